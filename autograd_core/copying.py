@@ -1,0 +1,40 @@
+"""Pickling and deep copying of graphs of any depth.
+
+Both would recurse from a node into its inputs, and run out of stack on a long chain. So a node
+first hands over its ancestors, inputs first, and each then finds its own inputs already copied.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
+
+if TYPE_CHECKING:
+    from .value import Value
+
+
+class _Ancestors(list["Value"]):
+    """A list that can be referred to weakly. It lives for as long as its copy is being made."""
+
+
+_handed_over: WeakValueDictionary[int, _Ancestors] = WeakValueDictionary()
+
+
+def reduce_value(node: Value) -> tuple[Any, ...]:
+    """What `Value.__reduce__` returns."""
+    ancestors = _Ancestors()
+    stack = [(node, False)]
+    while stack:
+        current, inputs_done = stack.pop()
+        if inputs_done:
+            ancestors.append(current)
+        elif current.op and id(current) not in _handed_over:
+            _handed_over[id(current)] = ancestors
+            stack.append((current, True))
+            stack += [(operand, False) for operand in current.inputs]
+    del ancestors[-1:]  # the node itself
+    return _blank, (type(node), ancestors or None), node.__getstate__()
+
+
+def _blank(kind: type[Value], ancestors: object) -> Value:
+    return object.__new__(kind)

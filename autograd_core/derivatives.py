@@ -1,0 +1,128 @@
+"""Derivatives that touch no `.grad`: as floats, as Values (for higher orders), and forwards."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from math import isfinite
+from typing import Any, Literal, overload
+
+from . import ops
+from .backward import (
+    Step,
+    backpropagate,
+    dependents,
+    edges,
+    gradient_error,
+    step_error,
+    topological_order,
+)
+from .errors import NumericError, describe
+from .value import Operand, Value, make_node
+
+
+@overload
+def gradients(
+    output: Value, inputs: Iterable[Value], create_graph: Literal[False] = False
+) -> list[float]: ...
+@overload
+def gradients(
+    output: Value, inputs: Iterable[Value], create_graph: Literal[True]
+) -> list[Value]: ...
+def gradients(output: Value, inputs: Iterable[Value], create_graph: bool = False) -> list[Any]:
+    """∂output/∂input for each input: 0 for one that the output does not depend on.
+
+    With `create_graph` they are Values, which can be differentiated again or drawn.
+    """
+    if isinstance(inputs, Value):
+        raise TypeError("the inputs go in a list: gradients(y, [x])")
+    inputs = list(inputs)
+    require_values(output, *inputs)
+    grads = backpropagate(output)
+    for wanted in inputs:
+        if not isfinite(grads.get(wanted, 0.0)):
+            raise gradient_error(output, wanted)
+    found = _backpropagate_values(output, inputs) if create_graph else grads
+    results = [found.get(wanted, 0.0) for wanted in inputs]
+    return [r if isinstance(r, Value) else Value(r) for r in results] if create_graph else results
+
+
+def _backpropagate_values(output: Value, inputs: list[Value]) -> dict[Value, Operand]:
+    """Backprop done in Values, so that the gradients have graphs of their own."""
+    needed = dict.fromkeys(dependents(output, inputs))
+    grads: dict[Value, Operand] = {output: 1.0}
+    for node in reversed(needed):
+        if node._op is None:
+            continue
+        for operand, local in edges_over(node, as_seen(node, node._out), operands_as_seen(node)):
+            if operand is not None and operand in needed:
+                if isinstance(local, float) and not isfinite(local):
+                    raise NumericError(f"the slope of {describe(node)} has no graph", node)
+                term = _times(grads[node], local)
+                grads[operand] = grads[operand] + term if operand in grads else term
+    return grads
+
+
+def _times(a: Operand, b: Operand) -> Operand:
+    """a · b, with no node for a constant factor of 1."""
+    if type(a) is float and a == 1:
+        return b
+    return a if type(b) is float and b == 1 else a * b
+
+
+def edges_over(node: Value, out: Any, operands: Sequence[Any]) -> Iterable[tuple[Any, Any]]:
+    """`edges(node)`, with the rules run on stand-ins for the numbers, such as Values or symbols."""
+    assert node._op is not None
+    inputs = [operand if isinstance(operand, Value) else None for operand in node.operands]
+    return edges(make_node(node._op, out, inputs, operands))
+
+
+def as_seen(operand: Operand, number: float) -> Operand:
+    """`operand`, or if its `.data` has changed, a node that holds `number` and leads back to it."""
+    if type(operand) is Value and operand.data != number:
+        return make_node(ops.identity, number, [operand], [number])
+    return operand
+
+
+def operands_as_seen(node: Value) -> list[Any]:
+    """The operands of `node`, holding the numbers that the forward pass saw."""
+    return list(map(as_seen, node.operands, node.numbers))
+
+
+def tangent_steps(output: Value, source: Value) -> Iterator[Step]:
+    """Forward mode, one record per edge that `source` reaches.
+
+    Here `upstream` is ∂input/∂source, and `total` is the running sum for ∂node/∂source.
+    """
+    known = {source: 1.0}
+    for node in dependents(output, [source]):
+        if node is source:
+            continue
+        running = 0.0
+        for operand, local in edges(node):
+            if operand is not None and operand in known:
+                contribution = known[operand] * local
+                running += contribution
+                yield Step(node, operand, known[operand], local, contribution, running)
+        known[node] = running
+
+
+def tangents(output: Value, source: Value) -> dict[Value, float]:
+    """Forward mode: ∂node/∂source for every node in the graph of `output`."""
+    require_values(output, source)
+    found = topological_order(output)
+    found[source] = 1.0
+    for step in tangent_steps(output, source):
+        if not isfinite(step.total):
+            raise step_error(step)
+        found[step.node] = step.total
+    return found
+
+
+def require_values(*candidates: object) -> None:
+    """Raise a TypeError unless every candidate is a Value."""
+    for candidate in candidates:
+        if not isinstance(candidate, Value):
+            hint = "pick one entry, or add them up with total()"
+            if not isinstance(candidate, list | tuple):
+                hint = "a plain number is a constant, so wrap it in Value() before you compute"
+            raise TypeError(f"expected a Value, not a {type(candidate).__name__}: {hint}")

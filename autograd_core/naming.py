@@ -1,0 +1,42 @@
+"""Names for nodes that have none."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, count
+
+from .value import Value
+
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789", "_")
+
+
+def subscript(*indices: int) -> str:
+    """`subscript(2, 1)` is ₂₁. A comma parts the indices once one has two digits."""
+    return ("," if max(indices) > 9 else "").join(map(str, indices)).translate(_SUBSCRIPTS)
+
+
+def superscript(index: int) -> str:
+    """`superscript(2)` is ²."""
+    return str(index).translate(_SUPERSCRIPTS)
+
+
+def automatic_names(order: Sequence[Value], taken: Iterable[str]) -> dict[Value, str]:
+    """A name for each of these nodes that has no label. The last node is the output."""
+    used = {name.translate(_DIGITS) for name in taken}  # x₁ beside x1 would mislead
+
+    def numbered(letter: str) -> Iterator[str]:
+        return (letter + subscript(n) for n in count(1) if f"{letter}{n}" not in used)
+
+    inputs, parameters, results = numbered("x"), numbered("θ"), numbered("v")
+    outputs = chain((name for name in ("y", "f", "out") if name not in used), numbered("y"))
+    names = {}
+    for node in order:
+        if node.label:
+            continue
+        if node.op is None:
+            names[node] = next(parameters if node.parameter else inputs)
+        else:
+            names[node] = next(outputs if node is order[-1] else results)
+    return names
