@@ -1,0 +1,199 @@
+"""The compiled engine: moves a Job's state into arrays, runs the kernels, and moves it back.
+
+The kernels only notice a bad number and stop. The eager engine then takes that one step, so both
+raise the very same errors.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..data import Table
+from ..eager import EagerEngine
+from ..job import Job
+from ..module import mode
+from ..objective import Objective
+from ..optimizers import SGD, Adam, assign
+from . import kernels
+from .recording import CompileError
+from .tape import Program
+
+_WORK_PER_CALL = 2e8  # about a twentieth of a second, so that Ctrl-C and the progress bar respond
+_NO_OUTPUTS = np.empty((0, 0))
+
+
+class CompiledEngine:
+    name = "compiled"
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        base = SGD if isinstance(job.optimizer, SGD) else Adam
+        if hasattr(job.optimizer, "estimate") or any(
+            getattr(type(job.optimizer), name) is not getattr(base, name)
+            for name in ("rule", "step")
+        ):
+            raise CompileError(f"only SGD and Adam compile, not {type(job.optimizer).__name__}")
+        self._rule = kernels.RULES.index(base.rule)
+        self._X, self._y = map(_matrix, job.training)
+        self._order = np.arange(job.rows)
+        self._start()
+
+    def _start(self) -> None:
+        job, optimizer = self.job, self.job.optimizer
+        memory = dict(zip(optimizer.parameters, range(len(optimizer.parameters)), strict=True))
+        moving = [p in memory and not p.frozen for p in job.parameters]
+        self._moving = [p for p, moves in zip(job.parameters, moving, strict=True) if moves]
+        self._in_optimizer = [memory[p] for p in self._moving]
+        self._program = self._record(job.training, moving, job.batch_size)
+        self._evaluators: dict[tuple[int, bool], tuple[Any, ...]] = {}
+        tape, places = self._program.tape, self._program.places
+        self._moving_places = places[moving]
+
+        size = len(tape.weights)
+        self._descent = descent = kernels.Descent(
+            *(job.batch_size, job.shuffle_ticket, self._rule, _floats(optimizer.settings())),
+            *(job.l1, job.l2, job.clip_norm or 0.0, job.max_step or 0.0),
+            *(np.zeros(size), np.zeros(size), np.zeros((2, 2, size)), np.zeros(size)),
+            np.array([job.first_cost, job.partial_loss]),
+        )
+        descent.penalised[places[: len(job.penalised)]] = 1
+        descent.moving[self._moving_places] = 1
+        kept = np.array([optimizer.first, optimizer.second])[:, self._in_optimizer]
+        descent.memory[optimizer.steps % 2][:, self._moving_places] = kept
+        self._counts: Any = np.array([job.step, job.step, optimizer.steps, -1])
+
+        work = job.batch_size * (size + 20 * len(tape.values) / tape.lanes) + 20 * size + 2000
+        self._steps_at_once = max(1, int(_WORK_PER_CALL / work))
+        self.epochs_at_once = max(1, self._steps_at_once // job.batches)
+
+    def _record(self, data: tuple[Table, Table], wanted: Sequence[bool], rows: int) -> Program:
+        objective, (X, y) = self.job.objective, data
+        try:
+            return Program(
+                lambda x, y: [objective(x, y)],
+                *(objective.model, self.job.parameters, wanted, (X.width, y.width), rows),
+            )
+        finally:
+            objective.forget_probes(X[0])
+
+    def run_until(self, epoch: int) -> None:
+        job = self.job
+        while job.step < epoch * job.batches:
+            counts, first = self._counts, job.step // job.batches
+            counts[1] = min(job.step + self._steps_at_once, epoch * job.batches)
+            rates = self._rates_for(range(first, (counts[1] - 1) // job.batches + 1))
+            losses = np.empty(len(rates))
+            tape = self._program.tape
+            kernels.train(tape, self._descent, self._X, self._y, self._order, counts, rates, losses)
+            job.step = int(counts[0])
+            job.losses += losses[: job.step // job.batches - first].tolist()
+            job.optimizer.lr = float(rates[min(job.step // job.batches - first, len(rates) - 1)])
+            if job.step < counts[1]:
+                self.write_back()
+                self._counts = None  # the model is ahead of the arrays until they are rebuilt
+                EagerEngine(job).step()
+                self._start()
+
+    def _rates_for(self, epochs: range) -> Any:
+        if not self.job.schedule:
+            return np.full(len(epochs), self.job.rate(0))
+        begun = self.job.step % self.job.batches > 0  # the schedule is asked once for each epoch
+        rates = [self.job.optimizer.lr] * begun + list(map(self.job.rate, epochs[begun:]))
+        return np.array(rates, dtype=float)
+
+    def evaluate(
+        self, data: tuple[Table, Table], slopes: bool = False
+    ) -> tuple[float, list[float]]:
+        """The mean loss with no dropout or penalty, and on request its gradient."""
+        if (id(data), slopes) not in self._evaluators:
+            with mode(self.job.objective.model, training=False):
+                program = self._record(data, [slopes] * len(self.job.parameters), len(data[0]))
+            arrays = *map(_matrix, data), np.arange(len(data[0]))
+            self._evaluators[id(data), slopes] = program, arrays
+        program, arrays = self._evaluators[id(data), slopes]
+        program.tape.weights[program.places] = self.weights()
+        loss = kernels.evaluate(program.tape, *arrays, _NO_OUTPUTS, slopes)
+        grads = program.tape.grads[program.places].tolist() if slopes else []
+        if np.isfinite(sum(grads, loss)):
+            return loss, grads
+        del self._evaluators[id(data), slopes]
+        self.write_back()
+        return EagerEngine(self.job).evaluate(data, slopes)
+
+    def weights(self) -> Any:
+        return self._program.tape.weights[self._program.places]
+
+    def write_back(self) -> None:
+        """Bring the model, the optimizer and the Job up to date."""
+        if self._counts is None:
+            return
+        job, optimizer, tape = self.job, self.job.optimizer, self._program.tape
+        places, steps = self._moving_places, int(self._counts[2])
+        assign(self._moving, tape.weights[places].tolist())
+        if steps > optimizer.steps and np.isfinite(tape.grads[places]).all():
+            assign(self._moving, tape.grads[places].tolist(), "grad")
+        kept = np.array([optimizer.first, optimizer.second])
+        kept[:, self._in_optimizer] = self._descent.memory[steps % 2][:, places]
+        (optimizer.first, optimizer.second), optimizer.steps = kept.tolist(), steps
+        job.first_cost, job.partial_loss = self._descent.tally.tolist()
+        for dropout, ticket in zip(self._program.dropouts, tape.dropouts[:, 1], strict=True):
+            dropout.drawn = int(ticket) - dropout.first_ticket
+
+
+def predict_compiled(objective: Objective, inputs: Table) -> list[Any] | None:
+    """The model's outputs for each row, or None if a number went bad."""
+    model, shapes = objective.model, []
+
+    def flat_output(x: list[Any], y: list[Any]) -> list[Any]:
+        output = objective.output(x)
+        shapes.append(_shape(output))
+        return list(_flatten(output))
+
+    parameters, rows = model.parameters(), len(inputs)
+    try:
+        wanted = [False] * len(parameters)
+        tape = Program(flat_output, model, parameters, wanted, (inputs.width, 0), rows).tape
+    finally:
+        objective.forget_probes(inputs[0])
+    X, outputs = _matrix(inputs), np.empty((rows, len(tape.results)))
+    no_targets = _read_only(np.empty((rows, 0)))
+    stride = max(tape.lanes, int(_WORK_PER_CALL / (len(tape.weights) + len(tape.values))))
+    for start in range(0, rows, stride):
+        order = np.arange(start, min(start + stride, rows))
+        if np.isnan(kernels.evaluate(tape, X, no_targets, order, outputs[start:], False)):
+            return None
+    return list(outputs.reshape(rows, *shapes[0]).tolist())
+
+
+def _shape(output: Any) -> tuple[int, ...]:
+    if not isinstance(output, list | tuple):
+        return ()
+    inner = set(map(_shape, output))
+    if len(inner) != 1:
+        raise CompileError("the model's output is empty or ragged")
+    return (len(output), *inner.pop())
+
+
+def _flatten(output: Any) -> Iterator[Any]:
+    if isinstance(output, list | tuple):
+        for part in output:
+            yield from _flatten(part)
+    else:
+        yield output
+
+
+def _floats(numbers: Sequence[float]) -> Any:
+    return tuple(map(float, numbers))
+
+
+def _matrix(table: Table) -> Any:
+    return _read_only(np.frombuffer(table.cells).reshape(len(table), table.width))
+
+
+def _read_only(array: Any) -> Any:
+    """Numba would compile again for an array that differs only in being writable."""
+    array.flags.writeable = False
+    return array

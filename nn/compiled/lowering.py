@@ -1,0 +1,112 @@
+"""Rewrites a recording so that just two kinds of work are left for the kernels: ops of one or two
+operands, and dense layers."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from autograd_core import ops
+from autograd_core.op import Op
+
+from .recording import Node, Recording
+
+# It adds nothing to a value, and in the backward pass hands `a` the slope that it was given.
+carry = Op("carry", lambda a, slope: 0.0, lambda out, a, slope: slope, lambda out, a, slope: 0.0)
+
+
+class Dense(NamedTuple):
+    """Neurons that share their inputs. A row is one neuron's weights, then its bias."""
+
+    inputs: tuple[Any, ...]
+    rows: tuple[tuple[Any, ...], ...]
+    outputs: list[Node]
+
+
+class Lowered(NamedTuple):
+    nodes: list[Node]
+    layers: dict[Node, Dense]  # for each affine node that is left
+    carrying: set[Node]  # the nodes that a gradient passes through
+
+
+def lower(
+    recording: Recording, parameters: Sequence[Node], wanted: Sequence[Node], results: list[Any]
+) -> Lowered:
+    """`wanted` are the parameters whose gradients are needed."""
+    written = recording.nodes
+    layers = _find_layers(written, set(parameters))
+    carrying = _between(written, wanted, results)
+    recording.nodes, recording.through_wide_ops = [], True
+    for node in written:
+        if node.op and node.op.all_partials and node not in layers:
+            _open_up(recording, node, carrying)
+        recording.nodes.append(node)
+    # What the user's code computes must all run, but the rules' spare terms need not.
+    needed = set(written)
+    for node in reversed(recording.nodes):
+        if node in needed:
+            needed.update(node.operands)
+    nodes = [node for node in recording.nodes if node in needed]
+    return Lowered(nodes, layers, _between(nodes, wanted, results))
+
+
+def _between(nodes: list[Node], sources: Iterable[Node], results: list[Any]) -> set[Node]:
+    """The nodes on a path that a gradient takes from a result back to a source."""
+    varying, reached = set(sources), set(results)
+    for node in nodes:
+        if not varying.isdisjoint(_passing(node)):
+            varying.add(node)
+    for node in reversed(nodes):
+        if node in reached:
+            reached.update(_passing(node))
+    return varying & reached
+
+
+def _passing(node: Node) -> Iterable[Any]:
+    return (operand for operand, flows in zip(node.operands, node.flows, strict=True) if flows)
+
+
+def _find_layers(nodes: list[Node], parameters: set[Node]) -> dict[Node, Dense]:
+    by_inputs = defaultdict(list)
+    for node in nodes:
+        if node.op is ops.affine and len(node.operands) > 1:
+            count = len(node.operands) // 2
+            weights, inputs, bias = (
+                node.operands[:count],
+                node.operands[count:-1],
+                node.operands[-1],
+            )
+            if not parameters.issuperset(weights):
+                weights, inputs = inputs, weights
+            if parameters.issuperset(weights) and (bias in parameters or type(bias) is float):
+                by_inputs[tuple(inputs)].append((node, (*weights, bias)))
+    layers: dict[Node, Dense] = {}
+    matrices, placed = set(), set[Node]()
+    for inputs, members in by_inputs.items():
+        layer = Dense(inputs, tuple(row for _, row in members), [node for node, _ in members])
+        entries = [entry for row in layer.rows for entry in row if isinstance(entry, Node)]
+        # A parameter has one place in memory, so a matrix is shared whole or not at all.
+        unshared = len(set(entries)) == len(entries) and placed.isdisjoint(entries)
+        if unshared or layer.rows in matrices:
+            matrices.add(layer.rows)
+            placed.update(entries)
+            layers |= dict.fromkeys(layer.outputs, layer)
+    return layers
+
+
+def _open_up(recording: Recording, node: Node, carrying: set[Node]) -> None:
+    """Record the wide op's own rules, and turn `node` into a copy of what they give."""
+    op = node.op
+    assert op and op.all_partials
+    operands = list(map(recording.probe_of, node.operands))
+    result = op.forward(*operands)
+    # Sums and products need no help. Any other op states its own slopes, and those are used.
+    if op not in (ops.affine, ops.total):
+        result = value = recording.emit(ops.identity, [result], flows=(False,))
+        slopes = op.all_partials(value, *operands) if node in carrying else ()
+        for operand, slope in zip(node.operands, slopes, strict=False):
+            if operand in carrying:
+                pair = [recording.probe_of(operand), slope]
+                result = result + recording.emit(carry, pair, flows=(True, False))
+    node.op, node.operands, node.flows = ops.identity, (recording.node_of(result),), (True,)

@@ -1,0 +1,50 @@
+"""`Dropout`: silence outputs at random while training."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from autograd_core.op import Op
+
+from .checks import fraction
+from .module import Module
+from .randomness import Seed, first_ticket, generator, uniform
+
+survives = Op(
+    "survives",
+    lambda ticket, rate: 1.0 if uniform(int(ticket)) >= rate else 0.0,
+    lambda out, ticket, rate: 0.0,
+    lambda out, ticket, rate: 0.0,
+)
+
+
+class Dropout(Module):
+    """In training, each value is zeroed with probability `rate`.
+
+    To keep the mean the same, evaluation scales everything by 1 − rate. The `inverted` form
+    scales the survivors by 1/(1 − rate) in training instead.
+    """
+
+    def __init__(self, rate: float, inverted: bool = False, seed: Seed = None) -> None:
+        self.rate = fraction("the dropout rate", rate)
+        self.inverted = inverted
+        self.first_ticket: Any = first_ticket(generator(seed, "dropout"))
+        self.drawn = 0
+
+    def forward(self, x: Any) -> Any:
+        if not isinstance(x, Iterable):
+            return self.forward([x])[0]
+        keep = 1 - self.rate
+        if self.rate == 0 or (self.inverted and not self.training):
+            return list(x)
+        if not self.training:
+            return [value * keep for value in x]
+        return [value * (self._draw() / keep if self.inverted else self._draw()) for value in x]
+
+    def _draw(self) -> Any:
+        self.drawn += 1
+        return survives(self.first_ticket + self.drawn, self.rate)
+
+    def __repr__(self) -> str:
+        return f"Dropout({self.rate}{', inverted=True' * self.inverted})"

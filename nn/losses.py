@@ -1,0 +1,195 @@
+"""Losses and penalties. Each takes Values or plain numbers, and returns one Value."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from autograd_core import NumericError, Value, ops, total
+from autograd_core.derivatives import operands_as_seen
+from autograd_core.errors import to_float
+from autograd_core.op import Op
+from autograd_core.value import Operand, number_of
+
+from .probability import (
+    at_most,
+    bce_of_logits,
+    cross_entropy_of_logits,
+    equals,
+    softmax_entry,
+    surprise,
+)
+
+_LABELS = "labels are 0 and 1, so turn -1 and +1 into those with (y + 1) / 2"
+_SIGMOID = 'give the model output="sigmoid"'
+_SOFTMAX = 'give the model output="softmax", or call softmax() on the logits'
+
+
+def mse(predictions: Any, targets: Any) -> Value:
+    """Mean squared error: the mean of (ŷ − y)² over all entries."""
+    return _mean(
+        [(prediction - target) ** 2 for prediction, target in _pairs(predictions, targets)]
+    )
+
+
+def binary_cross_entropy(probabilities: Any, targets: Any) -> Value:
+    """The mean of −[y ln p + (1 − y) ln(1 − p)] over all entries."""
+    terms = []
+    for p, y in _pairs(probabilities, targets):
+        require_probability(y, "a target", _LABELS)
+        if (z := _log_odds(p)) is not None:
+            terms.append(bce_of_logits(z, y))
+        else:
+            require_probability(p, "a prediction", _SIGMOID)
+            terms.append(_surprise(p, y) + _surprise(1 - p, 1 - y))
+    return _mean(terms)
+
+
+def cross_entropy(probabilities: Iterable[Operand], target: Any) -> Value:
+    """−Σ y ln p for one sample. `target` is a class index or a distribution."""
+    predicted = _entries(probabilities)
+    if predicted is None or len(predicted) < 2 or _entries(predicted[0]) is not None:
+        raise ValueError(
+            "cross_entropy takes one sample's probabilities, one for each of two or more classes; "
+            'for a single probability use binary_cross_entropy ("bce")'
+        )
+    wanted = target_distribution(target, len(predicted))
+    if logits := _logits_of_whole_softmax(predicted):
+        return _as_value(cross_entropy_of_logits(*logits, *wanted))
+    _require_distribution(predicted, "the predictions", _SOFTMAX)
+    terms = [(p, y) for p, y in zip(predicted, wanted, strict=True) if isinstance(y, Value) or y]
+    return _sum([_surprise(p, y) for p, y in terms])
+
+
+def kl_divergence(observed: Iterable[Operand], model: Iterable[Operand]) -> Value:
+    """KL(p ‖ q) = Σ p ln(p/q): the cross-entropy, less the least that it could be."""
+    observed = list(observed)
+    return cross_entropy(model, observed) - cross_entropy(observed, observed)
+
+
+def l1_penalty(parameters: Iterable[Value]) -> Value:
+    """Σ |θ|."""
+    return total(abs(parameter) for parameter in parameters)
+
+
+def l2_penalty(parameters: Iterable[Value]) -> Value:
+    """Σ θ²."""
+    return total(parameter**2 for parameter in parameters)
+
+
+def target_distribution(target: Any, classes: int) -> list[Any]:
+    """A class index or a distribution, checked, as one probability for each class."""
+    given = _entries(target)
+    if given is not None and len(given) != 1:
+        if len(given) != classes:
+            raise ValueError(f"got {classes} probabilities for a target of {len(given)} classes")
+        _require_distribution(given, "a target's entries", "give a class index or a distribution")
+        return given
+    index = target if given is None else given[0]
+    one_hot = [equals(index, float(candidate)) for candidate in range(classes)]
+    if not _ordered(1.0, sum(one_hot)):
+        raise ValueError(
+            f"the class index {number_of(index):g} is not one of 0 to {classes - 1}: "
+            "number the classes from 0, and give the model one output for each"
+        )
+    return one_hot
+
+
+def require_probability(number: Operand, what: str, remedy: str = _LABELS) -> None:
+    if not (_ordered(0.0, number) and _ordered(number, 1.0)):
+        raise ValueError(f"{what} is {number_of(number):g}, but must lie in 0 to 1: {remedy}")
+
+
+def _require_distribution(numbers: Sequence[Any], what: str, remedy: str) -> None:
+    if not (all(_ordered(0.0, p) for p in numbers) and _ordered(abs(sum(numbers) - 1), 1e-6)):
+        shown = ", ".join(f"{number_of(p):.6g}" for p in numbers[:6]) + ", ..." * (len(numbers) > 6)
+        raise ValueError(f"{what} ({shown}) are not probabilities that add up to 1: {remedy}")
+
+
+def _ordered(low: Operand, high: Operand) -> bool:
+    try:
+        at_most(low, high)
+    except NumericError:
+        return False
+    return True
+
+
+def _made_by(p: Operand, op: Op) -> list[Any]:
+    """The operands of `p` if `op` made it, and otherwise none."""
+    return operands_as_seen(p) if isinstance(p, Value) and p._op is op else []
+
+
+def _logits_of_whole_softmax(probabilities: Sequence[Operand]) -> list[Any]:
+    """The logits, if these are all the entries of one softmax, in order."""
+    shared = None
+    for position, p in enumerate(probabilities):
+        if not (isinstance(p, Value) and p._op is softmax_entry):
+            return []
+        index, *logits = p.operands
+        these = [id(z) if isinstance(z, Value) else (z,) for z in logits]
+        if index != position or these != (shared or these) or len(these) != len(probabilities):
+            return []
+        shared = these
+    return _made_by(probabilities[0], softmax_entry)[1:]
+
+
+def _log_odds(p: Operand) -> Any:
+    """The z with p = σ(z), if it can be had from the graph behind `p`, and otherwise None."""
+    if made := _made_by(p, ops.sigmoid):
+        return made[0]
+    if (made := _made_by(p, ops.sub)) and type(made[0]) is float and made[0] == 1:
+        z = _log_odds(made[1])
+        return None if z is None else -z
+    if len(made := _made_by(p, softmax_entry)) > 2:
+        index, *others = made
+        own = others.pop(int(index))
+        first_of_others = [1.0] + [0.0] * (len(others) - 1)
+        return own - others[0] - cross_entropy_of_logits(*others, *first_of_others)
+    return None
+
+
+def _surprise(p: Operand, y: Operand) -> Any:
+    """−y ln p."""
+    z = _log_odds(p)
+    return surprise(p, y) if z is None else y * ops.softplus(-z)
+
+
+def _entries(thing: Any) -> list[Any] | None:
+    """The items of a list, an array or a data frame, or None for a single number."""
+    if isinstance(thing, Value | float | int | str) or getattr(thing, "shape", None) == ():
+        return None
+    if hasattr(thing, "to_numpy"):  # iterating over a data frame gives its column names
+        thing = thing.to_numpy()
+    return list(thing) if isinstance(thing, Iterable) else None
+
+
+def _pairs(predictions: Any, targets: Any) -> Iterator[tuple[Any, Any]]:
+    """Each prediction with its target, however deeply they are nested."""
+    ours, theirs = _entries(predictions), _entries(targets)
+    if ours is None and theirs is None:
+        yield _operand(predictions), _operand(targets)
+        return
+    ours, theirs = [predictions] if ours is None else ours, [targets] if theirs is None else theirs
+    if len(ours) != len(theirs) or not ours:
+        raise ValueError(f"got {len(ours)} predictions for {len(theirs)} targets")
+    for prediction, target in zip(ours, theirs, strict=True):
+        if isinstance(prediction, Value) and isinstance(target, float | int):
+            yield prediction, target
+        else:
+            yield from _pairs(prediction, target)
+
+
+def _operand(number: Any) -> Operand:
+    return number if isinstance(number, Value) else to_float(number)
+
+
+def _as_value(result: Operand) -> Value:
+    return result if isinstance(result, Value) else Value(result)
+
+
+def _sum(terms: list[Operand]) -> Value:
+    return _as_value(terms[0]) if len(terms) == 1 else total(terms)
+
+
+def _mean(terms: list[Operand]) -> Value:
+    return _sum(terms) if len(terms) == 1 else _sum(terms) / len(terms)

@@ -1,0 +1,123 @@
+"""`Objective`: a model with its loss, as a function of one sample."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeAlias
+
+from autograd_core import NumericError, Value
+from autograd_core.op import Op
+
+from .activations import ACTIVATIONS
+from .data import Table, read_samples
+from .dropout import Dropout
+from .layers import MLP, Layer, Neuron, as_row
+from .losses import (
+    binary_cross_entropy,
+    cross_entropy,
+    kl_divergence,
+    mse,
+    require_probability,
+    target_distribution,
+)
+from .module import Datum, Module, mode
+
+Loss: TypeAlias = str | Callable[[Any, Any], Value]
+
+
+def _kl(prediction: Any, target: Any) -> Value:
+    return kl_divergence(target_distribution(target, len(as_row(prediction))), as_row(prediction))
+
+
+LOSSES: dict[str, Callable[[Any, Any], Value]] = {
+    "mse": mse,
+    "bce": binary_cross_entropy,
+    "cross_entropy": cross_entropy,
+    "kl": _kl,
+}
+_BUILT_IN = (Neuron, Layer, MLP, Dropout)
+
+
+class Objective:
+    """Runs `model`, and then `loss`, on one sample. Your own code is always handed Values."""
+
+    def __init__(self, model: Module, loss: Loss = "mse") -> None:
+        if not isinstance(model, Module):
+            raise TypeError(f"the model must be an nn.Module, not a {type(model).__name__}")
+        if not callable(loss) and loss not in LOSSES:
+            raise ValueError(
+                f"unknown loss {loss!r}: choose from {', '.join(LOSSES)}, "
+                "or give a function f(prediction, target)"
+            )
+        self.model = model
+        self.loss = loss if callable(loss) else LOSSES[loss]
+        if self.loss is kl_divergence:  # it takes its arguments the other way round
+            self.loss = _kl
+        self.loss_name = next((name for name, f in LOSSES.items() if f is self.loss), "")
+        self._own_code = not all(_is_built_in(module) for module in model.modules())
+
+    def output(self, x: list[Any]) -> Any:
+        return self.model(_as_data(x) if self._own_code else x)
+
+    def loss_of(self, prediction: Any, y: list[Any]) -> Value:
+        y = y if self.loss_name else _as_data(y)
+        result = self.loss(prediction, y[0] if len(y) == 1 else y)
+        if not isinstance(result, Value):
+            raise TypeError(f"the loss must return one Value, not a {type(result).__name__}")
+        return result
+
+    def __call__(self, x: list[Any], y: list[Any]) -> Value:
+        return self.loss_of(self.output(x), y)
+
+    def read(self, X: Any, y: Any, which: str = "") -> tuple[Table, Table]:
+        """The data as tables, with every target checked before any training starts."""
+        inputs, targets = read_samples(X, y, which)
+        with mode(self.model, training=False):
+            outputs = len(as_row(self.output(inputs[0])))
+        if self.loss_name in ("mse", "bce") and outputs != targets.width:
+            raise ValueError(
+                f"the model has {outputs} outputs, but {targets.name} has {targets.width} columns"
+                + '; for class numbers use loss="cross_entropy"' * (targets.width == 1)
+            )
+        if self.loss_name == "bce":
+            for extreme in (min(targets.cells), max(targets.cells)):
+                require_probability(extreme, f"a label in {targets.name}")
+        elif self.loss_name in ("cross_entropy", "kl") and outputs > 1:
+            for target in set(targets.cells) if targets.width == 1 else set(map(tuple, targets)):
+                target_distribution(target, outputs)
+        return inputs, targets
+
+    def forget_probes(self, x: list[float]) -> None:
+        """Run once on real numbers, in case `forward` kept a Value from a recording."""
+        if self._own_code:
+            with mode(self.model, training=False), suppress(NumericError):
+                self.output(x)
+
+    def is_pure(self) -> bool:
+        """Whether it is known that no hidden state can change what one recording sees."""
+        return all(map(_is_pure, self.model.modules())) and bool(
+            self.loss_name or getattr(self.loss, "pure", False)
+        )
+
+
+def _as_data(numbers: list[Any]) -> list[Value]:
+    return [number if isinstance(number, Value) else Datum(number) for number in numbers]
+
+
+def _is_built_in(module: Module) -> bool:
+    """Whether only this package's code runs. A subclass that overrides none of it counts."""
+    base = next((kind for kind in _BUILT_IN if isinstance(module, kind)), None)
+    return base is not None and all(
+        getattr(getattr(module, name), "__func__", None) is getattr(base, name)
+        for name in ("__call__", "forward", "pre_activation", "activate", "_draw")
+        if hasattr(base, name)
+    )
+
+
+def _is_pure(module: Module) -> bool:
+    if not _is_built_in(module):
+        return module.pure
+    activation = module.activation if isinstance(module, Neuron) else ""
+    known = isinstance(activation, str | Op) or activation in ACTIVATIONS.values()
+    return known or module.pure or getattr(activation, "pure", False)
