@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain, count
 
 from .value import Value
@@ -22,8 +22,10 @@ def superscript(index: int) -> str:
     return str(index).translate(_SUPERSCRIPTS)
 
 
-def automatic_names(order: Sequence[Value], taken: Iterable[str]) -> dict[Value, str]:
-    """A name for each of these nodes that has no label. The last node is the output."""
+def automatic_names(
+    nodes: Iterable[Value], output: Value, taken: Iterable[str]
+) -> dict[Value, str]:
+    """A name for each of `nodes`: x₁ for an input, θ₁ for a parameter, v₁ for a result."""
     used = {name.translate(_DIGITS) for name in taken}  # x₁ beside x1 would mislead
 
     def numbered(letter: str) -> Iterator[str]:
@@ -32,11 +34,9 @@ def automatic_names(order: Sequence[Value], taken: Iterable[str]) -> dict[Value,
     inputs, parameters, results = numbered("x"), numbered("θ"), numbered("v")
     outputs = chain((name for name in ("y", "f", "out") if name not in used), numbered("y"))
     names = {}
-    for node in order:
-        if node.label:
-            continue
+    for node in nodes:
         if node.op is None:
             names[node] = next(parameters if node.parameter else inputs)
         else:
-            names[node] = next(outputs if node is order[-1] else results)
+            names[node] = next(outputs if node is output else results)
     return names

@@ -47,13 +47,14 @@ def parse(
     output = parser.statements()
     order = list(topological_order(output))
     taken = [*parser.variables, *(node.label for node in order)]
-    for node, name in automatic_names(order, taken).items():
+    for node, name in automatic_names([n for n in order if not n.label], output, taken).items():
         node.label = name
     return output
 
 
-def _key(name: str) -> str:
-    return normalize("NFKC", name)  # so that x₁ finds x1
+def spelling(name: str) -> str:
+    """The form in which names are compared, so that x₁ finds x1."""
+    return normalize("NFKC", name)
 
 
 class _Parser:
@@ -66,14 +67,14 @@ class _Parser:
         self.variables: dict[str, Value] = {}
         self.unread: set[str] = set()
         for name, given in values.items():
-            if _key(name) in self.variables:
+            if spelling(name) in self.variables:
                 raise FormulaError(f"{name} is given twice, in two spellings")
             try:
                 leaf = given if isinstance(given, Value) else Value(given)
             except (TypeError, ValueError) as error:
                 raise type(error)(f"the value of {name}: {error}") from None
-            self.variables[_key(name)] = leaf.named(leaf.label or name)
-            self.unread.add(_key(name))
+            self.variables[spelling(name)] = leaf.named(leaf.label or name)
+            self.unread.add(spelling(name))
 
     def peek(self, ahead: int = 0) -> Token:
         return self.tokens[min(self.index + ahead, len(self.tokens) - 1)]
@@ -122,10 +123,10 @@ class _Parser:
         if not isinstance(result, Value):
             result = Value(result)
         if length:
-            if _key(name.text) in self.unread:
+            if spelling(name.text) in self.unread:
                 self.fail(f"{name.text} is given a value and also defined here; drop one", name)
             result = ops.identity(result) if result.label else result
-            self.variables[_key(name.text)] = result.named(name.text)
+            self.variables[spelling(name.text)] = result.named(name.text)
         return result
 
     def sum(self) -> Operand:
@@ -198,7 +199,7 @@ class _Parser:
         token = self.take("name")
         if token is None:
             self.fail("expected a number, a name or a bracket here")
-        key = _key(token.text)
+        key = spelling(token.text)
         if self.peek().kind == "(" and key.lower() in self.functions:
             return self.call(token)
         if key in self.variables:
@@ -207,7 +208,7 @@ class _Parser:
         return _CONSTANTS[key] if key in _CONSTANTS else self.unknown(token)
 
     def call(self, name: Token) -> Operand:
-        op, opener = self.functions[_key(name.text).lower()], self.peek()
+        op, opener = self.functions[spelling(name.text).lower()], self.peek()
         if op is ops.identity:
             self.fail(f"{name.text} is already worked out: write it with no brackets", name)
         self.index += 1
@@ -243,7 +244,7 @@ class _Parser:
     def unknown(self, token: Token) -> NoReturn:
         from difflib import get_close_matches  # slow to import, and only needed here
 
-        name = _key(token.text)
+        name = spelling(token.text)
         if name.lower() in self.functions:
             self.fail(
                 f"{name} needs brackets right after it, as in {name}(x) or {name}(x)^2", token

@@ -89,7 +89,10 @@ class Layer(Module):
 
     def forward(self, x: Any) -> list[Value]:
         x = x if type(x) is list else as_row(x)
-        outputs = [neuron.forward(x) for neuron in self.neurons]
+        return self.normalise([neuron.forward(x) for neuron in self.neurons])
+
+    def normalise(self, outputs: list[Value]) -> list[Value]:
+        """A softmax layer's neurons are linear, and this makes probabilities of their outputs."""
         if not self.softmax:
             return outputs
         shares = zip(softmax(outputs), self.neurons, strict=True)

@@ -1,0 +1,68 @@
+"""Reads a student's answers as they are typed: which blank each is for, and its number."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+from unicodedata import normalize
+
+from autograd_core import FormulaError, NumericError, Value, parse
+from autograd_core.value import number_of
+
+from .record import Record
+
+
+class Blank(NamedTuple):
+    kind: str  # "value", "local", "gradient" or "new"
+    node: Value
+    input: Value | None = None  # for a local derivative
+
+
+def read_answers(
+    record: Record, answers: Mapping[Any, Any], trained: Sequence[Value]
+) -> dict[Blank, float]:
+    """An empty answer is left out, as not given."""
+    if not isinstance(answers, Mapping):
+        raise TypeError('answers go in a dict by label, such as {"x": 4.0}')
+    names = {node: record.names[node].text for node in record.nodes}
+    exact: dict[str, Blank] = {}
+    for flow in record.edges:
+        exact[record.local_name(flow).text] = Blank("local", flow.step.node, flow.step.input)
+    for node, name in names.items():  # ∂y/∂x is a gradient, even if an edge has that name too
+        exact[record.derivative_name(node).text] = exact[name] = Blank("gradient", node)
+        exact.setdefault(f"value {name}", Blank("value", node))
+    exact |= {f"new {names[node]}": Blank("new", node) for node in trained}
+    loose: dict[str, set[Blank]] = {}
+    for spelling, blank in exact.items():
+        loose.setdefault(_plain(spelling), set()).add(blank)
+
+    found: dict[Blank, float] = {}
+    for key, typed in answers.items():
+        key = names.get(record.twin(key), key)
+        blanks = {exact[key]} if key in exact else loose.get(_plain(str(key)), set())
+        if len(blanks) != 1:
+            raise ValueError(
+                f"{key!r} is not one blank on this sheet, whose labels are {', '.join(names.values())}"
+            )
+        [blank] = blanks
+        if blank in found:
+            raise ValueError(f"{key!r} is answered twice")
+        if typed is not None and str(typed).strip():
+            found[blank] = _number(key, typed)
+    return found
+
+
+def _plain(spelling: str) -> str:
+    return re.sub(r"[\s_]", "", normalize("NFKC", spelling)).replace("∂", "d").lower()
+
+
+def _number(key: str, typed: Any) -> float:
+    try:
+        if not isinstance(typed, str):
+            return number_of(typed)
+        return parse(re.sub("[¼½¾⅓⅔]", lambda match: f" {normalize('NFKC', match[0])}", typed)).data
+    except (FormulaError, NumericError, TypeError, ValueError) as error:
+        raise ValueError(
+            f"the answer for {key} is not a number such as 0.25 or 1/4: {error}"
+        ) from None

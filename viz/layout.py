@@ -1,0 +1,172 @@
+"""Arranges a directed acyclic graph in columns, in Sugiyama's three steps: choose each node's
+column, order the columns to avoid crossings, then space them out to keep the edges straight.
+
+An edge that skips columns passes each at a *waypoint*. All the edges from one node share their
+waypoints, so a value that is used many times is one line that forks.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right, insort
+from collections.abc import Sequence
+
+
+class Spot:
+    """A node or a waypoint. `across` is the position of its middle in its column."""
+
+    __slots__ = ("across", "after", "before", "column", "is_node", "order", "size")
+
+    def __init__(self, column: int, size: float, is_node: bool) -> None:
+        self.column, self.size, self.is_node = column, size, is_node
+        self.before: list[Link] = []
+        self.after: list[Link] = []
+        self.order = -1
+        self.across = 0.0
+
+
+class Link:
+    """Joins spots in neighbouring columns. It arrives `lane` from the middle of its head."""
+
+    __slots__ = ("head", "lane", "tail")
+
+    def __init__(self, tail: Spot, head: Spot) -> None:
+        self.tail, self.head, self.lane = tail, head, 0.0
+        tail.after.append(self)
+        head.before.append(self)
+
+
+class Layout:
+    """Nodes are numbered so that each edge runs from a lower number to a higher one.
+
+    `sizes` are the nodes' extents across a column, and `pitches` the spacing of their inputs.
+    """
+
+    def __init__(
+        self,
+        sizes: Sequence[float],
+        pitches: Sequence[float],
+        edges: Sequence[tuple[int, int]],
+        gap: float,
+    ) -> None:
+        self.gap = gap
+        ranks = _ranks(len(sizes), edges)
+        self.nodes = [Spot(rank, size, True) for rank, size in zip(ranks, sizes, strict=True)]
+        trunks = [[node] for node in self.nodes]
+        self.arrivals: list[Link] = []  # the last link of each edge
+        for source, target in edges:
+            trunk = trunks[source]
+            while len(trunk) < ranks[target] - ranks[source]:
+                trunk.append(Spot(trunk[-1].column + 1, 0, False))
+                Link(trunk[-2], trunk[-1])
+            self.arrivals.append(Link(trunk[ranks[target] - ranks[source] - 1], self.nodes[target]))
+        self.columns = _first_order(self.nodes)
+        self._untangle()
+        for node, pitch in zip(self.nodes, pitches, strict=True):
+            node.before.sort(key=lambda link: link.tail.order)
+            for i, link in enumerate(node.before):
+                link.lane = (i - (len(node.before) - 1) / 2) * pitch
+        self._space_out()
+
+    def _untangle(self) -> None:
+        best, fewest = list(map(list, self.columns)), self._crossings()
+        for sweep in range(8 if fewest else 0):
+            backwards = sweep % 2 == 1
+            for column in reversed(self.columns) if backwards else self.columns:
+                _sort_by_neighbours(column, backwards)
+            if (crossings := self._crossings()) < fewest:
+                best, fewest = list(map(list, self.columns)), crossings
+        self.columns = best
+        for column in best:
+            _number(column)
+
+    def _crossings(self) -> int:
+        count = 0
+        for column in self.columns:
+            heads: list[int] = []
+            for spot in column:
+                own = [link.head.order for link in spot.after]
+                count += sum(len(heads) - bisect_right(heads, head) for head in own)
+                for head in own:
+                    insort(heads, head)
+        return count
+
+    def _space_out(self) -> None:
+        """Each spot wishes to be level with its neighbours. Sweep to and fro until they settle."""
+        for column in self.columns:
+            self._place(column, [0.0] * len(column))
+        for backwards in (True, False) * 3 + (True,):
+            for column in reversed(self.columns) if backwards else self.columns:
+                self._place(column, [_wish(spot, backwards) for spot in column])
+
+    def _place(self, column: list[Spot], wishes: list[float]) -> None:
+        """The positions nearest to the wishes with no overlap, by pooling adjacent violators."""
+        offsets, blocks = [0.0], []
+        for above, spot in zip(column, column[1:], strict=False):
+            gap = self.gap if above.is_node or spot.is_node else 9
+            offsets.append(offsets[-1] + (above.size + spot.size) / 2 + gap)
+        for spot, wish, offset in zip(column, wishes, offsets, strict=True):
+            weight = 1.0 if spot.is_node else 4.0  # a bend in a long line is the more noticeable
+            start, count = wish - offset, 1
+            while blocks and blocks[-1][0] > start:
+                other_start, other_weight, other_count = blocks.pop()
+                start = (start * weight + other_start * other_weight) / (weight + other_weight)
+                weight, count = weight + other_weight, count + other_count
+            blocks.append((start, weight, count))
+        starts = (start for start, _, count in blocks for _ in range(count))
+        for spot, start, offset in zip(column, starts, offsets, strict=True):
+            spot.across = start + offset
+
+
+def _ranks(count: int, edges: Sequence[tuple[int, int]]) -> list[int]:
+    """Each node goes in the column just before its first use."""
+    ranks, ordered = [0] * count, sorted(edges)
+    for source, target in ordered:
+        ranks[target] = max(ranks[target], ranks[source] + 1)
+    moved = set()
+    for source, target in reversed(ordered):
+        ranks[source] = (
+            min(ranks[source], ranks[target] - 1) if source in moved else ranks[target] - 1
+        )
+        moved.add(source)
+    return ranks
+
+
+def _first_order(nodes: list[Spot]) -> list[list[Spot]]:
+    """Depth first from the output, so that operands stand in the order they were written."""
+    columns: list[list[Spot]] = [[] for _ in range(max(node.column for node in nodes) + 1)]
+    stack = [node for node in reversed(nodes) if not node.after]
+    while stack:
+        spot = stack.pop()
+        if spot.order < 0:
+            spot.order = len(columns[spot.column])
+            columns[spot.column].append(spot)
+            stack += [link.tail for link in reversed(spot.before)]
+    return [column for column in columns if column]
+
+
+def _number(column: list[Spot]) -> None:
+    for order, spot in enumerate(column):
+        spot.order = order
+
+
+def _sort_by_neighbours(column: list[Spot], backwards: bool) -> None:
+    """Sort by the mean position of the neighbours on one side. A spot with none stays put."""
+    means = {}
+    for spot in column:
+        near = (
+            [k.head.order for k in spot.after] if backwards else [k.tail.order for k in spot.before]
+        )
+        if near:
+            means[spot] = sum(near) / len(near)
+    moving = iter(sorted(means, key=means.__getitem__))
+    column[:] = [next(moving) if spot in means else spot for spot in column]
+    _number(column)
+
+
+def _wish(spot: Spot, backwards: bool) -> float:
+    if backwards:
+        trunk = [link for link in spot.after if not link.head.is_node and not spot.is_node]
+        levels = [link.head.across + link.lane for link in trunk or spot.after]
+    else:
+        levels = [link.tail.across - link.lane for link in spot.before]
+    return sum(levels) / len(levels) if levels else spot.across

@@ -1,0 +1,168 @@
+"""Tells a Record as a sequence of frames, each with a sentence and its arithmetic."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import groupby
+from math import isfinite
+from typing import NamedTuple
+
+from autograd_core import Value
+
+from . import palette
+from .blocks import Block, Equation, Heading, Paragraph, equation
+from .notation import DOTS, Math, elided, factor, maths, sum_of
+from .record import Flow, Record
+
+_TIMES, _PLUS = maths("×"), maths("+")
+_SHORT_CUTS = {"bce": "sigmoid", "cross_entropy": "softmax"}
+
+
+class Frame(NamedTuple):
+    phase: str
+    blocks: Sequence[Block]
+    cue: str = ""  # a heading for a slide, which a handout does not need
+    node: Value | None = None  # in the spotlight
+    flows: Sequence[Flow] = ()
+
+    def caption(self) -> list[Block]:
+        return [Paragraph(self.cue), *self.blocks] if self.cue else list(self.blocks)
+
+
+def sections(frames: Sequence[Frame]) -> list[Block]:
+    """All the frames as a handout, under a heading for each phase."""
+    blocks: list[Block] = []
+    for phase, group in groupby(frames, lambda frame: frame.phase):
+        blocks += [Heading(phase), *(block for frame in group for block in frame.blocks)]
+    return blocks
+
+
+def narrate(record: Record) -> list[Frame]:
+    leaves = [node for node in record.nodes if node.op is None]
+    given = [maths("@ = @", record.names[n], record.number(record.value(n))) for n in leaves]
+    frames = [Frame("Forward pass", _listed(given, palette.VALUE), "Start from the given numbers.")]
+    for node in record.nodes:
+        if node.op:
+            sides = record.names[node], record.formula(node), record.formula(node, in_numbers=True)
+            result = record.number(record.value(node)).coloured(palette.VALUE)
+            cue = f"Compute {record.names[node].text}."
+            frames.append(Frame("Forward pass", [equation(*sides, result)], cue, node))
+
+    reverse = record.wrt is None
+    phase, seed = (
+        ("Backward pass", record.output) if record.wrt is None else ("Tangents", record.wrt)
+    )
+    frames.append(Frame(phase, _seeding(record, seed), "", seed))
+    for flow in record.flows:
+        frames.append(Frame(phase, _chain_rule(record, flow), "", flow.taker, [flow]))
+        arriving = record.arriving[flow.taker]
+        if len(arriving) > 1 and flow is arriving[-1]:
+            frames.append(Frame(phase, gathering(record, flow.taker), "", flow.taker, arriving))
+
+    wanted = (leaves or record.nodes[:1]) if reverse else record.nodes[-1:]
+    found = [
+        maths("@ = @", record.derivative_name(n), record.number(record.derivatives[n]))
+        for n in wanted
+    ]
+    cue = "The gradient is complete." if reverse else "The derivative has reached the output."
+    return [*frames, Frame("Result", _listed(found, palette.GRADIENT), cue)]
+
+
+def _listed(facts: Sequence[Math], colour: str) -> list[Block]:
+    parts = [
+        Math(f"{fact.text},  ", fact.tex + r",\quad\allowbreak", colour) for fact in facts[:-1]
+    ]
+    return [Equation([*parts, facts[-1].coloured(colour)])] if facts else []
+
+
+def _seeding(record: Record, seed: Value) -> list[Block]:
+    name = record.names[seed].text
+    rule = "upstream × local = contribution"
+    if record.wrt is not None:
+        rule = "incoming × local = contribution, and what does not depend on it has tangent 0"
+    return [
+        Paragraph(
+            f"Start at {name}, which changes exactly as fast as itself. On each edge, {rule}."
+        ),
+        equation(record.derivative_name(seed), maths("1").coloured(palette.GRADIENT)),
+    ]
+
+
+def _product(record: Record, flow: Flow) -> list[Math]:
+    known = record.derivative_name(flow.giver).coloured(palette.GRADIENT)
+    return [known, _TIMES, record.local_name(flow).coloured(palette.LOCAL)]
+
+
+def _product_in_numbers(record: Record, flow: Flow) -> list[Math]:
+    known = factor(flow.step.upstream, record.digits).coloured(palette.GRADIENT)
+    return [known, _TIMES, factor(flow.step.local, record.digits).coloured(palette.LOCAL)]
+
+
+def _chain_rule(record: Record, flow: Flow) -> list[Block]:
+    step, arriving = flow.step, record.arriving[flow.taker]
+    giver, taker = record.names[flow.giver].text, record.names[flow.taker].text
+    source = record.formula(step.node)
+    assert source
+    if record.wrt is None:
+        sentence = f"From {giver} = {source.text} back to {taker}"
+    else:
+        sentence = f"From {giver} on to {taker} = {source.text}"
+    if len(arriving) > 1:
+        sentence += f": contribution {flow.turn} of {len(arriving)}"
+    sentence += "."
+    if squash := _SHORT_CUTS.get(step.node.op or ""):
+        sentence += (
+            f" The {squash} and the cross-entropy are taken together, which gives δ = p − y."
+        )
+    if not isfinite(step.local):
+        sentence += " The slope does not exist here, so nothing that depends on it does."
+
+    formula, test = record.slope(flow)
+    local = equation(
+        record.local_name(flow).coloured(palette.LOCAL),
+        formula,
+        record.slope(flow, in_numbers=True)[0],
+        record.number(step.local).coloured(palette.LOCAL),
+        note=f"local, as {test.text}" if test else "local",
+    )
+    whole, note = record.derivative_name(flow.taker).coloured(palette.GRADIENT), "chain rule"
+    if len(arriving) > 1:
+        note = f"running total {record.number(step.total).text}"
+    chained = equation(
+        whole if len(arriving) == 1 else None,
+        [*_product(record, flow)],
+        [*_product_in_numbers(record, flow)],
+        record.number(step.contribution).coloured(palette.GRADIENT),
+        note=note,
+    )
+    return [Paragraph(sentence), local, chained]
+
+
+def gathering(record: Record, node: Value) -> list[Block]:
+    """A node's derivative as the sum over the edges that bring it."""
+    name, arriving = record.names[node].text, record.terms(node)
+    whole = record.derivative_name(node).coloured(palette.GRADIENT)
+    total = record.number(record.derivatives[node]).coloured(palette.GRADIENT)
+    if not arriving:
+        return [equation(whole, total)]
+
+    def added(terms: list[list[Math]]) -> list[Math]:
+        return [part for term in elided(terms, 4, [DOTS]) for part in (_PLUS, *term)][1:]
+
+    if len(arriving) == 1:
+        sentence = f"{name} is used once, so its gradient is one product."
+    elif record.wrt is None:
+        sentence = f"{name} is used in {len(arriving)} places, so its gradient is a sum."
+    else:
+        sentence = f"The change reaches {name} along {len(arriving)} edges, so they add up."
+    contributions = sum_of([flow.step.contribution for flow in arriving], record.digits)
+    return [
+        Paragraph(sentence),
+        equation(
+            whole,
+            [*added([_product(record, flow) for flow in arriving])],
+            [*added([_product_in_numbers(record, flow) for flow in arriving])],
+            contributions,
+            total,
+        ),
+    ]

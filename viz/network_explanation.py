@@ -1,0 +1,151 @@
+"""`explain_network`: one training step, layer by layer."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from autograd_core import NumericError
+from nn import Module
+from nn.checks import non_negative
+from nn.module import mode
+from nn.objective import Loss
+from nn.optimizers import assign
+
+from . import palette
+from .blocks import Block, Paragraph, equation
+from .diagram import FOCUS, Look, Span
+from .narration import Frame
+from .network_narration import Equations
+from .network_pass import NetworkPass
+from .network_picture import KEY, loss_box, numbered_view
+from .notation import maths, number
+from .picture import captioned
+from .scene import Point, Scene, during, since
+from .walkthrough import Walkthrough
+
+
+def explain_network(
+    model: Module, x: Any, target: Any, loss: Loss = "mse", lr: float = 0.5, digits: int = 4
+) -> Walkthrough:
+    """One step of gradient descent on one sample, with dropout off. The model stays as it is."""
+    if x is None or target is None:
+        raise ValueError("a training step needs both an input x and a target")
+    run, lr = NetworkPass(model, x, target, loss), non_negative("lr", lr)
+    write, layers = Equations(run, digits), range(len(run.layers))
+    frames: list[Frame] = []
+    times: dict[tuple[str, int], int] = {}
+
+    def add(phase: str, what: str, layer: int, blocks: list[Block]) -> None:
+        times[what, layer] = len(frames)
+        frames.append(Frame(phase, blocks))
+
+    start = equation(write.symbol("a", -1), write.column(run.x, palette.VALUE))
+    add("Forward pass", "x", -1, [Paragraph("Start from the input."), start])
+    for layer in layers:
+        add("Forward pass", "z", layer, write.weighted_sum(layer))
+        add("Forward pass", "a", layer, write.activation(layer))
+    add("Forward pass", "L", -1, write.loss())
+    for layer in reversed(layers):
+        add("Backward pass", "δ", layer, write.delta(layer))
+        add("Backward pass", "∂W", layer, write.weight_gradient(layer))
+
+    weights, biases, new_loss = _after_update(run, lr)
+    for layer, step in enumerate(run.layers):
+        neurons = step.layer.neurons
+        for letter, before, grads, after, parameters in [
+            (
+                "W",
+                step.layer.get_weights(),
+                step.by_weight,
+                weights[layer],
+                [w for n in neurons for w in n.w],
+            ),
+            (
+                "b",
+                *(
+                    [[entry] for entry in column]
+                    for column in (step.layer.get_biases(), step.by_bias, biases[layer])
+                ),
+                [n.b for n in neurons],
+            ),
+        ]:
+            frozen = [parameter.frozen for parameter in parameters]
+            which = f"layer {layer + 1}'s {'weights' if letter == 'W' else 'biases'}"
+            sentence = f"Move {which} against their gradient." + " Frozen ones stay." * any(frozen)
+            update = [Paragraph(sentence), write.update(layer, letter, lr, before, grads, after)]
+            add(
+                "Update",
+                letter,
+                layer,
+                [Paragraph(f"All {which} are frozen.")] if all(frozen) else update,
+            )
+
+    assert run.loss is not None
+    verdict = "fallen" if new_loss < run.loss else "stayed the same"
+    if not new_loss <= run.loss:
+        verdict = "risen: the step went too far, so the learning rate is too high"
+    change = maths("L: @ → @", number(run.loss, digits), number(new_loss, digits))
+    closing = Paragraph(f"Run the same input forward again. The loss has {verdict}.")
+    add("Result", "after", -1, [closing, equation(change.coloured(palette.VALUE))])
+
+    film = _film(run, times, weights, new_loss)
+
+    def fitted(page: Point) -> Scene:
+        return film
+
+    return Walkthrough(
+        f"One training step of a {'-'.join(map(str, run.sizes))} net", frames, fitted
+    )
+
+
+def _after_update(run: NetworkPass, lr: float) -> tuple[list[Any], list[Any], float]:
+    """The new weights, biases and loss. The model has them only for a moment."""
+    grads = {}
+    for step in run.layers:
+        for neuron, row, by_bias in zip(
+            step.layer.neurons, step.by_weight, step.by_bias, strict=True
+        ):
+            grads.update(zip([*neuron.w, neuron.b], [*row, by_bias], strict=True))
+    before = [parameter.data for parameter in grads]
+    try:
+        assign(grads, [p.data - (0 if p.frozen else lr * grad) for p, grad in grads.items()])
+        weights = [step.layer.get_weights() for step in run.layers]
+        biases = [step.layer.get_biases() for step in run.layers]
+        with mode(run.objective.model, training=False):
+            return weights, biases, run.objective(run.x, run.target).data
+    except NumericError:
+        return weights, biases, float("nan")
+    finally:
+        assign(grads, before)
+
+
+def _film(
+    run: NetworkPass, times: dict[tuple[str, int], int], weights: list[Any], new_loss: float
+) -> Scene:
+    view = numbered_view(run, when=lambda letter, layer: since(times[letter, layer]))
+    for (column, _), box in view.boxes.items():
+        lit = [times[what, column - 1] for what in "zaδb"] if column else [0]
+        box.looks.extend(FOCUS._replace(frames=during(now)) for now in lit)
+    for (column, j, i), wire in view.wires.items():
+        layer, line = column - 1, (column, j, i)
+        own = wire.looks[0]
+        for now in [times[what, layer] for what in ("z", "∂W", "W")] + [
+            times.get(("δ", layer - 1))
+        ]:
+            if now is not None:
+                halo = Look(palette.FOCUS_FILL, own.thickness + 9, frames=during(now))
+                wire.looks.extend([halo, own._replace(frames=during(now))])
+        if view.has_room(column):
+            view.label(line, view.weights[line], 3, range(times["W", layer]))
+            view.label(line, weights[layer][j][i], 3, since(times["W", layer]))
+            slope = number(run.layers[layer].by_weight[j][i], 3).text
+            # It is at least as wide as the weight, which it covers for one frame.
+            wire.label.append(
+                Span(f"∂ {slope}", palette.GRADIENT, frames=during(times["∂W", layer]))
+            )
+    end = loss_box(run, since(times["L", -1]))
+    end.rows.append(
+        [[Span(f"then {number(new_loss).text}", palette.VALUE, frames=since(times["after", -1]))]]
+    )
+    end.looks.extend(FOCUS._replace(frames=during(times[what, -1])) for what in ("L", "after"))
+    return captioned(view.paint(end), KEY, margin=8)

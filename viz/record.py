@@ -1,0 +1,254 @@
+"""`Record`: one pass through a graph, with names and formulas. Every view is made from this."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from autograd_core import Step, Value, ops
+from autograd_core.backward import backpropagate, topological_order
+from autograd_core.derivatives import require_values, tangent_steps
+from autograd_core.naming import automatic_names
+from autograd_core.value import make_node
+
+from . import notation, symbols
+from .notation import Math, clean, derivative
+from .symbols import Symbol
+
+MAX_BOXES, MAX_EDGES = 2000, 6000
+
+
+class TooLargeError(ValueError):
+    """More than a picture can show. The message names a way out."""
+
+
+class Flow(NamedTuple):
+    """A Step, told the same way in both modes: a known derivative at `giver` adds to `taker`'s."""
+
+    step: Step
+    giver: Value
+    taker: Value
+    position: int  # among the inputs of step.node
+    turn: int  # 1 for the first contribution to its taker, 2 for the second, …
+
+    @property
+    def edge(self) -> tuple[Value, int]:
+        return self.step.node, self.position
+
+
+class Record:
+    """The nodes to show, and the chain-rule steps between them. It changes nothing in the graph.
+
+    With `wrt` it follows forward mode, and with `depth` it keeps the nodes near `focus`.
+    """
+
+    def __init__(
+        self,
+        output: Value,
+        names: Mapping[str, Any] | None = None,
+        expand: bool = True,
+        focus: Value | None = None,
+        depth: int | None = None,
+        wrt: Value | None = None,
+        digits: int = 4,
+    ) -> None:
+        require_values(output, *(node for node in (focus, wrt) if node is not None))
+        if type(digits) is not int or not 1 <= digits <= 17:
+            raise ValueError(f"digits must be a whole number from 1 to 17, not {digits!r}")
+        self.digits = digits
+        kept = _select(output, focus, depth, expand)
+        twins = _expanded(output, kept) if expand else {}
+        self.twin: Callable[[Any], Any] = lambda node: twins.get(node, node)
+        self.output: Value = self.twin(output)
+        self.focus: Value | None = self.twin(focus)
+        self.wrt: Value | None = self.twin(wrt)
+
+        self.backward: list[Step] = []
+        self.derivatives = backpropagate(self.output, self.backward.append)
+        for what, node in (("focus", self.focus), ("wrt", self.wrt)):
+            if node is not None and node not in self.derivatives:
+                raise ValueError(f"{what} is {node!r}, which the output does not depend on")
+        hidden = {self.twin(node) for node in topological_order(output) if node not in kept}
+        self.nodes = [node for node in self.derivatives if node not in hidden]
+        self.index = {node: i for i, node in enumerate(self.nodes)}
+
+        touching = [s for s in self.backward if s.node in self.index or s.input in self.index]
+        flows = _flows(touching, False)
+        self.edges = [flow for flow in flows if self._is_shown(flow)]
+        if self.wrt is not None:
+            flows = _flows(tangent_steps(self.output, self.wrt), True)
+            self.derivatives = dict.fromkeys(self.derivatives, 0.0) | {self.wrt: 1.0}
+            self.derivatives |= {flow.taker: flow.step.total for flow in flows}
+        self.flows = [flow for flow in flows if flow.taker in self.index]
+        self.arriving: dict[Value, list[Flow]] = defaultdict(list)
+        for flow in self.flows:
+            self.arriving[flow.taker].append(flow)
+
+        self._values: dict[Value, float] = {}
+        for node in dict.fromkeys(step.node for step in touching):
+            self._values |= {
+                operand: number
+                for operand, number in zip(node.operands, node.numbers, strict=True)
+                if isinstance(operand, Value) and operand not in self._values
+            }
+        mentioned = {self.output, self.wrt, *self.nodes, *self._values}
+        mentioned |= {step.node for step in touching}
+        self._name([node for node in self.derivatives if node in mentioned], names or {})
+        self._slopes: dict[tuple[Value, bool], list[tuple[Math | None, Math | None]]] = {}
+
+    def _is_shown(self, flow: Flow) -> bool:
+        return flow.giver in self.index and flow.taker in self.index
+
+    def _name(self, nodes: Sequence[Value], variables: Mapping[str, Any]) -> None:
+        labels: dict[Value, str] = {}
+        for variable, held in variables.items():
+            if isinstance(held, list | tuple) and not str(variable).startswith("_"):
+                found = [(i, v) for i, v in enumerate(held) if isinstance(v, Value)]
+                labels = {self.twin(v): f"{variable}[{i}]" for i, v in found} | labels
+        for variable, held in reversed(list(variables.items())):
+            if isinstance(held, Value) and not str(variable).startswith("_"):
+                labels[self.twin(held)] = variable
+        given = {node: clean(node.label or labels.get(node, "")) for node in nodes}
+        automatic = automatic_names([n for n in nodes if not given[n]], self.output, given.values())
+        taken, copies = set(given.values()), Counter[str]()
+        self.names: dict[Value, Math] = {}
+        for node in nodes:
+            label = unique = given[node] or automatic[node]
+            copies[label] += 1
+            while copies[label] > 1 and (unique := f"{label}#{copies[label]}") in taken:
+                copies[label] += 1
+            self.names[node] = notation.name(unique)
+
+    def terms(self, node: Value) -> list[Flow]:
+        """What adds up to the node's derivative, in the order of the forward pass."""
+        return self.arriving[node][:: -1 if self.wrt is None else 1]
+
+    def value(self, node: Value) -> float:
+        """The node's number as the forward pass saw it."""
+        return node._out if node.op else self._values.get(node, node.data)
+
+    def number(self, value: float) -> Math:
+        return notation.number(value, self.digits)
+
+    def kind(self, node: Value) -> str:
+        if node.op is None:
+            return "parameter" if node.parameter else "input"
+        return "output" if node is self.output else "result"
+
+    def derivative_name(self, node: Value) -> Math:
+        """∂output/∂node, or in forward mode ∂node/∂wrt."""
+        top, bottom = (self.output, node) if self.wrt is None else (node, self.wrt)
+        return derivative(self.names[top], self.names[bottom])
+
+    def local_name(self, flow: Flow) -> Math:
+        return derivative(self.names[flow.step.node], self.names[flow.step.input])
+
+    def _symbol(self, node: Value, number: float, in_numbers: bool) -> Symbol:
+        return (
+            symbols.constant(number, self.digits)
+            if in_numbers
+            else Symbol(self.names[node], number)
+        )
+
+    def _operands(self, node: Value, in_numbers: bool) -> list[Symbol | float]:
+        return [
+            self._symbol(operand, number, in_numbers) if isinstance(operand, Value) else number
+            for operand, number in zip(node.operands, node.numbers, strict=True)
+        ]
+
+    def formula(self, node: Value, in_numbers: bool = False) -> Math | None:
+        """How the node is computed: "a + b", or in numbers "2 + 1". A leaf has no formula."""
+        if node._op is None:
+            return None
+        operands = self._operands(node, in_numbers)
+        shown = [symbols.constant(o, self.digits) if type(o) is float else o for o in operands]
+        return symbols.formula(node._op, shown)
+
+    def slope(self, flow: Flow, in_numbers: bool = False) -> tuple[Math | None, Math | None]:
+        """The local derivative's formula, and the test that chose it, where there are such."""
+        node = flow.step.node
+        if (node, in_numbers) not in self._slopes:
+            operands = self._operands(node, in_numbers)
+            formulas = symbols.slopes(node, self._symbol(node, node._out, in_numbers), operands)
+            tests = [operand.tested for operand in operands if isinstance(operand, Symbol)]
+            self._slopes[node, in_numbers] = list(zip(formulas, tests, strict=True))
+        return self._slopes[node, in_numbers][flow.position]
+
+
+def _flows(steps: Iterable[Step], forward: bool) -> list[Flow]:
+    flows, node, position, turns = [], None, 0, Counter[Value]()
+    inputs: tuple[Value, ...] = ()
+    for step in steps:
+        if step.node is not node:
+            node, inputs, position = step.node, step.node.inputs, 0
+        position = inputs.index(step.input, position)
+        ends = (step.input, step.node) if forward else (step.node, step.input)
+        turns[ends[1]] += 1
+        flows.append(Flow(step, *ends, position, turns[ends[1]]))
+        position += 1
+    return flows
+
+
+def _select(output: Value, focus: Value | None, depth: int | None, expand: bool) -> set[Value]:
+    """The nodes to show: all, or those within `depth` edges before or after the focus."""
+    if depth is not None and (type(depth) is not int or depth < 0):
+        raise ValueError(f"depth must be a whole number, 0 or more, not {depth!r}")
+    centre = output if focus is None or depth is None else focus
+    kept = _within_reach(centre, lambda node: node.inputs, depth)
+    if centre is not output:
+        users = defaultdict(list)
+        for node in topological_order(output):
+            for operand in node.inputs:
+                users[operand].append(node)
+        kept |= _within_reach(centre, users.__getitem__, depth)
+    products = sum(len(n.numbers) // 2 for n in kept if expand and _opens(n, kept))
+    edges = products + sum(operand in kept for node in kept for operand in node.inputs)
+    if len(kept) + products > MAX_BOXES or edges > MAX_EDGES:
+        over = "over " * (len(kept) > 10 * MAX_BOXES)
+        raise TooLargeError(
+            f"this graph is too large to show: {over}{len(kept) + products:,} nodes and {edges:,} "
+            f"edges, where the limits are {MAX_BOXES:,} and {MAX_EDGES:,}. Show a part with depth=2 "
+            "(around focus=node), one sample, one box per neuron with expand=False, or a coarser "
+            "level with draw_network(model) or explain_network(...)"
+        )
+    return kept
+
+
+def _within_reach(
+    start: Value, neighbours: Callable[[Value], Iterable[Value]], depth: int | None
+) -> set[Value]:
+    found, frontier, distance = {start}, {start}, 0
+    while frontier and distance != depth and len(found) <= 10 * MAX_BOXES:
+        frontier = {near for node in frontier for near in neighbours(node)} - found
+        found |= frontier
+        distance += 1
+    return found
+
+
+def _opens(node: Value, kept: set[Value]) -> bool:
+    return node._op is ops.affine and kept.issuperset(node.inputs)
+
+
+def _expanded(output: Value, kept: set[Value]) -> dict[Value, Value]:
+    """A twin for each node, in a graph where each shown `affine` is its products and their sum."""
+    twins: dict[Value, Value] = {}
+    if not any(_opens(node, kept) for node in kept):
+        return twins
+    for node in topological_order(output):
+        if node._op is None:
+            continue
+        op, numbers = node._op, list(node.numbers)
+        inputs = [twins.get(o, o) if isinstance(o, Value) else None for o in node.operands]
+        if node in kept and _opens(node, kept):
+            count = len(numbers) // 2
+            terms = []
+            for i in range(count):
+                pair, (w, x) = inputs[i:-1:count], numbers[i:-1:count]
+                constant = pair[0] is None and pair[1] is None
+                terms.append((None if constant else make_node(ops.mul, w * x, pair, (w, x)), w * x))
+            if inputs[-1] is not None or numbers[-1]:
+                terms.append((inputs[-1], numbers[-1]))
+            op, inputs, numbers = ops.total, [t[0] for t in terms], [t[1] for t in terms]
+        twins[node] = make_node(op, node._out, inputs, numbers).named(node.label)
+    return twins

@@ -1,0 +1,99 @@
+"""A Walkthrough as 16:9 slides: a PDF, a GIF or numbered pictures."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+from nn.files import write_whole
+
+from . import palette
+from .record import TooLargeError
+from .scene import Inset, Rect, Scene, Text
+from .typesetting import typeset
+from .walkthrough import Walkthrough
+
+WIDTH, HEIGHT = 1280, 720
+MAX_BOXES, MAX_SLIDES = 80, 400
+_MARGIN, _TOP, _SIDE = 32, 52, 440
+
+
+def slides(walk: Walkthrough) -> Iterator[Scene]:
+    """One slide for each frame. The picture has the same place and size on all of them."""
+    if walk.boxes > MAX_BOXES or len(walk.frames) > MAX_SLIDES:
+        raise TooLargeError(
+            f"too much for slides: {walk.boxes} nodes in {len(walk.frames)} steps, where the limits "
+            f"are {MAX_BOXES} and {MAX_SLIDES}. Save it as .html, show a part with depth=2, or go "
+            "layer by layer with explain_network(...)"
+        )
+    film, place, panel, captions = _arranged(walk)
+    for index, (frame, caption) in enumerate(zip(walk.frames, captions, strict=True)):
+        slide, count = Scene(WIDTH, HEIGHT), len(walk.frames)
+        slide.add(
+            Rect(0, 0, WIDTH, 5, 0, palette.FAINT),
+            Rect(0, 0, WIDTH * (index + 1) / count, 5, 0, palette.BLUE),
+            Text(_MARGIN, 30, frame.phase, 21, palette.INK, 0, len(frame.phase)),
+            Text(WIDTH - _MARGIN, 30, f"Step {index + 1} of {count}", 16, palette.MUTED, 1),
+            Inset(film.still(index), *place[1:]),
+            panel,
+            caption.fitted(panel.x + 20, panel.y + 4, panel.width - 40, panel.height - 12),
+        )
+        yield slide
+
+
+def _arranged(walk: Walkthrough) -> tuple[Scene, Inset, Rect, list[Scene]]:
+    """The picture, its place, and the panel with its captions: below it, or beside a tall net."""
+    inner = WIDTH - 2 * _MARGIN
+    captions = [typeset(frame.caption(), inner, 21, centred=True) for frame in walk.frames]
+    height = min(max(caption.height for caption in captions), 130 if walk.boxes else 240) + 16
+    stage = inner, HEIGHT - height - _TOP - 4
+    film = walk.film(stage)
+    above = film.fitted(_MARGIN, _TOP, *stage, most=1.7)
+    beside = film.fitted(8, _TOP, WIDTH - _SIDE - 16, HEIGHT - _TOP - 8)
+    if beside.scale < 1.1 * above.scale:
+        return film, above, Rect(0, HEIGHT - height, WIDTH, height, 0, palette.PANEL), captions
+    captions = [typeset(frame.caption(), _SIDE - 40, 17) for frame in walk.frames]
+    return film, beside, Rect(WIDTH - _SIDE, _TOP, _SIDE, HEIGHT - _TOP, 0, palette.PANEL), captions
+
+
+def pdf(walk: Walkthrough) -> bytes:
+    from . import printing
+
+    return printing.pdf(slides(walk))
+
+
+def gif(walk: Walkthrough) -> bytes:
+    from .printing import image
+
+    pauses = [2600 if frame.flows or not walk.boxes else 1400 for frame in walk.frames]
+    return animation((image(slide, 1) for slide in slides(walk)), [*pauses[:-1], 4000])
+
+
+def animation(images: Iterator[Any], pauses: Sequence[int]) -> bytes:
+    """A GIF that loops. `pauses` are in milliseconds."""
+    from PIL.Image import Dither, Quantize
+
+    first, *rest = (i.quantize(255, Quantize.FASTOCTREE, dither=Dither.NONE) for i in images)
+    file = BytesIO()
+    first.save(
+        file,
+        "gif",
+        save_all=True,
+        append_images=rest,
+        duration=list(pauses),
+        loop=0,
+        optimize=False,
+    )
+    return file.getvalue()
+
+
+def save_frames(walk: Walkthrough, folder: Path) -> list[Path]:
+    from .printing import png
+
+    paths = []
+    for number, slide in enumerate(slides(walk), 1):
+        paths.append(folder / f"step-{number:03}.png")
+        write_whole(paths[-1], png(slide, 1.5))
+    return paths

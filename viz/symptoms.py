@@ -1,0 +1,170 @@
+"""The signs of a net that cannot learn. Each test takes the measurements and yields its findings."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from math import hypot, sqrt
+from statistics import fmean, pstdev
+from typing import NamedTuple
+
+from nn.activations import name_of
+
+from .measurements import Measurements
+from .network_pass import slope_at
+from .notation import clean
+
+_STEEPEST = {"tanh": 1.0, "sigmoid": 0.25}
+
+
+class Finding(NamedTuple):
+    kind: str
+    evidence: str
+    remedy: str
+    neurons: tuple[tuple[int, int], ...] = ()  # (layer, neuron) from 0; layer −1 is the inputs
+
+    def __str__(self) -> str:
+        return f"{self.kind[0].upper()}{self.kind[1:]}: {self.evidence} {self.remedy}"
+
+
+def _places(layer: int, positions: Sequence[int]) -> tuple[tuple[int, int], ...]:
+    return tuple((layer, position) for position in positions)
+
+
+def _some(names: Sequence[object]) -> str:
+    shown = ", ".join(map(clean, names[:6]))
+    return shown + (f" and {len(names) - 6} more" if len(names) > 6 else "")
+
+
+def _which(layer: int, positions: Sequence[int], size: int) -> str:
+    numbers = _some([position + 1 for position in positions])
+    return f"in layer {layer + 1}, {len(positions)} of {size} neurons (number {numbers})"
+
+
+def dead_relus(seen: Measurements) -> Iterator[Finding]:
+    for index, layer in enumerate(seen.layers):
+        dead = [
+            j
+            for j, n in enumerate(layer)
+            if name_of(n.activation) == "relu" and max(seen.z[n], default=1) <= 0
+        ]
+        # A few shut by chance in any ReLU net. It matters if most are, or one is far from opening.
+        far = [j for j in dead if max(seen.z[layer[j]]) < -3 * max(1, pstdev(seen.z[layer[j]]))]
+        if far or (len(dead) > len(layer) / 2 and not seen.has_learnt):
+            highest = max(max(seen.z[layer[j]]) for j in dead)
+            yield Finding(
+                "dead ReLUs",
+                f"{_which(index, dead, len(layer))} never opened: z was at most {highest:.3g} on all {len(seen.rows)} rows examined, so no gradient gets through.",
+                'Start again with a lower learning rate, or use "leaky_relu".',
+                _places(index, dead),
+            )
+
+
+def saturated_units(seen: Measurements) -> Iterator[Finding]:
+    for index, layer in enumerate(seen.layers if not seen.has_learnt else []):
+        if layer is seen.layers[-1] and seen.objective.loss_name == "bce":
+            continue  # cross-entropy cancels the output's slope
+        flatness = {
+            j: sorted(slope_at(n, z) / _STEEPEST[name_of(n.activation)] for z in seen.z[n])
+            for j, n in enumerate(layer)
+            if name_of(n.activation) in _STEEPEST and seen.z[n]
+        }
+        flat = [j for j, slopes in flatness.items() if slopes[int(0.7 * len(slopes))] < 0.02]
+        if len(flat) >= len(layer) / 2 or any(flatness[j][-1] < 1e-3 for j in flat):
+            size = fmean(abs(z) for j in flat for z in seen.z[layer[j]])
+            yield Finding(
+                "saturated units",
+                f"{_which(index, flat, len(layer))} had under 2% of their full slope on most rows, with a mean |z| of {size:.3g}.",
+                "Use smaller weights or a lower learning rate, and standardise the inputs.",
+                _places(index, flat),
+            )
+
+
+def fading_gradients(seen: Measurements) -> Iterator[Finding]:
+    sizes = [
+        hypot(*(d for n in layer for d in seen.delta[n])) / sqrt(len(seen.rows))
+        for layer in seen.layers
+    ]
+    live = [index for index, size in enumerate(sizes) if size]
+    if len(live) < 2 or seen.has_learnt:
+        return
+    first, ratio = live[0], sizes[live[0]] / sizes[live[-1]]
+    trail = ", ".join(f"{sizes[index]:.2g}" for index in live)
+    evidence = f"δ at layer {first + 1} is {ratio:.2g} times its size at layer {live[-1] + 1} (by layer: {trail})."
+    places = _places(first, range(len(seen.layers[first])))
+    if ratio < 3e-3:
+        remedy = 'Use "relu" or "tanh" with the default initial weights, or fewer layers.'
+        yield Finding("vanishing gradients", evidence, remedy, places)
+    elif ratio > 100:
+        yield Finding(
+            "exploding gradients", evidence, "Use smaller weights, or set clip_norm.", places
+        )
+
+
+def identical_neurons(seen: Measurements) -> Iterator[Finding]:
+    for index, layer in enumerate(seen.layers[:-1]):
+        twins = defaultdict(list)
+        for j, neuron in enumerate(layer):
+            if seen.z[neuron]:
+                numbers = [*(p.data for p in neuron.parameters()), *seen.delta[neuron]]
+                twins[tuple(f"{n + 0.0:.9g}" for n in numbers)].append(j)
+        if alike := [j for group in twins.values() if len(group) > 1 for j in group]:
+            yield Finding(
+                "identical neurons",
+                f"{_which(index, alike, len(layer))} have the same weights and gradients as another, so by symmetry they can never differ.",
+                "Start from random weights.",
+                _places(index, alike),
+            )
+
+
+def unreached_parameters(seen: Measurements) -> Iterator[Finding]:
+    lost = [p for p in seen.parameters if p not in seen.reached and not p.frozen]
+    if lost:
+        names = _some(
+            [p.label or f"number {seen.parameters.index(p)}" for p in lost[:6]]
+            + [""] * (len(lost) - 6)
+        )
+        idle = set(lost)
+        yield Finding(
+            "unreached parameters",
+            f"the loss does not depend on {len(lost)} of {len(seen.parameters)} parameters ({names}).",
+            "Look in forward for a part that is never used, or for .data or detach() cutting the graph.",
+            tuple(
+                (i, j)
+                for i, layer in enumerate(seen.layers)
+                for j, n in enumerate(layer)
+                if n.b in idle
+            ),
+        )
+
+
+def badly_scaled_inputs(seen: Measurements) -> Iterator[Finding]:
+    columns = list(zip(*map(seen.X.__getitem__, seen.rows), strict=True))
+    spreads = list(map(pstdev, columns))
+    all_tiny = 0 < max(spreads) < 0.02
+    bad = [
+        i
+        for i, (column, spread) in enumerate(zip(columns, spreads, strict=True))
+        if hypot(fmean(column), spread) > 15
+        or (0 < spread < 0.02 and all_tiny)
+        or (0 < spread < 0.002 and len(set(column)) > len(column) / 2)
+    ]
+    if bad and not seen.has_learnt:
+        first = bad[0]
+        yield Finding(
+            "badly scaled inputs",
+            f"column {first} of X has mean {fmean(columns[first]):.3g} and standard deviation {spreads[first]:.3g}, where about 0 and 1 suit a net"
+            + (f"; so too for column {_some(bad[1:])}." if bad[1:] else "."),
+            "Subtract each column's mean, and divide by its standard deviation.",
+            _places(-1, bad),
+        )
+
+
+TESTS = (
+    badly_scaled_inputs,
+    unreached_parameters,
+    identical_neurons,
+    dead_relus,
+    saturated_units,
+    fading_gradients,
+)

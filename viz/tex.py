@@ -1,0 +1,69 @@
+"""Users' text as LaTeX that shows it literally."""
+
+from __future__ import annotations
+
+import re
+from unicodedata import name as unicode_name
+from unicodedata import normalize
+
+RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹", "₀₁₂₃₄₅₆₇₈₉"
+_SIGNS = {
+    "−": "-", "×": r"\times ", "·": r"\cdot ", "∂": r"\partial ", "⊙": r"\odot ", "→": r"\to ",
+    "←": r"\leftarrow ", "…": r"\ldots ", "⋯": r"\cdots ", "⋮": r"\vdots ", "⋱": r"\ddots ",
+    "√": r"\surd ", "′": "{}'", "ᵀ": r"{}^{\top}", "≤": r"\le ", "≥": r"\ge ", "∞": r"\infty ",
+    "ŷ": r"\hat{y}", "≈": r"\approx ", "ᵢ": "{}_{i}", "ⱼ": "{}_{j}",
+}  # fmt: skip
+_SPECIAL = {
+    **{c: "\\" + c for c in "#$%&_{}"},
+    **{c: f"{{{c}}}" for c in "[]-,"},  # these would start an option or a ligature
+    "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}",
+    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\textquotedbl{}",
+    "'": r"\textquotesingle{}", "`": r"\textasciigrave{}",
+}  # fmt: skip
+_MATH_NAME = re.compile(rf"([A-Za-zα-ωΑ-Ωŷ]|[A-Za-z]\w*?)([{RAISED}]*)([{_LOWERED},]*)(#\d+)?")
+
+# Marks a name that maths renderers other than LaTeX itself cannot be trusted with.
+AWKWARD = r"\textup"
+
+
+def _math_sign(character: str) -> str | None:
+    if character in _SIGNS:
+        return _SIGNS[character]
+    if character in RAISED + _LOWERED:
+        return f"{{}}{'^' if character in RAISED else '_'}{{{normalize('NFKC', character)}}}"
+    if "α" <= character <= "ω" and character not in "ςο" or character in "ΓΔΘΛΞΠΣΥΦΨΩ":
+        letter = unicode_name(character).split()[-1].lower().replace("lamda", "lambda")
+        return f"\\{letter if character.islower() else letter.title()} "
+    return None
+
+
+def math(signs: str) -> str:
+    """Our own signs and letters, for maths mode."""
+    return "".join(_math_sign(character) or character for character in signs)
+
+
+def text(words: str) -> str:
+    """Any text at all, for text mode. The preamble defines \\glyph."""
+    return "".join(map(_text_character, words))
+
+
+def _text_character(character: str) -> str:
+    if character.isascii():
+        return _SPECIAL.get(character, character)
+    if sign := _math_sign(character):
+        return f"\\ensuremath{{{sign.strip()}}}"
+    if "À" <= character <= "ÿ":
+        return character
+    return f"\\glyph{{{character}}}{{{ord(character):04X}}}"
+
+
+def name(label: str) -> str:
+    """A label for maths mode: w¹₂ is set as mathematics, and anything odd as plain text."""
+    match = _MATH_NAME.fullmatch(label)
+    if not match or not (match[1].isascii() or (len(match[1]) == 1 and _math_sign(match[1]))):
+        return f"{AWKWARD}{{{text(label)}}}"
+    stem, raised, lowered, copy = match.groups()
+    result = math(stem) if len(stem) == 1 else "\\mathrm{" + stem.replace("_", r"\_") + "}"
+    for mark, script in (("^", raised), ("_", lowered)):
+        result += f"{mark}{{{normalize('NFKC', script)}}}" if script else ""
+    return f"{{{result}}}" + (f"{{}}^{{({copy[1:]})}}" if copy else "")
