@@ -1,0 +1,1 @@
+"""The `gradwalk` command, and its lessons."""

@@ -1,0 +1,145 @@
+"""The `gradwalk` command. Each subcommand imports what it needs only when it runs."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from autograd_core import NumericError
+
+from .formulas import read_formula
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a Windows pipe could not otherwise take ∂
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    words = sys.argv[1:] if arguments is None else arguments
+    options, more_values = _parser().parse_known_args(list(map(_shield, words)))
+    try:
+        if more_values and ("values" not in options or any(w.startswith("-") for w in more_values)):
+            raise ValueError(f"unknown arguments: {' '.join(more_values).strip()} (see --help)")
+        if more_values:  # argparse stops collecting them at the first option
+            options.values += more_values
+        return int(options.run(options) or 0)
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (ValueError, NumericError, OSError) as error:
+        print(f"gradwalk: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def _shield(word: str) -> str:
+    """A formula such as -x^2 is not an option. With a space in front, argparse agrees."""
+    is_option = re.fullmatch(r"-[ho]|-o\w*\.\w+|--[a-z-]{3,}(=.*)?|--|-\d+", word)
+    return word if is_option or not word.startswith("-") else f" {word}"
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="gradwalk", description="Backprop, one step at a time.")
+    parser.set_defaults(run=lambda options: parser.print_help())
+    commands = parser.add_subparsers(title="commands")
+
+    explain = commands.add_parser("explain", help="walk through backprop on a formula")
+    draw = commands.add_parser("draw", help="draw a formula's graph, with its gradients")
+    for command, run in ((explain, _explain), (draw, _draw)):
+        command.set_defaults(run=run)
+        command.add_argument("formula", help='such as "c = a + b; d = b + 1; e = c * d"')
+        command.add_argument("values", nargs="*", metavar="NAME=NUMBER", help="such as a=2 b=1")
+        command.add_argument(
+            "--parameters", default="", metavar="w,b", help="show these as weights"
+        )
+        command.add_argument("--digits", type=int, default=4, help="significant digits (default 4)")
+    explain.add_argument("-o", "--output", metavar="FILE", help=".html .pdf .gif .md .tex or .txt")
+    explain.add_argument("--forward", metavar="NAME", help="use forward mode, from this input")
+    draw.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        default="graph.svg",
+        help=".svg .png .pdf or .dot (default graph.svg)",
+    )
+    draw.add_argument("--focus", metavar="NAME", help="highlight this node")
+    draw.add_argument(
+        "--direction", default="LR", type=str.upper, help="LR (default), RL, TB or BT"
+    )
+    for command in (explain, draw):
+        command.add_argument(
+            "--depth", type=int, help="show only the nodes this near the output or focus"
+        )
+
+    demo = commands.add_parser("demo", help="run a lesson, or list the lessons")
+    demo.set_defaults(run=_demo)
+    demo.add_argument("lesson", nargs="?", help='a lesson\'s name, or "all"')
+    demo.add_argument("--seed", type=int, default=0)
+    demo.add_argument("-o", "--output", metavar="FOLDER", default="out", help="default: out")
+
+    exercise = commands.add_parser("exercise", help="make problems, and their keys")
+    exercise.set_defaults(run=_exercise)
+    exercise.add_argument("--seed", type=int, help="the same seed gives the same problems")
+    exercise.add_argument("--count", type=int, default=1)
+    exercise.add_argument(
+        "--level", type=int, default=1, help="1 a chain, 2 forks and gates, 3 a net"
+    )
+    exercise.add_argument("--format", default="pdf", choices=("pdf", "md", "tex", "html", "txt"))
+    exercise.add_argument("-o", "--output", metavar="FOLDER", help="without it, print the problems")
+    return parser
+
+
+def _explain(options: argparse.Namespace) -> None:
+    from viz import explain
+
+    formula = read_formula(options.formula, options.values, options.parameters)
+    mode, wrt = "forward" if options.forward else "reverse", formula.node(options.forward)
+    walk = explain(formula.output, mode=mode, wrt=wrt, depth=options.depth, digits=options.digits)
+    print(f"Wrote {walk.save(options.output)}" if options.output else walk)
+
+
+def _draw(options: argparse.Namespace) -> None:
+    from viz import draw
+
+    formula = read_formula(options.formula, options.values, options.parameters)
+    focus = formula.node(options.focus)
+    picture = draw(
+        formula.output,
+        direction=options.direction,
+        focus=focus,
+        depth=options.depth,
+        digits=options.digits,
+    )
+    print(f"Wrote {picture.save(options.output)}")
+
+
+def _demo(options: argparse.Namespace) -> int:
+    from .course import listing, teach
+
+    if options.lesson is None:
+        print(listing())
+        return 0
+    return 0 if teach(options.lesson, Path(options.output), options.seed) else 1
+
+
+def _exercise(options: argparse.Namespace) -> None:
+    from random import SystemRandom
+
+    from viz import exercises
+
+    seed = SystemRandom().randrange(10**6) if options.seed is None else options.seed
+    sheets = exercises(options.count, options.level, seed)
+    if options.output is None:
+        print(*sheets, sep="\n\n")
+        print(f"\nFor these and their keys as files, run this again with --seed {seed} -o FOLDER")
+        return
+    folder, digits = Path(options.output), max(2, len(str(len(sheets))))
+    for number, sheet in enumerate(sheets, 1):
+        sheet.save(folder / f"problem-{number:0{digits}}.{options.format}")
+        sheet.key.save(folder / f"key-{number:0{digits}}.{options.format}")
+    print(f"Wrote {len(sheets)} problem-* and {len(sheets)} key-* files to {folder} (seed {seed})")

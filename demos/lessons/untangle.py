@@ -1,0 +1,99 @@
+"""A net with two neurons a layer, so that we can watch it bend the plane."""
+
+from math import cos
+from random import Random
+from typing import Any
+
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from PIL import Image
+
+from demos.report import Report, panels
+from nn import MLP, Adam, fit
+from viz import palette, plot_points
+
+TITLES = ["The input", "Affine map 1", "Squashed by tanh", "Affine map 2", "Squashed again"]
+
+
+def two_arches(seed: int) -> tuple[list[list[float]], list[int]]:
+    random, labels = Random(seed), [i % 2 for i in range(60)]
+    xs = np.linspace(-1, 1, len(labels)).tolist()
+    return [
+        [x, 0.55 * cos(3 * x) + 0.5 * k - 0.25 + random.gauss(0, 0.02)]
+        for x, k in zip(xs, labels, strict=True)
+    ], labels
+
+
+def train(X: list[list[float]], y: list[int], seed: int) -> tuple[MLP, float]:
+    """The net and its accuracy. So narrow a net often gets stuck, so it may start afresh."""
+    for attempt in range(5):
+        model = MLP(2, [2, 2, 1], output="sigmoid", seed=5 * seed + attempt)
+        fit(model, X, y, "bce", Adam(model.parameters(), lr=0.05), epochs=300, progress=False)
+        accuracy = float(np.mean(np.round(model.predict(X)) == y))
+        if accuracy == 1:
+            break
+    return model, accuracy
+
+
+def stages(model: MLP, points: Any) -> list[Any]:
+    """Where the points are at first, and after each affine map and each squashing."""
+    found = [np.array(points)]
+    for layer in model.layers[:-1]:
+        found.append(found[-1] @ np.transpose(layer.get_weights()) + layer.get_biases())
+        found.append(np.tanh(found[-1]))
+    return found
+
+
+def show(ax: Any, points: Any, y: list[int], mesh: Any, title: str) -> None:
+    for lines in (mesh[::4], mesh.swapaxes(0, 1)[::4]):
+        ax.plot(*lines.T, color=palette.FAINT, linewidth=0.8)
+    plot_points(points, y, ax, legend=False).set(
+        title=title, xlabel="first coordinate", ylabel="second coordinate"
+    )
+
+
+def separate(ax: Any, model: MLP) -> None:
+    """The line on which the last neuron's z is 0."""
+    [w], [b] = np.array(model.layers[-1].get_weights()), model.layers[-1].get_biases()
+    nearest = -b * w / (w @ w)
+    ax.autoscale(False)
+    ax.axline(nearest, (nearest[0] - w[1], nearest[1] + w[0]), color=palette.INK)
+
+
+def run(report: Report, seed: int = 0) -> None:
+    X, y = two_arches(seed)
+    model, accuracy = train(X, y, seed)
+    report.notice(
+        accuracy == 1,
+        "No line parts the two arches. An affine map turns and stretches the plane, which keeps "
+        "lines straight, and only tanh bends them. After two of each, one line puts "
+        f"{accuracy:.0%} of the points on the right side.",
+    )
+    mesh = np.stack(np.meshgrid(*[np.linspace(-1, 1, 49)] * 2), axis=-1)
+    points, meshes = stages(model, X), stages(model, mesh)
+    figure, axes = panels(5, size=(2.9, 3.1))
+    for ax, *stage in zip(axes, points, [y] * 5, meshes, TITLES, strict=True):
+        show(ax, *stage)
+    separate(axes[-1], model)
+    report.save(figure, "strip.png", "The plane after each step")
+
+    figure, [ax] = panels(size=(5.6, 5))
+    ax.set_position((0.16, 0.12, 0.8, 0.8))  # fixed, so that the frame does not jitter
+    figure.set_layout_engine("none")
+    canvas, frames = FigureCanvasAgg(figure), []
+    for time in np.linspace(0, 4, 41):
+        before, after = int(time), int(np.ceil(time))
+        share = (1 - cos(np.pi * (time - before))) / 2
+        ax.clear()
+        between = [(1 - share) * s[before] + share * s[after] for s in (points, meshes)]
+        show(ax, between[0], y, between[1], TITLES[after])
+        if before == 4:
+            separate(ax, model)
+        canvas.draw()
+        image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+        frames.append((image, 1400 if before == after else 90))
+    report.save(frames, "animation.gif", "The same as an animation")
+
+
+if __name__ == "__main__":
+    run(Report("untangle"))
