@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from math import inf, nan, ulp
+from math import inf, isfinite, nan, ulp
 from typing import NamedTuple
 
+from .backward import backpropagate, steps
 from .derivatives import gradients
 from .errors import NumericError
 from .value import Operand, Value, number_of
@@ -39,16 +40,24 @@ def gradcheck(
     """Check the gradient of `function(*point)`, to a relative `tolerance`."""
     numbers = [number_of(coordinate) for coordinate in point]
     leaves = [Value(number) for number in numbers]
-    analytic = gradients(function(*leaves), leaves)
-    estimates = [_slope(function, numbers, index) for index in range(len(numbers))]
+    output = function(*leaves)
+    analytic = gradients(output, leaves)
+    # Each op rounds its result, and its gradient says how much of that reaches the output.
+    reach = [(node.data, grad) for node, grad in backpropagate(output).items() if node.op]
+    noise = sum(ulp(number) * abs(grad) for number, grad in reach if isfinite(grad))
+    # Backprop rounds too, which shows where its contributions cancel.
+    own_noise = sum(ulp(step.contribution) for step in steps(output) if isfinite(step.contribution))
+    estimates = [_slope(function, numbers, index, noise) for index in range(len(numbers))]
     agree = [
-        abs(exact - slope) <= tolerance * abs(exact) + 4 * error < inf
+        abs(exact - slope) <= tolerance * abs(exact) + 4 * error + own_noise < inf
         for exact, (slope, error) in zip(analytic, estimates, strict=True)
     ]
     return GradCheck(analytic, [slope for slope, _ in estimates], agree)
 
 
-def _slope(function: Callable[..., Value], point: list[float], index: int) -> tuple[float, float]:
+def _slope(
+    function: Callable[..., Value], point: list[float], index: int, noise: float
+) -> tuple[float, float]:
     """The best central difference, and an estimate of its error.
 
     No one step suits every function: a long one feels the curvature, and a short one the
@@ -69,9 +78,10 @@ def _slope(function: Callable[..., Value], point: list[float], index: int) -> tu
         except NumericError:  # the step crossed the edge of the domain
             continue
         slope = (high - low) / (right - left)
-        # The terms inside the function may be much larger than its result, hence the 1.
-        error = abs(slope - previous) + 4 * ulp(max(abs(low), abs(high), 1.0)) / (right - left)
+        error = abs(slope - previous) + 4 * max(noise, ulp(low), ulp(high)) / (right - left)
         if error < least_error:
             best, least_error = slope, error
+        if error < 1e-8 * abs(slope):
+            break
         previous = slope
     return best, least_error

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-NAME = rf"[^\W\d{_RAISED}¼½¾][^\W{_RAISED}]*'*"
+NAME = rf"π|[^\W\d{_RAISED}¼½¾][^\W{_RAISED}π]*'*"
 _TOKEN = re.compile(
     rf"""(?P<skip>[^\S\n]+|[\u200b\ufeff]|\#[^\n]*)
        | (?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][-−+]?\d+)?)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 import warnings
 from collections.abc import Callable
+from functools import cache
 from importlib.util import find_spec
 from typing import TypeVar
 
@@ -51,10 +52,15 @@ def try_compiled(
     if work < (_WORTH_RECORDING if "nn.compiled.kernels" in sys.modules else _WORTH_LOADING):
         return None
     if not find_spec("numba"):
-        if work > _WORTH_A_HINT:  # Python shows a warning from one place only once
-            warnings.warn(f"This long run would be much faster: {_INSTALL}.", stacklevel=1)
+        if work > _WORTH_A_HINT:
+            _hint()
         return None
     try:
         return build()
     except CompileError:
         return None
+
+
+@cache
+def _hint() -> None:
+    warnings.warn(f"This long run would be much faster with Numba: {_INSTALL}.", stacklevel=1)

@@ -117,7 +117,18 @@ def _is_built_in(module: Module) -> bool:
 
 def _is_pure(module: Module) -> bool:
     if not _is_built_in(module):
-        return module.pure
+        return _promises(module)
     activation = module.activation if isinstance(module, Neuron) else ""
     known = isinstance(activation, str | Op) or activation in ACTIVATIONS.values()
     return known or module.pure or getattr(activation, "pure", False)
+
+
+def _promises(module: Module) -> bool:
+    """Whether `pure` is set, other than by a base class for a `forward` that is now overridden."""
+    if "pure" in vars(module):
+        return module.pure
+    promiser = next(kind for kind in type(module).__mro__ if "pure" in vars(kind))
+    return module.pure and getattr(promiser, "forward", Module.forward) in (
+        Module.forward,
+        type(module).forward,
+    )

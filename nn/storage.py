@@ -154,6 +154,8 @@ def _build(record: Any, parameters: list[Value], expected: type[Module]) -> Any:
         module = Dropout(_field(record, "rate", float | int), _field(record, "inverted", bool))
         module.first_ticket = _field(record, "first_ticket", int)
         module.drawn = _field(record, "drawn", int)
+        if not (0 <= module.first_ticket < 2**52 and 0 <= module.drawn < 2**52):
+            raise ValueError("the state of the dropout is out of range")
     else:
         raise ValueError(f"expected a {expected.__name__}, not a {kind!r:.40}")
     module.training = _field(record, "training", bool)

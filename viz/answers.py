@@ -61,7 +61,8 @@ def _number(key: str, typed: Any) -> float:
     try:
         if not isinstance(typed, str):
             return number_of(typed)
-        return parse(re.sub("[¼½¾⅓⅔]", lambda match: f" {normalize('NFKC', match[0])}", typed)).data
+        # The space keeps 1½ from turning into 11/2.
+        return parse(re.sub("[¼½¾⅓⅔]", lambda part: f" {normalize('NFKC', part[0])}", typed)).data
     except (FormulaError, NumericError, TypeError, ValueError) as error:
         raise ValueError(
             f"the answer for {key} is not a number such as 0.25 or 1/4: {error}"

@@ -26,8 +26,10 @@ def tolerance(exact: float) -> float:
     A short number needs no rounding, so it gets much less.
     """
     size = abs(exact)
-    if isclose(exact, round(exact, 1), abs_tol=1e-12) and (size < 1000 or exact == round(exact)):
-        return 1e-9 if size < 1e-12 else min(0.02, 0.02 * size)
+    if size < 1e-15:  # 0, but for the engine's own rounding
+        return 1e-15
+    if size < 1000 and isclose(exact, round(exact, 1), rel_tol=1e-12):
+        return min(0.02, 0.02 * size)
     return max(0.01 * size, min(0.005, 0.15 * size)) * (1 + 1e-9)
 
 

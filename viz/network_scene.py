@@ -41,7 +41,7 @@ class Columns:
             rows = [row for a, b in pairwise([-1, *shown]) for row in [-1] * (b > a + 1) + [b]]
             self.rows.append(rows + [-1] * (rows[-1] < size - 1))
         self.height = max(map(len, self.rows)) * pitch[1]
-        self.pitch = max(pitch[0], 0.5 * self.height), pitch[1]
+        self.pitch = max(pitch[0], 0.35 * self.height), pitch[1]
         self.width = (len(sizes) - 1) * self.pitch[0]
         self.places = {
             (column, j): self._point(column, row)

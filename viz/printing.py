@@ -69,7 +69,9 @@ def pdf(pages: Iterable[Scene]) -> bytes:
 def _font(size: float, bold: bool) -> FontProperties:
     installed = {font.name for font in fontManager.ttflist}
     families = ["DejaVu Sans", *(name for name in _EAST_ASIAN if name in installed)]
-    return FontProperties(families, "normal", "normal", "bold" if bold else "normal", size=size)
+    return FontProperties(
+        family=families, style="normal", weight="bold" if bold else "normal", size=size
+    )
 
 
 def _outline(rect: Rect) -> Curve:

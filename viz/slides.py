@@ -96,4 +96,7 @@ def save_frames(walk: Walkthrough, folder: Path) -> list[Path]:
     for number, slide in enumerate(slides(walk), 1):
         paths.append(folder / f"step-{number:03}.png")
         write_whole(paths[-1], png(slide, 1.5))
+    # The tail of a longer walkthrough would pass for more steps of this one.
+    for number in range(len(paths) + 1, MAX_SLIDES + 1):
+        (folder / f"step-{number:03}.png").unlink(missing_ok=True)
     return paths

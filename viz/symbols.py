@@ -81,6 +81,8 @@ def formula(op: Op, operands: Sequence[Symbol | float]) -> Math:
 
 def slopes(node: Value, out: Symbol, operands: Sequence[Symbol | float]) -> list[Math | None]:
     """The formula for each input's local derivative. It is None where that is just a number."""
+    if node._op is ops.power:  # ln(2) says more than 0.6931
+        operands = [_symbol(operands[0]), operands[1]]
     try:
         found = [slope for source, slope in edges_over(node, out, operands) if source is not None]
     except (FloatOnlyError, AttributeError):

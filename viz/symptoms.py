@@ -50,7 +50,7 @@ def dead_relus(seen: Measurements) -> Iterator[Finding]:
         ]
         # A few shut by chance in any ReLU net. It matters if most are, or one is far from opening.
         far = [j for j in dead if max(seen.z[layer[j]]) < -3 * max(1, pstdev(seen.z[layer[j]]))]
-        if far or (len(dead) > len(layer) / 2 and not seen.has_learnt):
+        if far or (len(dead) > 0.7 * len(layer) and not seen.has_learnt):
             highest = max(max(seen.z[layer[j]]) for j in dead)
             yield Finding(
                 "dead ReLUs",

@@ -27,7 +27,7 @@ from .shading import class_colour, class_grid, grid_around, plane_data, shade, t
 from .web import framed
 
 MOST_FRAMES, _MOST_POINTS, _MOST_CURVE, _MOST_NEURONS = 48, 300, 300, 6
-_CELLS, _TILE, _PLANE = 36, 56, 300
+_CELLS, _TILE, _PLANE, _CHART = 36, 56, 320, 270
 
 
 class Replay:
@@ -81,7 +81,9 @@ class _Film:
             np.array([[position[p] for p in [*n.w, n.b]] for n in step.layer.neurons])
             for step in self.layers
         ]
-        self.columns = Columns([2, *map(len, self.where)], (190, _TILE + 18), _MOST_NEURONS)
+        self.columns = Columns(
+            [2, *map(len, self.where)], (max(130, 400 / len(self.where)), _TILE + 18), _MOST_NEURONS
+        )
         self.largest = np.abs([snapshot.weights for snapshot in snapshots]).max()
         self.steepest = np.abs([snapshot.gradients for snapshot in snapshots]).max() or 1.0
 
@@ -105,17 +107,16 @@ class _Film:
         self._add_points(plane)
 
         stage = max(self.columns.height, _PLANE + 30)
-        right = max(self.columns.width + 2 * _TILE + 70, 470)
-        scene = Scene(right + _PLANE + 10, stage + 250)
+        middle = self.columns.width + 2 * _TILE + 70
+        right, top = middle + _PLANE + 80, 44 + (stage - _PLANE - 30) / 2
+        scene = Scene(right + _CHART + 20, stage + 50)
         scene.add(
-            Inset(
-                net, (right - 50 - self.columns.width) / 2, 44 + (stage - self.columns.height) / 2
-            ),
-            Inset(plane, right, 44 + (stage - _PLANE - 30) / 2),
-            Inset(self._loss_chart(right - 140), 64, stage + 88),
-            Inset(bars, right, stage + 88),
-            _title(right, stage + 68, "Length of the gradient, by layer"),
-            _title(64, stage + 68, "Loss"),
+            Inset(net, _TILE, 44 + (stage - self.columns.height) / 2),
+            Inset(plane, middle, top),
+            _title(right, top - 18, "Loss"),
+            Inset(self._loss_chart(_CHART), right, top + 22),
+            _title(right, top + 200, "Length of the gradient"),
+            Inset(bars, right, top + 214),
         )
         key = [
             *SIGNS,
@@ -217,9 +218,7 @@ class _Film:
             chart.add(polyline([at(e + lag, losses[e]) for e in chosen], colour, 2))
             for frame, snapshot in enumerate(self.snapshots):
                 loss = losses[min(max(snapshot.epoch - lag, 0), epochs - 1)]
-                label = Text(
-                    width - 150 * lag, -20, f"{name} {number(loss, 3).text}", 13, colour, 1
-                )
+                label = Text(width * lag, -14, f"{name} {number(loss, 3).text}", 13, colour, lag)
                 chart.add(
                     disc(*at(snapshot.epoch, loss), 5, colour, palette.PAPER),
                     label,
@@ -237,13 +236,13 @@ class _Film:
         return chart
 
     def _add_bars(self, bars: Scene, frame: int, snapshot: Snapshot) -> None:
-        pitch = min(28, 140 / len(self.where))
+        pitch = min(28, 120 / len(self.where))
         for row, where in enumerate(self.where):
             length, y = (
                 float(np.linalg.norm(np.array(snapshot.gradients)[where])),
                 (row + 0.5) * pitch,
             )
-            reach = 150 * min(
+            reach = 140 * min(
                 1, max(0.01, 0.9 + log10(length / self.steepest or 1e-9) / 6)
             )  # six decades
             size = min(13, pitch)

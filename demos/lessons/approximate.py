@@ -31,6 +31,7 @@ def run(report: Report, seed: int = 0) -> None:
     xs = np.linspace(-2, 2, 200)
     for width, model, above, below in zip(WIDTHS, models, axes, axes[3:], strict=False):
         plot_fit(model, *datasets.curve(seed=seed), above).set(title=f"{width} hidden")
+        above.legend(frameon=False, loc="upper left")
         hidden, [outgoing] = model.layers[0], model.layers[1].get_weights()
         parts = np.array(hidden.predict(xs)) * outgoing
         below.set_prop_cycle(color=palette.SERIES)

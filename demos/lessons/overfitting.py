@@ -84,7 +84,7 @@ def run(report: Report, seed: int = 0) -> None:
     ax.plot(held, color=palette.ORANGE, linewidth=2.5, label=f"max_step = {MAX_STEP}")
     ax.plot(bound, ":", color=palette.INK, label="the bound: steps × max_step")
     ax.set(xlabel="step", ylabel="distance from the first weights")
-    ax.legend(frameon=False)
+    ax.legend(frameon=False, loc="center right")
     report.save(figure, "clipping.png", "The bound that clipping gives")
 
 

@@ -1,6 +1,6 @@
 """A net with two neurons a layer, so that we can watch it bend the plane."""
 
-from math import cos
+from math import cos, sin
 from random import Random
 from typing import Any
 
@@ -15,11 +15,11 @@ from viz import palette, plot_points
 TITLES = ["The input", "Affine map 1", "Squashed by tanh", "Affine map 2", "Squashed again"]
 
 
-def two_arches(seed: int) -> tuple[list[list[float]], list[int]]:
+def two_waves(seed: int) -> tuple[list[list[float]], list[int]]:
     random, labels = Random(seed), [i % 2 for i in range(60)]
     xs = np.linspace(-1, 1, len(labels)).tolist()
     return [
-        [x, 0.55 * cos(3 * x) + 0.5 * k - 0.25 + random.gauss(0, 0.02)]
+        [x, 0.5 * sin(3.3 * x) + 0.6 * k - 0.3 + random.gauss(0, 0.02)]
         for x, k in zip(xs, labels, strict=True)
     ], labels
 
@@ -28,7 +28,7 @@ def train(X: list[list[float]], y: list[int], seed: int) -> tuple[MLP, float]:
     """The net and its accuracy. So narrow a net often gets stuck, so it may start afresh."""
     for attempt in range(5):
         model = MLP(2, [2, 2, 1], output="sigmoid", seed=5 * seed + attempt)
-        fit(model, X, y, "bce", Adam(model.parameters(), lr=0.05), epochs=300, progress=False)
+        fit(model, X, y, "bce", Adam(model.parameters(), lr=0.05), epochs=400, progress=False)
         accuracy = float(np.mean(np.round(model.predict(X)) == y))
         if accuracy == 1:
             break
@@ -61,11 +61,11 @@ def separate(ax: Any, model: MLP) -> None:
 
 
 def run(report: Report, seed: int = 0) -> None:
-    X, y = two_arches(seed)
+    X, y = two_waves(seed)
     model, accuracy = train(X, y, seed)
     report.notice(
         accuracy == 1,
-        "No line parts the two arches. An affine map turns and stretches the plane, which keeps "
+        "No line parts the two waves. An affine map turns and stretches the plane, which keeps "
         "lines straight, and only tanh bends them. After two of each, one line puts "
         f"{accuracy:.0%} of the points on the right side.",
     )

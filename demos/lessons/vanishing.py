@@ -43,7 +43,7 @@ def run(report: Report, seed: int = 0) -> None:
     for (name, series), colour in zip(sizes.items(), palette.SERIES, strict=False):
         ax.semilogy(range(1, DEPTH + 2), series, "o-", color=colour, linewidth=2, label=name)
     ax.set(xlabel="layer (1 is next to the input)", ylabel="length of the gradient")
-    ax.legend(frameon=False)
+    ax.legend(frameon=False, loc="lower right")
     report.save(figure, "layers.png", "The gradient by layer, before any training")
 
     for model, kind, file, story in [

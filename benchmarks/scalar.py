@@ -1,0 +1,89 @@
+"""Forward and backward passes in the eager engine, beside micrograd."""
+
+import random
+import sys
+import tracemalloc
+from functools import partial
+from pathlib import Path
+
+import micrograd.engine
+import micrograd.nn
+from timing import duration, header, process, race, row
+
+from autograd_core import Value
+from nn import MLP, datasets
+
+sys.setrecursionlimit(10**6)  # micrograd recurses along a chain
+
+
+def mixed(kind):
+    a, b, c = kind(1.5), kind(-2.0), kind(0.75)
+    u = a * b + c**2 - a / c
+    v = (u * u + 3 * b).relu() - (b - a) * 0.5
+    w = v / (1 + c * c) + (-u).relu() * a
+    (w**2 + u * v - 4 / w).backward()
+
+
+def chain(kind, ops):
+    x = y = kind(1.0)
+    for _ in range(ops // 2):
+        y = y * 0.999 + x
+    return y
+
+
+def step(model, X, y):
+    """The loop that a student writes, the same for both."""
+    loss = sum((model(x) - target) ** 2 for x, target in zip(X, y, strict=True)) / len(y)
+    model.zero_grad()
+    loss.backward()
+    for parameter in model.parameters():
+        parameter.data -= 0.001 * parameter.grad
+
+
+def bytes_per_node(kind):
+    tracemalloc.start()
+    y = chain(kind, 10_000)
+    y.backward()
+    size = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    return size / 10_000
+
+
+def main():
+    random.seed(0)
+    kinds = Value, micrograd.engine.Value
+    work = {"A mixed expression of 25 ops": [partial(mixed, kind) for kind in kinds]}
+    for ops in (800, 40_000):
+        work[f"A chain of {ops:,} ops"] = [
+            lambda k=k, ops=ops: chain(k, ops).backward() for k in kinds
+        ]
+    for sizes, data in [([4, 1], datasets.xor()), ([16, 16, 1], datasets.moons(100))]:
+        models = MLP(2, sizes, "relu", seed=0), micrograd.nn.MLP(2, sizes)
+        name = f"One hand-written step, {'-'.join(map(str, [2, *sizes]))}, {len(data[0])} samples"
+        work[name] = [partial(step, model, *data) for model in models]
+
+    header("Work", "gradwalk", "micrograd", "Ratio")
+    for name, rivals in work.items():
+        ours, theirs = race(*rivals)
+        row(name, duration(ours), duration(theirs), f"{theirs / ours:.1f}×")
+    ours, theirs = map(bytes_per_node, kinds)
+    row(
+        "Memory for each op of a chain", f"{ours:.0f} B", f"{theirs:.0f} B", f"{theirs / ours:.1f}×"
+    )
+
+    command = (
+        Path(sys.executable).with_name("gradwalk"),
+        "explain",
+        "tanh(w*x + b)",
+        "w=0.5",
+        "x=2",
+        "b=-1",
+    )
+    ours, empty = race(process(*command), process(sys.executable, "-c", "pass"), rounds=21)
+    print(
+        f"\n`gradwalk explain` takes {duration(ours)}, {ours / empty:.1f}× an empty Python ({duration(empty)})."
+    )
+
+
+if __name__ == "__main__":
+    main()

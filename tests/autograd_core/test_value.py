@@ -1,0 +1,121 @@
+import copy
+import gc
+import math
+import pickle
+from decimal import Decimal
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from autograd_core import NumericError, Value, affine, gradients, steps, total
+
+
+def test_leaves_accumulate_and_interior_nodes_do_not():
+    x = Value(2)
+    h = 3 * x
+    y = 2 * h
+    for expected in (6, 12):
+        y.backward()
+        assert (x.grad, h.grad) == (expected, 2)
+
+
+def test_a_shared_node_waits_for_all_its_uses():
+    x = Value(2)
+    h = 3 * x
+    (h * h + h).backward()
+    assert x.grad == 39
+
+
+def test_a_gradient_belongs_to_the_forward_pass_as_it_ran():
+    x, w = Value(2), Value(3)
+    h = affine([w], [x], 0) * w
+    y = h.exp()
+    w.data = h.data = y.data = 10
+    [slope] = gradients(y, [x], create_graph=True)
+    y.backward()
+    assert x.grad == slope.data == pytest.approx(9 * math.exp(18))
+    assert gradients(slope, [x]) == pytest.approx([81 * math.exp(18)])
+
+
+def test_a_failed_pass_leaves_grads_alone():
+    x, w = Value(0), Value(3)
+    w.grad = 7.0
+    y = x.sqrt() + w * w
+    with pytest.raises(NumericError):
+        y.backward()
+    assert (x.grad, w.grad) == (0, 7)
+    assert gradients(y, [w]) == [6]  # the bad slope is on no path to w
+
+
+def test_a_node_is_its_op_and_its_inputs():
+    x, w = Value(2), Value(3)
+    assert ((x * x).inputs, (x * 2).inputs, x.inputs, x.op) == ((x, x), (x,), (), None)
+    assert ((w - x).op, (w / x).inputs) == ("sub", (w, x))
+    assert affine([w, 2], [x, x], 1).inputs == (w, x, x)
+    assert (total([]).data, x.detach().inputs, x.detach().data) == (0, (), 2)
+
+
+def test_steps_are_the_backward_pass(olah):
+    e, a, b = olah
+    rows = [(s.node.label, s.input.label, *s[2:]) for s in steps(e)]
+    assert rows == [
+        ("e", "c", 1, 2, 2, 2),
+        ("e", "d", 1, 3, 3, 3),
+        ("d", "b", 3, 1, 3, 3),
+        ("c", "a", 2, 1, 2, 2),
+        ("c", "b", 2, 1, 2, 5),
+    ]
+    assert a.grad == b.grad == 0
+
+
+def test_a_million_nodes_need_no_recursion_and_no_collector():
+    x = Value(1)
+    gc.collect()
+    gc.disable()
+    try:
+        y = sum([x] * 1_000_000)
+        y.backward()
+        assert (x.grad, repr(y)) == (1e6, "Value(data=1000000.0, grad=1.0)")
+        del y
+        assert gc.collect() < 1000
+    finally:
+        gc.enable()
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda v: pickle.loads(pickle.dumps(v))])
+def test_copies_of_deep_graphs_are_whole_and_independent(clone):
+    x = Value(1, "x")
+    chain = [x]
+    for _ in range(5000):
+        chain.append(total([chain[-1], x]))
+    for _ in range(2):
+        top, middle, leaf = clone([chain[-1], chain[2500], x])
+        top.backward()
+        assert (leaf.grad, leaf.label, middle.grad, x.grad) == (5001, "x", 1, 0)
+    assert clone(chain)[-1].data == 5001
+
+
+@pytest.mark.parametrize(
+    "one", [1, True, Fraction(1), Decimal(1), np.float32(1), np.int64(1), np.True_, np.float64(1)]
+)
+def test_any_real_number_works_on_either_side(one):
+    for result in (Value(one) + 2, Value(2) + one, one + Value(2), one * Value(3), Value(3) ** one):
+        assert (type(result), type(result.data), result.data) == (Value, float, 3)
+
+
+@pytest.mark.parametrize("bad", ["3", None, Value(1), 1j, [1], math.nan, math.inf, 10**400])
+def test_anything_else_is_refused(bad):
+    with pytest.raises((TypeError, ValueError), match="real number"):
+        Value(bad)
+    if not isinstance(bad, Value):
+        with pytest.raises((TypeError, ValueError), match="real number"):
+            Value(1) / bad
+
+
+def test_comparing_formatting_and_converting():
+    a, b = Value(2), Value(2)
+    assert a <= b <= 2 < Value(3) and a >= 2 > Value(1) and a != b and len({a, b}) == 2
+    assert (f"{a:.3f}", bool(Value(0))) == ("2.000", False)
+    with pytest.raises(TypeError, match=r"v\.exp\(\).*v\.data"):
+        math.exp(a)

@@ -1,0 +1,76 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from demos.cli import main
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("words", "ending"),
+    [
+        (["c = a + b; d = b + 1; e = c * d", "a=2", "b=1"], "∂e/∂a = 2,   ∂e/∂b = 5"),
+        (["-x^2", "x=3"], "∂y/∂x = -6"),
+        (["-h*o", "h=-2", "--digits", "2", "o=1/3"], "∂y/∂h = -0.33,   ∂y/∂o = 2"),
+        (["a*b", "a", "=", "-2,", "b", "=", "−1e-3"], "∂y/∂a = -0.001,   ∂y/∂b = -2"),
+        (["lambda*e", "lambda=2,e=3", "--forward", "e"], "∂y/∂e = 2"),
+        (["x = -2; y = x^2"], "∂y/∂x = -4"),
+    ],
+)
+def test_explain(words, ending, capsys):
+    assert main(["explain", *words]) == 0
+    assert capsys.readouterr().out.strip().endswith(ending)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["explain", "x", "x=1,5"], "1.5"),
+        (["explain", "x", "x=1", "y=2"], "does not use y"),
+        (["explain", "x*y", "x=1"], "y has no value"),
+        (["explain", "x", "x=1", "x=2"], "twice"),
+        (["explain", "x", "x="], "no value"),
+        (["explain", "x", "+", "1", "x=2"], "quotes"),
+        (["explain", "ln(x)", "x=0"], "log(x = 0)"),
+        (["explain", "9**9**9**9"], "pow"),
+        (["explain", "x", "x=1", "--colour"], "unknown arguments"),
+        (["draw", "x", "x=1", "-o", "g.bmp"], ".png"),
+        (["draw", "x", "x=1", "--focus", "q"], "has no q"),
+        (["demo", "xr"], "no lesson"),
+        (["exercise", "--level", "4"], "1, 2 or 3"),
+        (["exercise", "--count", "100000"], "at most 500"),
+    ],
+)
+def test_bad_input_gets_a_short_message(words, message, capsys, tmp_path):
+    assert main(words) == 1
+    error = capsys.readouterr().err
+    assert message in error and len(error) < 300 and not any(tmp_path.iterdir())
+
+
+def test_draw_marks_parameters(tmp_path):
+    assert main(["draw", "tanh(w*x + b)", "w=0.5", "x=2", "b=-1", "--parameters", "w,b"]) == 0
+    assert ">parameter<" in (tmp_path / "graph.svg").read_text("utf-8")
+
+
+def test_the_same_seed_writes_the_same_homework(tmp_path):
+    for folder in "ab":
+        assert main(["exercise", "--seed", "7", "--count", "2", "--level", "2", "-o", folder]) == 0
+    first, second = ({p.name: p.read_bytes() for p in (tmp_path / f).iterdir()} for f in "ab")
+    assert first == second and len(set(first.values())) == 4
+    assert sorted(first) == ["key-01.pdf", "key-02.pdf", "problem-01.pdf", "problem-02.pdf"]
+
+
+def test_explain_starts_light_and_survives_a_console_that_is_not_utf_8(request):
+    code = "import sys; from demos.cli import main; main(['explain', 'x*x', 'x=3']); print(*sys.modules)"
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    output = subprocess.check_output(
+        [sys.executable, "-c", code], env=environment, cwd=request.config.rootpath
+    )
+    assert "∂y/∂x = 6" in output.decode()
+    assert {"numpy", "matplotlib", "PIL", "numba", "nn"}.isdisjoint(output.decode().split())

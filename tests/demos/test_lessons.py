@@ -1,0 +1,119 @@
+"""Each lesson's claim, on computed results and over several seeds."""
+
+import re
+from importlib.util import find_spec
+
+import pytest
+
+from demos.cli import main
+from demos.course import LESSONS
+from demos.lessons import (
+    approximate,
+    chain_rule,
+    classics,
+    evolution,
+    losses,
+    momentum,
+    overfitting,
+    untangle,
+    vanishing,
+    xor,
+)
+from viz import diagnose
+
+
+@pytest.fixture
+def seeds(monkeypatch):
+    """Ten, with every run compiled. Without Numba that would be slow, so then it is two."""
+    monkeypatch.setattr("nn.engines._WORTH_LOADING", 0.01)
+    monkeypatch.setattr("nn.engines._WORTH_RECORDING", 0.01)
+    return range(10 if find_spec("numba") else 2)
+
+
+def mostly(claims):
+    return sum(claims) >= 0.8 * len(claims)
+
+
+def test_the_whole_course_builds_with_an_index_that_works_offline(tmp_path, capsys):
+    assert main(["demo", "all", "-o", str(tmp_path)]) == 0
+    index = (tmp_path / "index.html").read_text(encoding="utf-8")
+    linked = set(re.findall(r'(?:href|src)="([^#"]+)"', index))
+    assert linked == {path.name for path in tmp_path.iterdir()} - {"index.html"}
+    assert all(any(name.startswith(lesson) for name in linked) for lesson in LESSONS)
+    capsys.readouterr()
+    assert main(["demo"]) == 0
+    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()[:12]] == list(LESSONS)
+
+
+def test_a_run_that_fails_says_so(tmp_path, capsys, monkeypatch):
+    train = xor.train
+    monkeypatch.setattr(xor, "train", lambda sizes, seed, watch=False: train([1], seed, watch))
+    assert main(["demo", "xor", "-o", str(tmp_path)]) == 1
+    assert "FAILED" in capsys.readouterr().out
+
+
+def test_xor_is_learnt_for_98_of_100_seeds_and_never_by_one_neuron():
+    def errors(sizes, seed):
+        outputs = xor.train(sizes, seed).model.predict(xor.X)
+        return [abs(p - y) for p, y in zip(outputs, xor.Y, strict=True)]
+
+    assert sum(max(errors([6, 1], seed)) < 0.1 for seed in range(100)) >= 98
+    assert all(max(errors([1], seed)) >= 0.5 for seed in range(10))
+
+
+def test_without_an_order_backprop_is_wrong_or_exponential():
+    assert chain_rule.push_eagerly(*chain_rule.ladder(8), once=True) == (2, 16)
+    assert chain_rule.push_eagerly(*chain_rule.ladder(8), once=False) == (2**8, 2**9 - 2)
+
+
+def test_mazurs_published_numbers():
+    for _, published, ours in classics.mazur_rows():
+        assert ours == pytest.approx(float(published), abs=1e-9)
+
+
+def test_momentum_needs_fewer_steps_and_a_high_rate_diverges():
+    for seed in range(20):
+        plain, quick, wild = (momentum.descend(seed, *run) for run in momentum.RUNS.values())
+        assert len(quick) < len(plain) / 2 and abs(wild[-1, 1]) > 100
+
+
+def test_the_net_untangles_its_data(seeds):
+    assert mostly([untangle.train(*untangle.two_waves(seed), seed)[1] == 1 for seed in seeds])
+
+
+def test_a_wider_layer_fits_better(seeds):
+    errors = [[approximate.train(width, seed)[1] for width in approximate.WIDTHS] for seed in seeds]
+    assert mostly([narrow > middle > wide for narrow, middle, wide in errors])
+
+
+def test_cross_entropy_frees_a_saturated_neuron_and_softmax_classifies(seeds):
+    assert losses.recover("bce")[50] < 0.2 and losses.recover("mse")[50] > 0.9
+    assert mostly([losses.classify(seed)[1] > 0.9 for seed in seeds])
+
+
+def test_every_guard_beats_none_on_new_points(seeds):
+    claims = []
+    for seed in seeds:
+        unguarded, *guarded = (
+            overfitting.loss_on_new_points(overfitting.train(g, seed), seed)
+            for g in overfitting.GUARDS
+        )
+        claims.append(max(guarded) < unguarded)
+        assert overfitting.travel(seed, 0.03)[-1] <= 40 * 0.03 < overfitting.travel(seed, None)[-1]
+    assert mostly(claims)
+
+
+def test_sigmoid_gradients_vanish_and_long_steps_kill_relus(seeds):
+    def fade(activation, seed):
+        sizes = vanishing.gradient_by_layer(activation, seed)
+        return sizes[0] / sizes[-1]
+
+    assert mostly([fade("sigmoid", seed) < fade("relu", seed) / 1000 for seed in seeds])
+    reports = [diagnose(vanishing.overdriven(seed), vanishing.X, vanishing.Y) for seed in seeds]
+    assert mostly(["Dead ReLUs" in str(report) for report in reports])
+
+
+def test_evolution_pays_for_each_parameter_and_backprop_does_not():
+    for seed in range(5):
+        assert evolution.by_evolution(64, seed) > 5 * evolution.by_evolution(2, seed)
+        assert evolution.by_backprop(64, seed) <= 18

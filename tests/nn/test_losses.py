@@ -1,0 +1,93 @@
+from math import log
+
+import numpy as np
+import pytest
+
+from autograd_core import Value, gradcheck, gradients
+from nn import (
+    binary_cross_entropy,
+    cross_entropy,
+    kl_divergence,
+    l1_penalty,
+    l2_penalty,
+    mse,
+    softmax,
+)
+
+
+@pytest.mark.parametrize(
+    ("loss", "expected"),
+    [
+        (lambda a, b: mse([a, b], [1, 0]), (0.75**2 + 0.75**2) / 2),
+        (lambda a, b: mse([[a, b], [b, b]], np.ones((2, 2))), (0.75**2 + 3 * 0.25**2) / 4),
+        (
+            lambda a, b: binary_cross_entropy([a, b], [[1], [0.5]]),
+            -(log(0.25) + log(0.75 * 0.25) / 2) / 2,
+        ),
+        (lambda a, b: cross_entropy([a, 1 - a], 1), -log(0.75)),
+        (lambda a, b: cross_entropy([a, 1 - a], [b, 1 - b]), -0.75 * log(0.25) - 0.25 * log(0.75)),
+        (lambda a, b: kl_divergence([a, 1 - a], [b, 1 - b]), log(3) / 2),
+        (lambda a, b: kl_divergence([0, 1], [a, 1 - a]), -log(0.75)),
+        (lambda a, b: l1_penalty([a, -b]), 1),
+        (lambda a, b: l2_penalty([a, b]), 0.625),
+    ],
+)
+def test_closed_forms(loss, expected):
+    assert loss(Value(0.25), Value(0.75)).data == pytest.approx(expected)
+    assert gradcheck(loss, [0.25, 0.75]).ok
+
+
+@pytest.mark.parametrize("size", [60, 1000])
+@pytest.mark.parametrize(
+    "loss",
+    [
+        lambda z: binary_cross_entropy([z.sigmoid()], [0]),
+        lambda z: binary_cross_entropy(1 - z.sigmoid(), 1),
+        lambda z: binary_cross_entropy(softmax([z, 0])[0], 0),
+        lambda z: cross_entropy(softmax([z, 0]), 1),
+        lambda z: cross_entropy(softmax([z, 0])[::-1], 0),
+        lambda z: cross_entropy([1 - z.sigmoid(), z.sigmoid()], Value(0)),
+        lambda z: kl_divergence([0, 1], softmax([z, 0])),
+    ],
+)
+def test_saturation_keeps_the_loss_and_the_gradient(loss, size):
+    z = Value(size)
+    assert (loss(z).data, *gradients(loss(z), [z])) == pytest.approx((size, 1), rel=1e-14)
+
+
+@pytest.mark.parametrize(
+    ("logits", "expected"),
+    [((1000, 0), [1, 0]), ((1e300, 1e300), [0.5, 0.5]), ((1e308, -1e308), [1, 0])],
+)
+def test_softmax_never_overflows(logits, expected):
+    leaves = list(map(Value, logits))
+    shares = softmax(leaves)
+    assert [p.data for p in shares] == expected
+    assert gradients(shares[0], leaves) == [expected[0] * expected[1], -expected[0] * expected[1]]
+
+
+def test_a_sure_and_right_prediction_costs_nothing():
+    p = Value(1)
+    assert binary_cross_entropy([p, 0], [1, 0]).data == cross_entropy([0, p], 1).data == 0
+    assert gradients(binary_cross_entropy(p, 1), [p]) == [-1]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: binary_cross_entropy([Value(1.5)], [1]), "sigmoid"),
+        (lambda: binary_cross_entropy([Value(0.5)], [-1]), r"\(y \+ 1\) / 2"),
+        (lambda: cross_entropy([Value(2), Value(-1)], 0), "softmax"),
+        (lambda: cross_entropy([0.2, 0.2], 0), "add up to 1"),
+        (lambda: cross_entropy([0.5, 0.5], 2), "index 2 is not one of 0 to 1"),
+        (lambda: cross_entropy([0.5, 0.5], -1), "index -1"),
+        (lambda: cross_entropy([0.5, 0.5], 0.5), "index 0.5"),
+        (lambda: cross_entropy([0.5, 0.5], [1, 1]), "add up to 1"),
+        (lambda: cross_entropy(Value(0.5), 0), "bce"),
+        (lambda: mse([1, 2, 3], [1, 2]), "3 predictions for 2"),
+        (lambda: mse([], []), "0 predictions"),
+    ],
+)
+def test_bad_input_says_what_to_change(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()

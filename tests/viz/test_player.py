@@ -1,0 +1,130 @@
+"""The player and the replay, in a real browser."""
+
+import pytest
+
+from nn import MLP, datasets, fit
+from viz import explain, explain_network, replay
+
+
+@pytest.fixture
+def walk(olah, tmp_path):
+    return explain(olah[0]).save(tmp_path / "walk.html")
+
+
+def visible(page, selector):
+    return page.locator(f"{selector} >> visible=true").all_text_contents()
+
+
+def step(page):
+    return int(page.input_value("#scrubber"))
+
+
+def test_gradients_are_blank_then_partial_then_finished(visit, walk):
+    page = visit(walk)
+    assert visible(page, "[data-state=value]") == ["2", "1"]
+    assert not visible(page, "[data-state=finished]")
+    for _ in range(7):
+        page.click("#next")
+    assert visible(page, "[data-state=partial]") == ["∂e/∂b = 3 + …"]
+    assert len(visible(page, "[data-lit=box]")) == len(visible(page, "[data-lit=wire]")) == 1
+    assert "3 × 1 = 3" in visible(page, ".caption")[0]
+    page.keyboard.press("End")
+    assert "∂e/∂b = 2 + 3 = 5" in visible(page, "[data-state=finished]")
+    assert not visible(page, "[data-state=partial]")
+
+
+def test_buttons_keys_scrubber_and_links(visit, walk):
+    page = visit(walk, "#step=5")
+    page.click("#back")
+    assert step(page) == 4 and page.url.endswith("#step=4")
+    for key, expected in [("ArrowRight", 5), ("Home", 1), ("ArrowLeft", 1), ("End", 12)]:
+        page.keyboard.press(key)
+        assert step(page) == expected
+    page.fill("#scrubber", "9")
+    page.keyboard.press("ArrowRight")  # while the scrubber has the focus
+    assert step(page) == 10
+    page.clock.install()
+    page.click("#play")
+    page.clock.run_for(10_000)
+    assert (step(page), page.inner_text("#play")) == (12, "Play")
+
+
+def test_pan_and_zoom(visit, walk):
+    page = visit(walk)
+    box = page.locator("[data-name=c]").bounding_box
+    start = box()
+    page.mouse.move(300, 150)
+    page.mouse.down()
+    page.mouse.move(350, 180, steps=2)
+    page.mouse.up()
+    assert box()["x"] == pytest.approx(start["x"] + 50, abs=1)
+    page.keyboard.press("+")
+    assert box()["width"] == pytest.approx(1.3 * start["width"], abs=1)
+    page.click("#fit")
+    assert box() == pytest.approx(start)
+
+
+def test_a_node_shows_its_paths_by_mouse_or_keyboard(visit, walk):
+    page = visit(walk)
+    page.click("[data-name=b]")
+    [card] = visible(page, ".card")
+    assert all(part in card for part in ("2 paths", "b → c → e", "b → d → e", "2 + 3 = 5"))
+    assert page.locator(".on-path").count() == 4
+    page = visit(walk)
+    for key in ("Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    assert "1 path from a to e" in visible(page, ".card")[0]
+
+
+def test_practice_asks_before_it_shows(visit, walk):
+    page = visit(walk)
+    page.click("#practice")
+
+    def answer(text):
+        if not page.is_visible("#answer"):
+            page.keyboard.press("End")
+        page.fill("#answer", text)
+        page.keyboard.press("Enter")
+        return page.inner_text("#hint")
+
+    assert "swapped" in answer("3") and visible(page, "[data-state=finished]") == ["∂e/∂e = 1"]
+    assert "sign" in answer("−2") and "point" in answer("2,0") and "number" in answer("two")
+    assert [answer(text) for text in ("4/2", " 3.0 ", ".2e1")] == ["Right."] * 3
+    assert "path is missed" in answer("2") and answer("+5") == "Right."
+
+
+@pytest.mark.parametrize("size", [(360, 640), (1024, 768), (1920, 1080)])
+def test_it_fits_phones_and_projectors(visit, tmp_path, size):
+    path = explain_network(MLP(2, [3, 1], seed=0), [1, 2], 1).save(tmp_path / "net.html")
+    page = visit(path, "#step=2", size)
+    assert page.evaluate("[document.body.scrollWidth, document.body.scrollHeight]") == list(size)
+    assert page.locator("#stage").bounding_box()["height"] > size[1] / 3
+    assert page.locator(".matrix >> visible=true").count() == 4
+
+
+def test_two_in_one_notebook_keep_apart(visit, olah, tmp_path):
+    (tmp_path / "notebook.html").write_text(
+        '<meta charset="utf-8">' + explain(olah[0])._repr_html_() * 2, "utf-8"
+    )
+    first, second = visit(tmp_path / "notebook.html").frames[1:]
+    first.click("#next")
+    first.click("#link")
+    assert (step(first), step(second)) == (2, 1)
+
+
+def test_the_replay_changes_everything_together(visit, tmp_path):
+    history = fit(MLP(2, [3, 1], seed=0), *datasets.xor(), epochs=60, snapshots=True)
+    page = visit(replay(history).save(tmp_path / "replay.html"))
+
+    def pictures():
+        return page.locator("image >> visible=true").evaluate_all(
+            "all => all.map(i => i.href.baseVal)"
+        )
+
+    start = pictures()
+    assert f"training {history.loss[0]:.3g}" in visible(page, "text")
+    page.keyboard.press("End")
+    assert page.inner_text("#link") == "Epoch 60 of 60"
+    assert f"training {history.loss[-1]:.3g}" in visible(page, "text")
+    # The boundary and four neurons change. The two inputs do not.
+    assert (len(start), len(set(start) - set(pictures()))) == (7, 5)

@@ -1,0 +1,143 @@
+import re
+
+import numpy as np
+import pytest
+from PIL import Image
+from pypdf import PdfReader
+
+from autograd_core import Value, parse, steps
+from nn import MLP, SGD, binary_cross_entropy, fit
+from viz import TooLargeError, explain, explain_network
+from viz.network_pass import NetworkPass
+from viz.scene import Inset, Text
+from viz.slides import slides
+
+
+def placed(scene, x=0, y=0, scale=1):
+    """Each text on a slide, as (words, x, y, size)."""
+    for item in scene.items():
+        if isinstance(item, Inset):
+            yield from placed(
+                item.scene, x + scale * item.x, y + scale * item.y, scale * item.scale
+            )
+        elif isinstance(item, Text):
+            yield item.text, x + scale * item.x, y + scale * item.y, scale * item.size
+
+
+def chain(length):
+    y = Value(0.5, "x")
+    for _ in range(length // 2):
+        y = (y * 1.1).tanh()
+    return y
+
+
+def test_the_text_gives_each_step_in_symbols_and_numbers(olah):
+    text = str(explain(olah[0]))
+    in_order = [
+        "c = a + b = 2 + 1 = 3",
+        "∂e/∂e = 1",
+        "∂e/∂a = ∂e/∂c × ∂c/∂a = 2 × 1 = 2",
+        "∂e/∂b = ∂e/∂c × ∂c/∂b + ∂e/∂d × ∂d/∂b = 2 × 1 + 3 × 1 = 2 + 3 = 5",
+    ]
+    assert re.search(".*".join(map(re.escape, in_order)), text, re.DOTALL)
+    told = [frame.flows[0].step for frame in explain(olah[0]).frames if len(frame.flows) == 1]
+    assert told == steps(olah[0])
+
+
+def test_forward_mode_gives_baydins_trace():
+    x = Value(2)
+    y = parse("y = ln(x1) + x1*x2 - sin(x2)", {"x1": x, "x2": 5})
+    text = str(explain(y, mode="forward", wrt=x))
+    assert "= 0.5 + 5 = 5.5" in text and text.endswith("∂y/∂x1 = 5.5")
+    with pytest.raises(ValueError, match="wrt"):
+        explain(y, mode="forward")
+
+
+@pytest.mark.parametrize("depth", [None, 0, 1])
+def test_odd_graphs_are_explained(depth, tmp_path):
+    x = Value(0, "x")
+    for y, ending in [(x, "∂x/∂x = 1"), (x.sqrt(), "undefined"), ((x * x).exp() + x, "∂y/∂x = 1")]:
+        walk = explain(y, depth=depth, focus=x)
+        assert str(walk).endswith(ending)
+        assert "<svg" in walk.save(tmp_path / "w.html").read_text(encoding="utf-8")
+
+
+def test_slides_frames_and_gif_show_the_same_steps(olah, tmp_path):
+    walk = explain(olah[0])
+    pages = PdfReader(walk.save(tmp_path / "w.pdf")).pages
+    frames = walk.save_frames(tmp_path / "frames")
+    assert len(pages) == len(frames) == Image.open(walk.save(tmp_path / "w.gif")).n_frames == 12
+    assert pages[0].mediabox.width / pages[0].mediabox.height == 16 / 9
+    assert Image.open(frames[0]).size == (1920, 1080)
+    assert ["∂e/∂b = 2 + 3 = 5" in page.extract_text() for page in pages] == [False] * 9 + [
+        True
+    ] * 3
+    assert r"\frac{\partial {e}}{\partial {b}}" in walk.save(tmp_path / "w.md").read_text("utf-8")
+
+
+def test_fewer_frames_do_not_leave_old_ones_behind(olah, tmp_path):
+    (tmp_path / "notes.png").write_text("mine")
+    explain(olah[0]).save_frames(tmp_path)
+    frames = explain(Value(1)).save_frames(tmp_path)
+    assert sorted(tmp_path.iterdir()) == [tmp_path / "notes.png", *frames]
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        chain(24),
+        binary_cross_entropy(MLP(2, [2, 1], output="sigmoid", seed=0)([Value(1), Value(2)]), 1),
+    ],
+)
+def test_about_25_nodes_are_legible_and_nothing_moves(y):
+    walk = explain(y)
+    shown = [set(placed(slide)) for slide in slides(walk)]
+    formulas = {entry for entry in shown[0] if "=" in entry[0] and entry[2] < 560}
+    assert len(formulas) > 10 and all(formulas <= slide for slide in shown)
+    assert min(size for *_, size in formulas) > 11
+    assert all(0 < x < 1280 and 0 < top < 720 for slide in shown for _, x, top, _ in slide)
+
+
+def test_the_page_grows_linearly_and_slides_have_a_limit(tmp_path):
+    small, large = (explain(chain(n)).save(tmp_path / "w.html").stat().st_size for n in (100, 1000))
+    assert large < 11 * small
+    with pytest.raises(TooLargeError, match=r"\.html"):
+        explain(chain(100)).save(tmp_path / "w.pdf")
+    assert not (tmp_path / "w.pdf").exists()
+
+
+@pytest.mark.parametrize(
+    ("output", "loss", "target"),
+    [
+        ("linear", "mse", [1, 0]),
+        ("sigmoid", "bce", [1, 0]),
+        ("softmax", "cross_entropy", 0),
+        ("softmax", "mse", [1, 0]),
+    ],
+)
+def test_the_layers_numbers_are_the_matrix_formulas(output, loss, target):
+    model, x = MLP(3, [4, 2], output=output, dropout=0.2, seed=1), np.array([0.5, -1, 2])
+    W1, W2 = (np.array(layer.get_weights()) for layer in model.layers)
+    a1 = np.tanh(W1 @ x)
+    z = 0.8 * W2 @ a1
+    p = {"linear": z, "sigmoid": 1 / (1 + np.exp(-z)), "softmax": np.exp(z) / np.exp(z).sum()}[
+        output
+    ]
+    delta2 = (p - [1, 0]) / (2 if loss == "bce" else 1)
+    if (output, loss) == ("softmax", "mse"):
+        delta2 = (np.diag(p) - np.outer(p, p)) @ delta2
+    delta1 = 0.8 * W2.T @ delta2 * (1 - a1**2)
+    first, second = NetworkPass(model, x, target, loss).layers
+    assert [*second.a, *second.delta, *first.delta] == pytest.approx([*p, *delta2, *delta1])
+    assert first.by_weight == pytest.approx(np.outer(delta1, x))
+    assert second.by_weight == pytest.approx(np.outer(delta2, 0.8 * a1))
+    assert f"{delta1[2]:.4g}".replace("e-0", "e-") in str(explain_network(model, x, target, loss))
+
+
+def test_a_training_step_is_told_without_being_taken():
+    model = MLP(2, [2, 1], seed=0)
+    before = [(p.data, p.grad) for p in model.parameters()]
+    text = str(explain_network(model, [1, 2], 1, lr=0.05, digits=8))
+    assert [(p.data, p.grad) for p in model.parameters()] == before
+    losses = fit(model, [[1, 2]], [1], optimizer=SGD(model.parameters(), 0.05), epochs=2).loss
+    assert text.endswith("L: {:.8g} → {:.8g}".format(*losses)) and "(W²)ᵀ δ² ⊙ g′(z¹)" in text
