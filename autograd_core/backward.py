@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from math import isfinite, nan
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from .errors import NumericError, describe
+from .errors import NumericError, step_error
+from .op import Rule
 
 if TYPE_CHECKING:
     from .value import Value
@@ -19,9 +20,9 @@ def topological_order(output: Value) -> dict[Value, float]:
     while stack:
         node = stack[-1]
         a = node._a
-        if type(a) is tuple:
+        if type(a) is list:
             if node not in done:
-                for waiting in reversed(a):
+                for waiting in a[::-1]:
                     if waiting is not None and waiting not in done:
                         stack.append(waiting)
             if stack[-1] is node:
@@ -35,55 +36,33 @@ def topological_order(output: Value) -> dict[Value, float]:
     return done
 
 
-def edges(node: Any) -> Iterable[tuple[Value | None, Any]]:
-    """Each operand of `node` (None for a constant) with the local derivative ∂node/∂operand.
-
-    A slope that does not exist is NaN. It spoils just the gradients that depend on it.
-    """
-    op, out, a, x = node._op, node._out, node._a, node._x
-    if op.all_partials:
-        try:
-            return zip(a, op.all_partials(out, *x))  # noqa: B905 (strict costs time per neuron)
-        except (ArithmeticError, ValueError):
-            return [(operand, nan) for operand in a]
-    rules, b = op.partials, node._b
-    try:
-        by_a = None if a is None else rules[0](out, x, node._y) if rules[1:] else rules[0](out, x)
-    except (ArithmeticError, ValueError):
-        by_a = nan
-    if b is None:
-        return ((a, by_a),)
-    try:
-        return (a, by_a), (b, rules[1](out, x, node._y))
-    except (ArithmeticError, ValueError):
-        return (a, by_a), (b, nan)
-
-
-class Step(NamedTuple):
-    """One use of the chain rule, along the edge between `node` and its `input`."""
-
-    node: Value
-    input: Value
-    upstream: float  # ∂output/∂node
-    local: float  # ∂node/∂input
-    contribution: float  # upstream × local
-    total: float  # ∂output/∂input so far: the running sum of the contributions
-
-
-def backpropagate(
-    output: Value, record: Callable[[Step], object] | None = None
-) -> dict[Value, float]:
-    """∂output/∂node for every node, in topological order. This loop is all of backprop."""
+def backpropagate(output: Value) -> dict[Value, float]:
+    """∂output/∂node for every node, in topological order. This loop is all of backprop: each
+    input's gradient gains upstream × local, where `upstream` is its user's gradient."""
     grads = topological_order(output)
     grads[output] = 1.0
     for node, upstream in reversed(grads.items()):  # by its turn, a node's gradient is complete
-        if node._op is None:
+        op = node._op
+        if op is None:
             continue
-        for operand, local in edges(node):
-            if operand is not None:
+        a = node._a
+        try:
+            if op.all_partials:
+                for operand, local in zip(a, op.all_partials(node._out, node._x)):  # noqa: B905
+                    if operand is not None:
+                        grads[operand] += upstream * local
+            elif len(op.partials) == 1:
+                grads[a] += upstream * op.partials[0](node._out, node._x)
+            elif (b := node._b) is None:
+                grads[a] += upstream * op.partials[0](node._out, node._x, node._y)
+            else:
+                local = op.partials[1](node._out, node._x, node._y)
+                if a is not None:
+                    grads[a] += upstream * op.partials[0](node._out, node._x, node._y)
+                grads[b] += upstream * local
+        except (ArithmeticError, ValueError):  # a rule failed, before anything was added
+            for operand, local in edges(node):
                 grads[operand] += upstream * local
-                if record:
-                    record(Step(node, operand, upstream, local, upstream * local, grads[operand]))
     return grads
 
 
@@ -99,10 +78,45 @@ def backward(output: Value) -> None:
         node.grad = grad
 
 
+def edges(node: Any) -> list[tuple[Value, Any]]:
+    """Each input of `node` with its local derivative, ∂node/∂input.
+
+    A slope that does not exist is NaN. It spoils just the gradients that depend on it.
+    """
+    op, out = node._op, node._out
+    if op.all_partials:
+        slopes = _or_else([nan] * len(node._a), op.all_partials, out, node._x)
+        return [edge for edge in zip(node._a, slopes, strict=True) if edge[0] is not None]
+    rules = zip((node._a, node._b), op.partials, strict=False)
+    return [(a, _or_else(nan, rule, out, *node.numbers)) for a, rule in rules if a is not None]
+
+
+def _or_else(failure: Any, rule: Rule, *arguments: Any) -> Any:
+    try:
+        return rule(*arguments)
+    except (ArithmeticError, ValueError):
+        return failure
+
+
+class Step(NamedTuple):
+    """One use of the chain rule, along the edge between `node` and its `input`."""
+
+    node: Value
+    input: Value
+    upstream: float  # ∂output/∂node
+    local: float  # ∂node/∂input
+    contribution: float  # upstream × local
+    total: float  # ∂output/∂input so far: the running sum of the contributions
+
+
 def steps(output: Value) -> list[Step]:
-    """The backward pass as one record per edge. It touches no `.grad`; an undefined slope is NaN."""
-    recorded: list[Step] = []
-    backpropagate(output, recorded.append)
+    """The backward pass as one record per edge. No `.grad` changes, and a bad slope is NaN."""
+    grads = backpropagate(output)
+    sums, recorded = dict.fromkeys(grads, 0.0), []
+    for node, upstream in reversed(grads.items()):
+        for operand, local in edges(node) if node._op else ():
+            sums[operand] += upstream * local
+            recorded.append(Step(node, operand, upstream, local, upstream * local, sums[operand]))
     return recorded
 
 
@@ -122,14 +136,3 @@ def gradient_error(output: Value, spoiled: Value) -> NumericError:
         if step.input in on_the_way and not isfinite(step.total):
             return step_error(step)
     return NumericError(f"the gradient summed over passes in {spoiled!r} is not finite", spoiled)
-
-
-def step_error(step: Step) -> NumericError:
-    """The error for a step whose result is not finite."""
-    by = f" with respect to {step.input.label:.40}" if step.input.label else ""
-    if isfinite(step.local):
-        product = f"{step.upstream:.6g} * {step.local:.6g}"
-        message = f"the derivative{by} overflows at {describe(step.node)}: {product}"
-    else:
-        message = f"the slope of {describe(step.node)}{by} is infinite or undefined"
-    return NumericError(message, step.node)

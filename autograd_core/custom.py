@@ -40,10 +40,10 @@ def define_op(name: str, forward: Rule, partials: Rule) -> Op:
                 "eager only; write it with operators and autograd_core's exp, log, sin, ..."
             ) from cause
 
-    def checked_forward(*operands: Any) -> Any:
+    def checked_forward(operands: Sequence[Any]) -> Any:
         return _real(run(forward, *operands))
 
-    def checked_partials(out: Any, *operands: Any) -> list[Any]:
+    def checked_partials(out: Any, operands: Sequence[Any]) -> list[Any]:
         slopes = run(partials, out, *operands)
         slopes = slopes if isinstance(slopes, Sequence) else [slopes]
         if len(slopes) != len(operands):

@@ -13,10 +13,9 @@ from .backward import (
     dependents,
     edges,
     gradient_error,
-    step_error,
     topological_order,
 )
-from .errors import NumericError, describe
+from .errors import NumericError, describe, step_error
 from .value import Operand, Value, make_node
 
 
@@ -54,7 +53,7 @@ def _backpropagate_values(output: Value, inputs: list[Value]) -> dict[Value, Ope
         if node._op is None:
             continue
         for operand, local in edges_over(node, as_seen(node, node._out), operands_as_seen(node)):
-            if operand is not None and operand in needed:
+            if operand in needed:
                 if isinstance(local, float) and not isfinite(local):
                     raise NumericError(f"the slope of {describe(node)} has no graph", node)
                 term = _times(grads[node], local)
@@ -69,7 +68,7 @@ def _times(a: Operand, b: Operand) -> Operand:
     return a if type(b) is float and b == 1 else a * b
 
 
-def edges_over(node: Value, out: Any, operands: Sequence[Any]) -> Iterable[tuple[Any, Any]]:
+def edges_over(node: Value, out: Any, operands: Sequence[Any]) -> list[tuple[Value, Any]]:
     """`edges(node)`, with the rules run on stand-ins for the numbers, such as Values or symbols."""
     assert node._op is not None
     inputs = [operand if isinstance(operand, Value) else None for operand in node.operands]
@@ -99,7 +98,7 @@ def tangent_steps(output: Value, source: Value) -> Iterator[Step]:
             continue
         running = 0.0
         for operand, local in edges(node):
-            if operand is not None and operand in known:
+            if operand in known:
                 contribution = known[operand] * local
                 running += contribution
                 yield Step(node, operand, known[operand], local, contribution, running)

@@ -7,6 +7,7 @@ from numbers import Complex, Number, Real
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .backward import Step
     from .op import Op
     from .value import Value
 
@@ -38,7 +39,7 @@ def to_float(number: Any) -> float:
             raise ValueError("expected a real number of size below 1.8e308") from None
     if not isfinite(number):
         raise ValueError(f"expected a finite real number, not {number}")
-    return number
+    return float(number)
 
 
 def _is_real(number: object) -> bool:
@@ -63,7 +64,7 @@ def forward_error(op: Op, node: Value) -> NumericError:
     """The error for a node whose value could not be computed, with the reason."""
     reason = "overflows: the result is too large for a float"
     try:
-        result = op.forward(*node.numbers)
+        result = op.compute(node.numbers)
         undefined = isinstance(result, complex) or result != result
     except OverflowError:
         undefined = False
@@ -76,3 +77,14 @@ def forward_error(op: Op, node: Value) -> NumericError:
     elif undefined:
         reason = "is undefined"
     return NumericError(f"{describe(node)} {reason}", node)
+
+
+def step_error(step: Step) -> NumericError:
+    """The error for a chain-rule step whose result is not finite."""
+    by = f" with respect to {step.input.label:.40}" if step.input.label else ""
+    if isfinite(step.local):
+        product = f"{step.upstream:.6g} * {step.local:.6g}"
+        message = f"the derivative{by} overflows at {describe(step.node)}: {product}"
+    else:
+        message = f"the slope of {describe(step.node)}{by} is infinite or undefined"
+    return NumericError(message, step.node)

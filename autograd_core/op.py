@@ -18,8 +18,8 @@ class Op:
 
     `forward(*operands)` gives the result. A derivative rule takes that result first:
     `rule(out, *operands)`. An op of one or two operands has a rule for each in `partials`, so
-    that only the slopes that are needed get computed. A *wide* op takes any number of operands,
-    and its one rule `all_partials` returns every slope.
+    that only the slopes that are needed get computed. A *wide* op takes any number of operands
+    as one list: `forward(operands)`, and `all_partials(out, operands)` for every slope.
 
     Rules are plain arithmetic. On floats they give gradients, on Values higher derivatives, and
     on symbols the formulas in the pictures.
@@ -54,10 +54,14 @@ class Op:
                 return operand._apply(self, operands)
         numbers = [x if type(x) is float else to_float(x) for x in operands]
         try:
-            return to_float(self.forward(*numbers))
+            return to_float(self.compute(numbers))
         except (ArithmeticError, ValueError) as cause:
             shown = ", ".join(f"{number:.6g}" for number in numbers)
             raise NumericError(f"{self.name}({shown}) has no finite value") from cause
+
+    def compute(self, operands: Sequence[Any]) -> Any:
+        """Run `forward`, with no checks and no node."""
+        return self.forward(operands) if self.all_partials else self.forward(*operands)
 
     def __repr__(self) -> str:
         return f"<op {self.name}>"

@@ -20,14 +20,14 @@ def _softplus(a: float) -> float:
     return (0.0 if a <= 0 else a) + math.log1p(math.exp(-abs(a)))
 
 
-def _affine(*terms: Any) -> Any:
+def _affine(terms: list[Any]) -> Any:
     count = len(terms) // 2  # the terms are: weights, as many inputs, the bias
-    return sum(map(operator.mul, terms[:count], terms[count:]), terms[-1])
+    return sum(map(operator.mul, terms, terms[count:-1]), terms[-1])
 
 
-def _affine_partials(out: Any, *terms: Any) -> tuple[Any, ...]:
+def _affine_partials(out: Any, terms: list[Any]) -> list[Any]:
     count = len(terms) // 2  # a weight's slope is its input, and an input's is its weight
-    return (*terms[count:-1], *terms[:count], 1.0)
+    return [*terms[count:-1], *terms[:count], 1.0]
 
 
 # fmt: off
@@ -45,7 +45,7 @@ neg = Op("neg", operator.neg, lambda out, a: -1.0, symbol="−")
 identity = Op("identity", operator.pos, lambda out, a: 1.0)
 
 exp = Op("exp", math.exp, lambda out, a: out)
-log = Op("log", math.log, lambda out, a: 1 / a, symbol="ln", domain="a number above 0")
+log: Op = Op("log", math.log, lambda out, a: 1 / a, symbol="ln", domain="a number above 0")
 sqrt = Op("sqrt", math.sqrt, lambda out, a: 1 / (2 * out), symbol="√", domain="0 or more")
 sin: Op = Op("sin", math.sin, lambda out, a: cos(a))
 cos: Op = Op("cos", math.cos, lambda out, a: -sin(a))
@@ -69,7 +69,7 @@ minimum = Op("minimum", lambda a, b: a if a < b else b,
              lambda out, a, b: 1.0 if a < b else 0.0 if a > b else 0.5,
              lambda out, a, b: 1.0 if b < a else 0.0 if b > a else 0.5, symbol="min")
 
-total = Op("total", lambda *terms: sum(terms, 0.0),
-           all_partials=lambda out, *terms: (1.0,) * len(terms), symbol="Σ")
+total = Op("total", lambda terms: sum(terms, 0.0),
+           all_partials=lambda out, terms: (1.0,) * len(terms), symbol="Σ")
 affine = Op("affine", _affine, all_partials=_affine_partials)
 # fmt: on

@@ -18,10 +18,10 @@ from .value import Operand, Value
 MAX_LENGTH = 100_000
 MAX_NESTING = 100
 
-_NAMED = (
-    *(ops.exp, ops.log, ops.sqrt, ops.sin, ops.cos, ops.tan, ops.tanh, ops.sigmoid, ops.softplus),
-    *(ops.relu, ops.leaky_relu, ops.absolute, ops.maximum, ops.minimum),
-)
+_NOT_CALLED = (ops.add, ops.sub, ops.mul, ops.div, ops.power, ops.neg, ops.identity)
+_NAMED = [
+    op for op in vars(ops).values() if isinstance(op, Op) and op.partials and op not in _NOT_CALLED
+]
 FUNCTIONS = {spelling.lower(): op for op in _NAMED for spelling in (op.name, op.symbol)}
 _CONSTANTS = {"e": math.e, "pi": math.pi, "π": math.pi}
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|"}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from math import isfinite, nan
 from typing import Any, NoReturn, TypeAlias
 
@@ -13,6 +13,69 @@ from .errors import forward_error, to_float
 from .op import Op
 
 Operand: TypeAlias = "Value | float"
+
+
+_new = object.__new__
+
+
+def _unary(op: Op) -> Callable[[Value], Value]:
+    """The method for an op of one operand. It is `apply` for the usual case, with no lists."""
+    forward = op.forward
+
+    def method(self: Value) -> Value:
+        if type(self) is Value:
+            node = _new(Value)
+            node._op, node._a, node._b = op, self, None
+            node._x = x = self.data
+            node.grad, node.label = 0.0, ""
+            try:
+                node.data = node._out = out = forward(x)
+                if isfinite(out):
+                    return node
+            except (ArithmeticError, ValueError):
+                pass
+        return apply(op, (self,))  # the long way, which also explains any error
+
+    method.__name__, method.__qualname__ = op.name, f"Value.{op.name}"
+    return method
+
+
+def _binary(op: Op) -> Callable[[Operand, Operand], Value]:
+    """The same for two operands."""
+    forward = op.forward
+
+    def method(a: Any, b: Any) -> Value:
+        node = _new(Value)
+        try:
+            if type(a) is Value:
+                node._a, x = a, a.data
+            elif type(a) in _PLAIN and isfinite(a):
+                node._a, x = None, a + 0.0
+            else:
+                return apply(op, (a, b))
+            if type(b) is Value:
+                node._b, y = b, b.data
+            elif type(b) in _PLAIN and isfinite(b):
+                node._b, y = None, b + 0.0
+            else:
+                return apply(op, (a, b))
+            node.data = node._out = out = forward(x, y)
+        except (ArithmeticError, ValueError):
+            return apply(op, (a, b))
+        node._op, node._x, node._y = op, x, y
+        node.grad, node.label = 0.0, ""
+        return node if isfinite(out) else apply(op, (a, b))
+
+    return method
+
+
+def _reflected(op: Op) -> Callable[[Value, float], Value]:
+    """For a number on the left, as in 2 - x."""
+    method = _binary(op)
+    return lambda self, other: method(other, self)
+
+
+_PLAIN = (float, int)
 
 
 class Value:
@@ -29,8 +92,8 @@ class Value:
 
     # A node keeps the numbers that the forward pass saw (_x, _y and the result _out) beside its
     # inputs (_a and _b, None for a constant), so a later change to any `.data` cannot reach its
-    # gradient. A wide op keeps a tuple in each of _a and _x. Flat slots spare the other
-    # nodes the cost of building tuples.
+    # gradient. A wide op keeps a list in each of _a and _x. Flat slots spare the other
+    # nodes the cost of building lists.
     __slots__ = (  # noqa: RUF023
         "data", "grad", "label", "parameter", "frozen", "_op", "_a", "_b", "_x", "_y", "_out"
     )  # fmt: skip
@@ -89,33 +152,31 @@ class Value:
             return tuple(self._x)
         return (self._x, self._y) if len(self._op.partials) == 2 else (self._x,)
 
+    __add__, __radd__ = _binary(ops.add), _reflected(ops.add)
+    __sub__, __rsub__ = _binary(ops.sub), _reflected(ops.sub)
+    __mul__, __rmul__ = _binary(ops.mul), _reflected(ops.mul)
+    __truediv__, __rtruediv__ = _binary(ops.div), _reflected(ops.div)
+    __pow__, __rpow__ = _binary(ops.power), _reflected(ops.power)
+    __neg__ = _unary(ops.neg)
+    __abs__ = _unary(ops.absolute)
+    exp = _unary(ops.exp)
+    log = _unary(ops.log)
+    sqrt = _unary(ops.sqrt)
+    sin = _unary(ops.sin)
+    cos = _unary(ops.cos)
+    tan = _unary(ops.tan)
+    tanh = _unary(ops.tanh)
+    sigmoid = _unary(ops.sigmoid)
+    softplus = _unary(ops.softplus)
+    relu = _unary(ops.relu)
+
+    def leaky_relu(self, leak: Operand = 0.01) -> Value:
+        return apply(ops.leaky_relu, (self, leak))
+
+    def __pos__(self) -> Value:
+        return self
+
     # fmt: off
-    def __add__(self, other: Operand) -> Value: return _binary(ops.add, self, other)
-    def __sub__(self, other: Operand) -> Value: return _binary(ops.sub, self, other)
-    def __mul__(self, other: Operand) -> Value: return _binary(ops.mul, self, other)
-    def __truediv__(self, other: Operand) -> Value: return _binary(ops.div, self, other)
-    def __pow__(self, other: Operand) -> Value: return _binary(ops.power, self, other)
-    def __radd__(self, other: float) -> Value: return _binary(ops.add, other, self)
-    def __rsub__(self, other: float) -> Value: return _binary(ops.sub, other, self)
-    def __rmul__(self, other: float) -> Value: return _binary(ops.mul, other, self)
-    def __rtruediv__(self, other: float) -> Value: return _binary(ops.div, other, self)
-    def __rpow__(self, other: float) -> Value: return _binary(ops.power, other, self)
-    def __neg__(self) -> Value: return _unary(ops.neg, self)
-    def __pos__(self) -> Value: return self
-    def __abs__(self) -> Value: return _unary(ops.absolute, self)
-
-    def exp(self) -> Value: return _unary(ops.exp, self)
-    def log(self) -> Value: return _unary(ops.log, self)
-    def sqrt(self) -> Value: return _unary(ops.sqrt, self)
-    def sin(self) -> Value: return _unary(ops.sin, self)
-    def cos(self) -> Value: return _unary(ops.cos, self)
-    def tan(self) -> Value: return _unary(ops.tan, self)
-    def tanh(self) -> Value: return _unary(ops.tanh, self)
-    def sigmoid(self) -> Value: return _unary(ops.sigmoid, self)
-    def softplus(self) -> Value: return _unary(ops.softplus, self)
-    def relu(self) -> Value: return _unary(ops.relu, self)
-    def leaky_relu(self, leak: Operand = 0.01) -> Value: return _binary(ops.leaky_relu, self, leak)
-
     # Order compares the numbers. `==` stays identity, so that a Value can be a dict's key.
     def __lt__(self, other: Operand) -> bool: return self.data < number_of(other)
     def __le__(self, other: Operand) -> bool: return self.data <= number_of(other)
@@ -158,10 +219,11 @@ def total(values: Iterable[Operand]) -> Value:
 
 def affine(weights: Iterable[Operand], inputs: Iterable[Operand], bias: Operand = 0.0) -> Value:
     """w·x + b as one node."""
-    weights, inputs = tuple(weights), tuple(inputs)
+    if type(weights) is not list or type(inputs) is not list:
+        weights, inputs = list(weights), list(inputs)
     if len(weights) != len(inputs):
         raise ValueError(f"got {len(inputs)} inputs for {len(weights)} weights")
-    return apply(ops.affine, (*weights, *inputs, bias))
+    return apply(ops.affine, [*weights, *inputs, bias])
 
 
 def apply(op: Op, operands: Sequence[Any]) -> Value:
@@ -169,17 +231,22 @@ def apply(op: Op, operands: Sequence[Any]) -> Value:
     inputs: list[Value | None] = []
     numbers = []
     for operand in operands:
-        if type(operand) is not Value:
-            if type(operand) is float or not isinstance(operand, Value):
-                inputs.append(None)
-                numbers.append(to_float(operand))
-                continue
-            if type(operand)._apply is not Value._apply:
-                return operand._apply(op, operands)
-        inputs.append(operand)
-        numbers.append(operand.data)
+        if type(operand) is Value:
+            inputs.append(operand)
+            numbers.append(operand.data)
+        elif type(operand) is float and isfinite(operand):
+            inputs.append(None)
+            numbers.append(operand)
+        elif not isinstance(operand, Value):
+            inputs.append(None)
+            numbers.append(to_float(operand))
+        elif type(operand)._apply is Value._apply:
+            inputs.append(operand)
+            numbers.append(operand.data)
+        else:
+            return operand._apply(op, operands)
     try:
-        out = op.forward(*numbers)
+        out = op.forward(numbers) if op.all_partials else op.forward(*numbers)
     except (ArithmeticError, ValueError):
         out = nan
     node = make_node(op, out, inputs, numbers)
@@ -188,7 +255,7 @@ def apply(op: Op, operands: Sequence[Any]) -> Value:
     return node
 
 
-def make_node(op: Op, out: float, inputs: Sequence[Any], numbers: Sequence[float]) -> Value:
+def make_node(op: Op, out: float, inputs: list[Any], numbers: Sequence[Any]) -> Value:
     """A node for a result that is already known. `inputs` has None for each constant."""
     node = _new(Value)
     node.data = node._out = out
@@ -196,49 +263,8 @@ def make_node(op: Op, out: float, inputs: Sequence[Any], numbers: Sequence[float
     node.label = ""
     node._op = op
     if op.all_partials:
-        node._a, node._x = tuple(inputs), tuple(numbers)
+        node._a, node._x = inputs, numbers
     else:
         node._a, node._b = (*inputs, None)[:2]
         node._x, node._y = numbers[0], numbers[-1]
     return node
-
-
-_new = object.__new__
-
-
-def _unary(op: Op, a: Value) -> Value:
-    """`apply` for the commonest case, without its lists. Anything unusual goes the long way."""
-    if type(a) is not Value:
-        return apply(op, (a,))
-    node = _new(Value)
-    node._x = a.data
-    try:
-        node.data = node._out = op.forward(a.data)
-    except (ArithmeticError, ValueError):
-        return apply(op, (a,))
-    node.grad, node.label = 0.0, ""
-    node._op, node._a, node._b = op, a, None
-    return node if isfinite(node.data) else apply(op, (a,))
-
-
-def _binary(op: Op, a: Any, b: Any) -> Value:
-    """The same short cut for two operands."""
-    node = _new(Value)
-    if type(a) is Value:
-        node._a, node._x = a, a.data
-    elif type(a) is float or type(a) is int:
-        node._a, node._x = None, to_float(a)
-    else:
-        return apply(op, (a, b))
-    if type(b) is Value:
-        node._b, node._y = b, b.data
-    elif type(b) is float or type(b) is int:
-        node._b, node._y = None, to_float(b)
-    else:
-        return apply(op, (a, b))
-    try:
-        node.data = node._out = op.forward(node._x, node._y)
-    except (ArithmeticError, ValueError):
-        return apply(op, (a, b))
-    node.grad, node.label, node._op = 0.0, "", op
-    return node if isfinite(node.data) else apply(op, (a, b))

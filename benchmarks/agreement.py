@@ -1,4 +1,4 @@
-"""From the same weights, 50 steps of each optimizer, loss and penalty must match PyTorch to 1e-9."""
+"""50 steps of each optimizer, loss and penalty must match PyTorch to 1e-9."""
 
 from itertools import product
 

@@ -1,4 +1,4 @@
-"""Accuracy on real data beside scikit-learn, XOR over many seeds, and the diagnosis's false alarms."""
+"""Accuracy on real data beside scikit-learn, XOR over many seeds, and false diagnoses."""
 
 import warnings
 from collections import Counter
@@ -53,7 +53,8 @@ def main():
     outputs = [xor.train([6, 1], seed).model.predict(xor.X) for seed in range(1000)]
     solved = np.abs(np.subtract(outputs, xor.Y)).max(axis=1) < 0.1
     print(
-        f"\nXOR is solved for {solved[:100].sum()} of seeds 0 to 99, and {solved.sum()} of 0 to 999."
+        f"\nXOR is solved for {solved[:100].sum()} of seeds 0 to 99, and {solved.sum()} of 0 to "
+        "999."
     )
     false_alarms()
 

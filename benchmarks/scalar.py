@@ -81,7 +81,8 @@ def main():
     )
     ours, empty = race(process(*command), process(sys.executable, "-c", "pass"), rounds=21)
     print(
-        f"\n`gradwalk explain` takes {duration(ours)}, {ours / empty:.1f}× an empty Python ({duration(empty)})."
+        f"\n`gradwalk explain` takes {duration(ours)}, {ours / empty:.1f}× an empty Python "
+        f"({duration(empty)})."
     )
 
 

@@ -48,7 +48,8 @@ def main():
         lambda: model.predict(grid), lambda: forward(torch.tensor(grid))[:, 0].tolist()
     )
     print(
-        f"\n`predict` on a 300 × 300 grid: {duration(ours)}; PyTorch {duration(theirs)} ({theirs / ours:.1f}×)."
+        f"\n`predict` on a 300 × 300 grid: {duration(ours)}; PyTorch {duration(theirs)} "
+        f"({theirs / ours:.1f}×)."
     )
 
     script = Path(__file__).with_name("peers.py")

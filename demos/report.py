@@ -16,7 +16,7 @@ from viz.blocks import Table
 from viz.notation import Math
 from viz.plain import plain
 from viz.plots import styled
-from viz.slides import animation
+from viz.raster import gif
 from viz.web import html
 
 
@@ -36,7 +36,9 @@ class Report:
         self.say(
             text
             if holds
-            else f"This run FAILED to show the usual result, so try another --seed. Expected: {text}"
+            else (
+                f"This run FAILED to show the usual result, so try another --seed. Expected: {text}"
+            )
         )
 
     def table(self, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
@@ -53,14 +55,15 @@ class Report:
             write_whole(path, content.getvalue())
         elif isinstance(thing, list):
             images, pauses = zip(*thing, strict=True)
-            write_whole(path, animation(iter(images), pauses))
+            write_whole(path, gif(images, pauses))
         else:
             thing.save(path)
         print(f"  wrote {path}: {caption}")
         link, text = escape(path.name), escape(caption)
         if path.suffix in (".png", ".svg", ".gif"):
             self.html.append(
-                f'<figure><a href="{link}"><img src="{link}" alt="{text}"></a><figcaption>{text}</figcaption></figure>'
+                f'<figure><a href="{link}"><img src="{link}" '
+                f'alt="{text}"></a><figcaption>{text}</figcaption></figure>'
             )
         else:
             self.html.append(f'<p>▶ <a href="{link}">{text}</a></p>')

@@ -12,7 +12,7 @@ from autograd_core import Value, affine
 from autograd_core.errors import to_float
 from autograd_core.naming import subscript, superscript
 
-from .activations import Activation, checked, function_of, name_of, weight_range
+from .activations import ACTIVATIONS, Activation, checked, name_of, weight_range
 from .checks import fraction, whole
 from .data import Table
 from .dropout import Dropout
@@ -40,24 +40,16 @@ class Neuron(Module):
             Value(random.uniform(-limit, limit), f"w{layer}{subscript(*row, i)}", parameter=True)
             for i in range(1, inputs + 1)
         ]
-        self.suffix = layer + (subscript(*row) if row else "")
-        self.b = Value(0.0, "b" + self.suffix, parameter=True)
-
-    def pre_activation(self, x: Any) -> Value:
-        """z = w·x + b."""
-        z = affine(self.w, x if type(x) is list else as_row(x), self.b)
-        z.label = "z" + self.suffix
-        return z
-
-    def activate(self, z: Value) -> Value:
-        """a = g(z). A linear neuron's a is its z."""
-        a = function_of(self.activation)(z)
-        if a is not z:
-            a.label = "a" + self.suffix
-        return a
+        suffix = layer + (subscript(*row) if row else "")
+        self.b = Value(0.0, "b" + suffix, parameter=True)
+        self.z_name, self.a_name = "z" + suffix, "a" + suffix
 
     def forward(self, x: Any) -> Value:
-        return self.activate(self.pre_activation(x))
+        z = affine(self.w, x if type(x) is list else as_row(x), self.b)
+        g = self.activation
+        a = (ACTIVATIONS[g] if isinstance(g, str) else g)(z)
+        z.label, a.label = self.z_name, self.a_name
+        return a
 
     def __repr__(self) -> str:
         return f"Neuron({len(self.w)}, {name_of(self.activation)!r})"
@@ -89,14 +81,12 @@ class Layer(Module):
 
     def forward(self, x: Any) -> list[Value]:
         x = x if type(x) is list else as_row(x)
-        return self.normalise([neuron.forward(x) for neuron in self.neurons])
-
-    def normalise(self, outputs: list[Value]) -> list[Value]:
-        """A softmax layer's neurons are linear, and this makes probabilities of their outputs."""
-        if not self.softmax:
-            return outputs
-        shares = zip(softmax(outputs), self.neurons, strict=True)
-        return [share.named("a" + neuron.suffix) for share, neuron in shares]
+        outputs = [neuron.forward(x) for neuron in self.neurons]
+        if self.softmax:  # its neurons are linear, so what they give is z
+            logits, outputs = outputs, softmax(outputs)
+            for neuron, z, a in zip(self.neurons, logits, outputs, strict=True):
+                z.label, a.label = neuron.z_name, neuron.a_name
+        return outputs
 
     def get_weights(self, fold_bias: bool = False) -> list[list[float]]:
         """The matrix W, a row for each neuron. A folded bias is column 0, for the input x₀ = 1."""
@@ -170,8 +160,10 @@ class MLP(Module):
         )
 
     def forward(self, x: Any) -> Any:
-        for depth, layer in enumerate(self.layers):
-            x = layer.forward(self.dropout.forward(x) if depth and self.dropout else x)
+        for layer in self.layers:
+            if self.dropout and layer is not self.layers[0]:
+                x = self.dropout.forward(x)
+            x = layer.forward(x)
         return x[0] if len(x) == 1 else x
 
     def __repr__(self) -> str:

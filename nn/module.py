@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, Self
 
@@ -28,11 +28,15 @@ class Module:
 
     def parameters(self) -> list[Value]:
         """Every parameter, once each."""
-        return _search(self)[0]
+        found: dict[object, Value] = {}
+        _search([self], found, {})
+        return list(found.values())
 
     def modules(self) -> list[Module]:
         """This module and all those inside it, once each."""
-        return _search(self)[1]
+        seen: dict[int, Any] = {}
+        _search([self], {}, seen)
+        return [item for item in seen.values() if isinstance(item, Module)]
 
     def zero_grad(self) -> None:
         for parameter in self.parameters():
@@ -65,7 +69,8 @@ class Module:
 def mode(model: Module, training: bool) -> Iterator[None]:
     """Train or evaluate inside the block, then put each module back as it was."""
     before = [(module, module.training) for module in model.modules()]
-    model.train(training)
+    for module, _ in before:
+        module.training = training
     try:
         yield
     finally:
@@ -86,31 +91,26 @@ class Datum(Value):
         return self is other if isinstance(other, Value) else self.data == other
 
 
-def _search(root: Module) -> tuple[list[Value], list[Module]]:
-    parameters: dict[int, Value] = {}
-    modules = [root]
-    seen = {id(root)}
-
-    def visit(items: Any) -> None:
-        for item in items:
-            if isinstance(item, Value):
-                if item._op is None and type(item) is not Datum:
-                    parameters[id(item)] = item
-            elif type(item) in _ATOMS or id(item) in seen:
-                continue
-            elif isinstance(item, Module):
-                seen.add(id(item))
-                modules.append(item)
-                visit(vars(item).values())
-            elif isinstance(item, _CONTAINERS):
-                seen.add(id(item))
-                visit(item.values() if isinstance(item, dict) else item)
-            elif getattr(item, "dtype", None) == "object":
-                visit(getattr(item, "flat", ()))
-
-    visit(vars(root).values())
-    return list(parameters.values()), modules
+def _search(items: Iterable[Any], parameters: dict[object, Value], seen: dict[int, Any]) -> None:
+    """Gather the parameters, and each container and module that is passed on the way."""
+    for item in items:
+        kind = type(item)
+        if kind is Value:
+            if item._op is None:
+                parameters[item] = item
+        elif kind in _ATOMS or (key := id(item)) in seen:
+            continue
+        elif kind is list or isinstance(item, Module):
+            seen[key] = item
+            _search(item if kind is list else item.__dict__.values(), parameters, seen)
+        elif isinstance(item, list | tuple | dict):
+            seen[key] = item
+            _search(item.values() if isinstance(item, dict) else item, parameters, seen)
+        elif isinstance(item, Value):
+            if item._op is None and kind is not Datum:
+                parameters[key] = item  # a probe in a recording refuses to be hashed
+        elif getattr(item, "dtype", None) == "object":
+            _search(getattr(item, "flat", ()), parameters, seen)
 
 
 _ATOMS = frozenset({str, bool, int, float, type(None)})
-_CONTAINERS = (list, tuple, dict)

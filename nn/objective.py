@@ -110,7 +110,7 @@ def _is_built_in(module: Module) -> bool:
     base = next((kind for kind in _BUILT_IN if isinstance(module, kind)), None)
     return base is not None and all(
         getattr(getattr(module, name), "__func__", None) is getattr(base, name)
-        for name in ("__call__", "forward", "pre_activation", "activate", "normalise", "_draw")
+        for name in ("__call__", "forward", "_draw")
         if hasattr(base, name)
     )
 

@@ -50,7 +50,8 @@ def _probabilities(logits: Sequence[Any]) -> list[Any]:
     return softmax(logits) if any(isinstance(z, Value) for z in logits) else _shares(logits)
 
 
-def _softmax_partials(out: Any, index: float, *logits: Any) -> list[Any]:
+def _softmax_partials(out: Any, terms: Sequence[Any]) -> list[Any]:
+    index, *logits = terms
     row = enumerate(_probabilities(logits))
     return [0.0, *(out * (1 - out) if j == index else -out * p for j, p in row)]
 
@@ -63,12 +64,12 @@ def _surprises(logits: Sequence[Any]) -> list[Any]:
     return [normaliser - z for z in shifted]
 
 
-def _cross_entropy(*terms: Any) -> Any:
+def _cross_entropy(terms: Sequence[Any]) -> Any:
     count = len(terms) // 2  # the terms are the logits, then as many targets
     return sum(y * s for y, s in zip(terms[count:], _surprises(terms[:count]), strict=True))
 
 
-def _cross_entropy_partials(out: Any, *terms: Any) -> list[Any]:
+def _cross_entropy_partials(out: Any, terms: Sequence[Any]) -> list[Any]:
     count = len(terms) // 2
     logits, targets = terms[:count], terms[count:]
     errors = [p - y for p, y in zip(_probabilities(logits), targets, strict=True)]
@@ -76,7 +77,7 @@ def _cross_entropy_partials(out: Any, *terms: Any) -> list[Any]:
 
 
 # fmt: off
-softmax_entry = Op("softmax", lambda index, *logits: _shares(logits)[int(index)],
+softmax_entry = Op("softmax", lambda terms: _shares(terms[1:])[int(terms[0])],
                    all_partials=_softmax_partials)
 cross_entropy_of_logits = Op("cross_entropy", _cross_entropy,
                              all_partials=_cross_entropy_partials, symbol="CE")

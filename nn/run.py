@@ -93,7 +93,7 @@ class Run:
         answer = self.callback(epoch, self.history)
         # It may have changed anything about the model, so a recording cannot be reused.
         self.engine = self._start_engine() if paused.name == "compiled" else paused
-        return answer is True or getattr(answer, "dtype", None) == "bool" and bool(answer)
+        return answer is True or (getattr(answer, "dtype", None) == "bool" and bool(answer))
 
     def _snapshot(self, done: int) -> int:
         """Take a snapshot, and return when the next is due."""

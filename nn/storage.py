@@ -84,7 +84,7 @@ def _describe(module: Any, positions: dict[Value, int]) -> dict[str, Any]:
     fields: dict[str, Any]
     if kind is Neuron and all(p in positions for p in [*module.w, module.b]):
         activation = module.activation if isinstance(module.activation, str) else None
-        fields = {"activation": activation, "suffix": module.suffix}
+        fields = {"activation": activation, "suffix": module.z_name[1:]}
         fields |= {"w": [positions[w] for w in module.w], "b": positions[module.b]}
     elif kind is Layer:
         fields = {"softmax": module.softmax}
@@ -135,7 +135,7 @@ def _build(record: Any, parameters: list[Value], expected: type[Module]) -> Any:
             raise ValueError("a neuron refers to a parameter that is not in the file")
         module = Neuron(1, activation, seed=0)
         *module.w, module.b = (parameters[place] for place in places)
-        module.suffix = _field(record, "suffix", str)
+        module.z_name, module.a_name = (letter + _field(record, "suffix", str) for letter in "za")
         whole("a neuron's number of weights", len(module.w))
     elif kind == "Layer" and issubclass(Layer, expected):
         module = Layer(1, 1, seed=0)

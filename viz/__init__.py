@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .diagnosis import diagnose
-    from .problems import exercises
     from .explanation import explain
     from .graph_picture import draw
     from .network_explanation import explain_network
     from .network_picture import draw_network
     from .picture import side_by_side
     from .plots import plot_activations, plot_boundary, plot_fit, plot_loss, plot_points
+    from .problems import exercises
     from .record import TooLargeError
     from .training_replay import replay
     from .worksheets import worksheet

@@ -43,7 +43,8 @@ def read_answers(
         blanks = {exact[key]} if key in exact else loose.get(_plain(str(key)), set())
         if len(blanks) != 1:
             raise ValueError(
-                f"{key!r} is not one blank on this sheet, whose labels are {', '.join(names.values())}"
+                f"{key!r} is not one blank on this sheet, whose labels are "
+                f"{', '.join(names.values())}"
             )
         [blank] = blanks
         if blank in found:

@@ -23,11 +23,14 @@ from .network_scene import SIGNS, NeuronView
 from .picture import Picture, captioned
 from .symptoms import TESTS, Finding
 
-_HEALTHY = "No findings. If it still does not learn, try more epochs, more neurons or another learning rate."
+_HEALTHY = (
+    "No findings. If it still does not learn, try more epochs, more neurons or another learning "
+    "rate."
+)
 
 
 class Diagnosis:
-    """`findings` is empty for a healthy net. Print it, show it in a notebook, or save its picture."""
+    """`findings` is empty for a healthy net. Print it, or save its picture."""
 
     def __init__(self, findings: list[Finding], picture: Picture | None) -> None:
         self.findings = findings

@@ -11,14 +11,17 @@ from unicodedata import east_asian_width
 FAMILIES = "'DejaVu Sans', Verdana, sans-serif"  # Verdana's letters are nearly as wide
 
 
+def font_file(bold: bool) -> str:
+    package = find_spec("matplotlib")  # found but not imported, which would take far longer
+    assert package and package.origin
+    return str(Path(package.origin).parent / f"mpl-data/fonts/ttf/DejaVuSans{'-Bold' * bold}.ttf")
+
+
 @cache
 def _font(bold: bool) -> Any:
     from PIL import ImageFont
 
-    package = find_spec("matplotlib")  # found but not imported, which would take far longer
-    assert package and package.origin
-    folder = Path(package.origin).parent / "mpl-data" / "fonts" / "ttf"
-    return ImageFont.truetype(str(folder / f"DejaVuSans{'-Bold' * bold}.ttf"), 1000)
+    return ImageFont.truetype(font_file(bold), 1000)
 
 
 class _Widths(dict[str, float]):
@@ -27,7 +30,7 @@ class _Widths(dict[str, float]):
 
     def __missing__(self, character: str) -> float:
         wide = east_asian_width(character) in "WF"
-        self[character] = 1.15 if wide else _font(self.bold).getlength(character) / 1000
+        self[character] = 1.0 if wide else _font(self.bold).getlength(character) / 1000
         return self[character]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 
 from . import palette
@@ -60,7 +61,7 @@ def _timed(record: Record, frames: Sequence[Frame], brief: bool, low: bool) -> D
         sums = changes[node]
         finished = sums[-1][0] if sums else second_pass
         derivative = [derivative_span(record, node, brief, since(finished))]
-        for (start, so_far), (stop, _) in zip(sums, sums[1:], strict=False):
+        for (start, so_far), (stop, _) in itertools.pairwise(sums):
             text = record.number(so_far).text + ("+…" if brief else " + …")
             text = text if brief else f"{record.derivative_name(node).text} = {text}"
             derivative.append(Span(text, palette.MUTED, 0, range(start, stop), "partial"))

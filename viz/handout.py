@@ -40,7 +40,7 @@ class Handout:
         return save_as(path, formats)
 
     def _pdf(self) -> bytes:
-        from .printing import pdf
+        from .pdf import pdf
 
         return pdf(paginate(self.blocks()))
 

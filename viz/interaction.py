@@ -12,7 +12,7 @@ from . import palette
 from .blocks import Block, Heading, Paragraph, equation
 from .mistakes import KINDS, general_hint, slips, tolerance
 from .narration import Frame
-from .notation import DOTS, factor, joined, maths, sum_of
+from .notation import Math, factor, maths, sum_of
 from .record import Record
 
 _MOST_PATHS, _MOST_STOPS, _MOST_HINTS = 4, 9, 12
@@ -22,7 +22,7 @@ class _Way(NamedTuple):
     """A path to the output, of which just the start is kept, so that the page grows linearly."""
 
     stops: tuple[str, ...]
-    factors: tuple[Any, ...]
+    factors: tuple[str, ...]
     product: float
 
 
@@ -36,7 +36,7 @@ def path_cards(record: Record) -> list[list[Block]]:
         counts[step.input] = counts.get(step.input, 0) + counts[step.node]
         sums[step.input] = step.total
         name = record.names[step.input].text if step.input in record.names else "…"
-        local = factor(step.local, record.digits)
+        local = factor(step.local, record.digits).text
         longer = [
             _Way(
                 (name, *w.stops)[:_MOST_STOPS],
@@ -59,7 +59,7 @@ def path_cards(record: Record) -> list[list[Block]]:
         for stops, factors, product in ways[node] if node is not record.output else ():
             cut = stops[-1] != output
             route = " → ".join([*stops[:-1], "…", output] if cut else stops)
-            terms = joined(" × ", [*factors[:-1], DOTS] if cut else factors).coloured(palette.LOCAL)
+            terms = Math(" × ".join([*factors[:-1], "…"] if cut else factors), "", palette.LOCAL)
             card += [Paragraph(route), equation(terms, record.number(product))]
         products = sum_of([way.product for way in ways[node]], record.digits)
         products = maths("@ + …", products) if count > _MOST_PATHS else products

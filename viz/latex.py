@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from . import tex
 from .blocks import Block, Equation, Figure, Heading, Matrix, Paragraph, Table
-from .scene import Curve, Inset, Rect, Scene, Text
+from .scene import Placed, Rect, Text
 
 _PREAMBLE = r"""\documentclass[11pt]{article}
 \usepackage[margin=2cm]{geometry}
@@ -62,7 +62,7 @@ def _block(block: Block) -> str:
             return f"\\begin{{longtable}}[l]{{|{'l|' * len(header)}}}\n\\hline\n{body}\\end{{longtable}}"
         case Figure(scene):
             scale = min(0.7, 480 / scene.width, 520 / scene.height)
-            commands = list(_tikz(scene, 0, 0, scale))
+            commands = list(map(_tikz, scene.flattened(0, 0, scale)))
             if len(commands) > _MOST_ITEMS:
                 return "The picture is too large for \\LaTeX: save it as a PDF and include that."
             opening = "\\begin{center}\n\\begin{tikzpicture}[x=1pt, y=-1pt, inner sep=0pt]"
@@ -74,38 +74,27 @@ def _colour(code: str) -> str:
     return f"{{rgb,255:red,{red};green,{green};blue,{blue}}}"
 
 
-def _tikz(scene: Scene, left: float, top: float, scale: float) -> Iterator[str]:
+def _tikz(placed: Placed) -> str:
+    item, scale = placed.item, placed.scale
+
     def at(x: float, y: float) -> str:
-        return f"({left + scale * x:.2f},{top + scale * y:.2f})"
+        return "({:.2f},{:.2f})".format(*placed.at(x, y))
 
-    def paint(item: Rect | Curve) -> str:
-        options = [f"line width={item.thickness * scale:.2f}pt"]
-        options += [
-            f"{k}={_colour(c)}" for k, c in (("draw", item.stroke), ("fill", item.fill)) if c
-        ]
-        return ", ".join(options)
-
-    for item in scene.items():
-        match item:
-            case Inset(inner, x, y, zoom):
-                yield from _tikz(inner, left + scale * x, top + scale * y, scale * zoom)
-            case Text(x, _, text, size, colour, anchor, bold):
-                side = {0: "base west", 0.5: "base", 1: "base east"}[anchor]
-                lead, rest = (
-                    tex.text(part.replace("\u2003", "\0")) for part in (text[:bold], text[bold:])
-                )
-                body = f"\\textbf{{{lead}}}{rest}".replace("\0", "\\hspace*{1em}")
-                options = f"anchor={side}, scale={size * scale / 11:.3f}, text={_colour(colour)}"
-                yield f"\\node[{options}] at {at(x, item.baseline)} {{{body}}};"
-            case Rect(x, y, width, height, radius):
-                options = f"{paint(item)}, rounded corners={radius * scale:.2f}pt"
-                corners = f"{at(x, y)} rectangle {at(x + width, y + height)}"
-                yield f"\\path[{options}{', dashed' * item.dashed}] {corners};"
-            case Curve(start, segments):
-                path = "".join(
-                    " .. controls {} and {} .. {}".format(*(at(*point) for point in segment))
-                    if segment[1:]
-                    else f" -- {at(*segment[0])}"
-                    for segment in segments
-                )
-                yield f"\\path[{paint(item)}] {at(*start)}{path};"
+    if isinstance(item, Text):
+        side = {0: "base west", 0.5: "base", 1: "base east"}[item.anchor]
+        body = f"\\textbf{{{tex.text(item.text[: item.bold])}}}{tex.text(item.text[item.bold :])}"
+        style = f"anchor={side}, scale={item.size * scale / 11:.3f}, text={_colour(item.colour)}"
+        return f"\\node[{style}] at {at(item.x, item.baseline)} {{{body}}};"
+    options = [f"line width={item.thickness * scale:.2f}pt"]
+    options += [
+        f"{key}={_colour(c)}" for key, c in (("draw", item.stroke), ("fill", item.fill)) if c
+    ]
+    if isinstance(item, Rect):
+        options += [f"rounded corners={item.radius * scale:.2f}pt"] + ["dashed"] * item.dashed
+        path = f"{at(item.x, item.y)} rectangle {at(item.x + item.width, item.y + item.height)}"
+    else:
+        path = at(*item.start)
+        for segment in item.segments:
+            form = " .. controls {} and {} .. {}" if segment[1:] else " -- {}"
+            path += form.format(*(at(*point) for point in segment))
+    return f"\\path[{', '.join(options)}] {path};"

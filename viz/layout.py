@@ -7,6 +7,7 @@ waypoints, so a value that is used many times is one line that forks.
 
 from __future__ import annotations
 
+import itertools
 from bisect import bisect_right, insort
 from collections.abc import Sequence
 
@@ -69,12 +70,13 @@ class Layout:
 
     def _untangle(self) -> None:
         best, fewest = list(map(list, self.columns)), self._crossings()
-        for sweep in range(8 if fewest else 0):
-            backwards = sweep % 2 == 1
+        backwards, idle_sweeps = False, 0
+        while fewest and idle_sweeps < 2:
             for column in reversed(self.columns) if backwards else self.columns:
                 _sort_by_neighbours(column, backwards)
-            if (crossings := self._crossings()) < fewest:
-                best, fewest = list(map(list, self.columns)), crossings
+            backwards, idle_sweeps, crossings = not backwards, idle_sweeps + 1, self._crossings()
+            if crossings < 0.98 * fewest:
+                best, fewest, idle_sweeps = list(map(list, self.columns)), crossings, 0
         self.columns = best
         for column in best:
             _number(column)
@@ -94,14 +96,15 @@ class Layout:
         """Each spot wishes to be level with its neighbours. Sweep to and fro until they settle."""
         for column in self.columns:
             self._place(column, [0.0] * len(column))
-        for backwards in (True, False) * 3 + (True,):
+        for backwards in (True, False) * 2 + (True,):
             for column in reversed(self.columns) if backwards else self.columns:
                 self._place(column, [_wish(spot, backwards) for spot in column])
 
     def _place(self, column: list[Spot], wishes: list[float]) -> None:
         """The positions nearest to the wishes with no overlap, by pooling adjacent violators."""
-        offsets, blocks = [0.0], []
-        for above, spot in zip(column, column[1:], strict=False):
+        offsets = [0.0]
+        blocks: list[tuple[float, float, int]] = []
+        for above, spot in itertools.pairwise(column):
             gap = self.gap if above.is_node or spot.is_node else 9
             offsets.append(offsets[-1] + (above.size + spot.size) / 2 + gap)
         for spot, wish, offset in zip(column, wishes, offsets, strict=True):

@@ -41,7 +41,8 @@ class Feedback:
         lines = ["All the answers given are right." if self.ok else "No answers were given."]
         if self.first_error:
             lines = [
-                f"{count} mistake{'s' * (count > 1)}. The first wrong step is {self.first_error.label}."
+                f"{count} mistake{'s' * (count > 1)}. The first wrong step is "
+                f"{self.first_error.label}."
             ]
         for mark in self.marks:
             verdict = (
@@ -68,7 +69,7 @@ def mark(
 
 
 class _Marker:
-    """`values`, `locals` and `grads` are what the student believes: given, or following from that."""
+    """`values`, `locals` and `grads` hold the student's numbers, given or implied."""
 
     def __init__(self, record: Record, answers: dict[Blank, float]) -> None:
         self.record, self.answers = record, answers
@@ -124,16 +125,15 @@ class _Marker:
 
     def _mark_locals(self, node: Value) -> None:
         record = self.record
-        believed = [
-            s
-            for source, s in edges_over(node, self.values[node], self._operands(node))
-            if source is not None
-        ]
+        believed = edges_over(node, self.values[node], self._operands(node))
         for flow in (flow for flow in record.edges if flow.step.node is node):
-            hint = f"Differentiate {record.names[node].text} with respect to {record.names[flow.taker].text} alone."
+            hint = (
+                f"Differentiate {record.names[node].text} with respect to "
+                f"{record.names[flow.taker].text} alone."
+            )
             blank, label = Blank("local", node, flow.taker), record.local_name(flow).text
             self.locals[flow.edge] = self.judge(
-                blank, label, flow.step.local, believed[flow.position], hint
+                blank, label, flow.step.local, believed[flow.position][1], hint
             )
 
     def _name_the_slip(self, node: Value, follows: float) -> None:

@@ -27,7 +27,9 @@ class Measurements:
         self.layers += [
             [m] for m in model.modules() if isinstance(m, Neuron) and id(m) not in in_layers
         ]
-        owner = {neuron.b: neuron for layer in self.layers for neuron in layer}
+        owner: dict[object, Neuron] = {
+            neuron.b: neuron for layer in self.layers for neuron in layer
+        }
 
         count = min(len(X), _MOST_ROWS, max(24, _MOST_WORK // max(1, len(self.parameters))))
         self.rows = sorted(generator(0, "diagnosis").sample(range(len(X)), count))

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from math import isnan, nan
 from typing import Any
 
-from autograd_core import NumericError
+from autograd_core import NumericError, Value
 from nn import Module
 from nn.checks import non_negative
 from nn.module import mode
@@ -20,7 +21,7 @@ from .network_pass import NetworkPass
 from .network_picture import KEY, loss_box, numbered_view
 from .notation import maths, number
 from .picture import captioned
-from .scene import Point, Scene, during, since
+from .scene import Scene, during, since
 from .walkthrough import Walkthrough
 
 
@@ -49,78 +50,44 @@ def explain_network(
         add("Backward pass", "δ", layer, write.delta(layer))
         add("Backward pass", "∂W", layer, write.weight_gradient(layer))
 
-    weights, biases, new_loss = _after_update(run, lr)
-    for layer, step in enumerate(run.layers):
-        neurons = step.layer.neurons
-        for letter, before, grads, after, parameters in [
-            (
-                "W",
-                step.layer.get_weights(),
-                step.by_weight,
-                weights[layer],
-                [w for n in neurons for w in n.w],
-            ),
-            (
-                "b",
-                *(
-                    [[entry] for entry in column]
-                    for column in (step.layer.get_biases(), step.by_bias, biases[layer])
-                ),
-                [n.b for n in neurons],
-            ),
-        ]:
-            frozen = [parameter.frozen for parameter in parameters]
-            which = f"layer {layer + 1}'s {'weights' if letter == 'W' else 'biases'}"
-            sentence = f"Move {which} against their gradient." + " Frozen ones stay." * any(frozen)
-            update = [Paragraph(sentence), write.update(layer, letter, lr, before, grads, after)]
-            add(
-                "Update",
-                letter,
-                layer,
-                [Paragraph(f"All {which} are frozen.")] if all(frozen) else update,
-            )
+    moved = {p: p.data - (0 if p.frozen else lr * grad) for p, grad in run.grads.items()}
+    for layer in layers:
+        for letter in "Wb":
+            add("Update", letter, layer, write.update(layer, letter, lr, moved))
 
+    new_loss = _loss_with(run, moved)
     assert run.loss is not None
     verdict = "fallen" if new_loss < run.loss else "stayed the same"
-    if not new_loss <= run.loss:
+    if new_loss > run.loss:
         verdict = "risen: the step went too far, so the learning rate is too high"
+    if isnan(new_loss):
+        verdict = "no value: the step overflowed, left an op's domain, or had no slope to follow"
     change = maths("L: @ → @", number(run.loss, digits), number(new_loss, digits))
     closing = Paragraph(f"Run the same input forward again. The loss has {verdict}.")
     add("Result", "after", -1, [closing, equation(change.coloured(palette.VALUE))])
 
-    film = _film(run, times, weights, new_loss)
-
-    def fitted(page: Point) -> Scene:
-        return film
+    film = _film(run, times, moved, new_loss)
 
     return Walkthrough(
-        f"One training step of a {'-'.join(map(str, run.sizes))} net", frames, fitted
+        f"One training step of a {'-'.join(map(str, run.sizes))} net", frames, lambda page: film
     )
 
 
-def _after_update(run: NetworkPass, lr: float) -> tuple[list[Any], list[Any], float]:
-    """The new weights, biases and loss. The model has them only for a moment."""
-    grads = {}
-    for step in run.layers:
-        for neuron, row, by_bias in zip(
-            step.layer.neurons, step.by_weight, step.by_bias, strict=True
-        ):
-            grads.update(zip([*neuron.w, neuron.b], [*row, by_bias], strict=True))
-    before = [parameter.data for parameter in grads]
+def _loss_with(run: NetworkPass, moved: dict[Value, float]) -> float:
+    """The loss after the update. The model has the new numbers only for a moment."""
+    before = [parameter.data for parameter in moved]
     try:
-        assign(grads, [p.data - (0 if p.frozen else lr * grad) for p, grad in grads.items()])
-        weights = [step.layer.get_weights() for step in run.layers]
-        biases = [step.layer.get_biases() for step in run.layers]
+        assign(moved, moved.values())
         with mode(run.objective.model, training=False):
-            return weights, biases, run.objective(run.x, run.target).data
+            return run.objective(run.x, run.target).data
     except NumericError:
-        return weights, biases, float("nan")
+        return nan
     finally:
-        assign(grads, before)
+        assign(moved, before)
 
 
 def _film(
-    run: NetworkPass, times: dict[tuple[str, int], int], weights: list[Any], new_loss: float
+    run: NetworkPass, times: dict[tuple[str, int], int], moved: dict[Value, float], new_loss: float
 ) -> Scene:
     view = numbered_view(run, when=lambda letter, layer: since(times[letter, layer]))
     for (column, _), box in view.boxes.items():
@@ -137,7 +104,9 @@ def _film(
                 wire.looks.extend([halo, own._replace(frames=during(now))])
         if view.has_room(column):
             view.label(line, view.weights[line], 3, range(times["W", layer]))
-            view.label(line, weights[layer][j][i], 3, since(times["W", layer]))
+            view.label(
+                line, moved[run.layers[layer].layer.neurons[j].w[i]], 3, since(times["W", layer])
+            )
             slope = number(run.layers[layer].by_weight[j][i], 3).text
             # It is at least as wide as the weight, which it covers for one frame.
             wire.label.append(

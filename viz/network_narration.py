@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+
+from autograd_core import Value
 
 from . import palette
 from .blocks import Block, Matrix, Paragraph, equation, matrix
@@ -80,7 +82,7 @@ class Equations:
     def loss(self) -> list[Block]:
         run = self.run
         formula = _LOSS_FORMULAS.get(run.objective.loss_name, "your own function of ŷ and y")
-        target = [maths("y ="), self.column(self.target())]
+        target: list[Math | Matrix] = [maths("y ="), self.column(self.target())]
         prediction = equation(maths("ŷ"), self.column(run.layers[-1].a, palette.VALUE))
         assert run.loss is not None
         total = maths("L = @", number(run.loss, self.digits)).coloured(palette.VALUE)
@@ -158,7 +160,8 @@ class Equations:
         inputs = matrix([self.activations(layer - 1)], self.digits, palette.VALUE)
         return [
             Paragraph(
-                f"A weight's gradient is its neuron's δ times its input. For a bias the input is 1, so {by_bias.text} = {delta.text}."
+                "A weight's gradient is its neuron's δ times its input. For a bias the input is "
+                f"1, so {by_bias.text} = {delta.text}."
             ),
             equation(
                 derivative(_LOSS, self.symbol("W", layer)).coloured(palette.GRADIENT),
@@ -173,21 +176,25 @@ class Equations:
         ]
 
     def update(
-        self,
-        layer: int,
-        letter: str,
-        lr: float,
-        before: Sequence[Sequence[float]],
-        grads: Sequence[Sequence[float]],
-        after: Sequence[Sequence[float]],
-    ) -> Block:
+        self, layer: int, letter: str, lr: float, moved: Mapping[Value, float]
+    ) -> list[Block]:
+        """The step of descent for a layer's "W" or "b"."""
+        rows = [n.w if letter == "W" else [n.b] for n in self.run.layers[layer].layer.neurons]
+        frozen = [parameter.frozen for row in rows for parameter in row]
+        which = f"layer {layer + 1}'s {'weights' if letter == 'W' else 'biases'}"
+        if all(frozen):
+            return [Paragraph(f"All of {which} are frozen.")]
+
+        def of(entry: Callable[[Value], float], colour: str = "") -> Matrix:
+            return matrix([list(map(entry, row)) for row in rows], self.digits, colour)
+
         symbol, rate = self.symbol(letter, layer), maths("− @", number(lr, self.digits))
-        return equation(
-            [
-                maths("@ ← @", symbol, symbol),
-                rate,
-                derivative(_LOSS, symbol).coloured(palette.GRADIENT),
-            ],
-            [matrix(before, self.digits), rate, matrix(grads, self.digits, palette.GRADIENT)],
-            matrix(after, self.digits),
-        )
+        gradient = derivative(_LOSS, symbol).coloured(palette.GRADIENT)
+        return [
+            Paragraph(f"Move {which} against their gradient." + " Frozen ones stay." * any(frozen)),
+            equation(
+                [maths("@ ← @", symbol, symbol), rate, gradient],
+                [of(lambda p: p.data), rate, of(self.run.grads.__getitem__, palette.GRADIENT)],
+                of(moved.__getitem__),
+            ),
+        ]

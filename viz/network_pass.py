@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from math import isclose
 from typing import Any, NamedTuple
 
-from autograd_core import Value
+from autograd_core import Value, affine
 from autograd_core.backward import backpropagate
 from autograd_core.naming import superscript
 from autograd_core.value import number_of
-from nn import MLP, Layer, Module, Neuron
-from nn.activations import name_of
+from nn import MLP, Layer, Module, Neuron, softmax
+from nn.activations import function_of, name_of
 from nn.data import Table
 from nn.layers import as_row
 from nn.module import mode
@@ -34,7 +34,6 @@ class LayerPass(NamedTuple):
     delta: Sequence[float] = ()  # ∂L/∂z
     by_output: Sequence[float] = ()  # ∂L/∂a
     by_weight: Sequence[Sequence[float]] = ()
-    by_bias: Sequence[float] = ()
 
     @property
     def activation(self) -> str:
@@ -54,6 +53,7 @@ class NetworkPass:
         self.x = [] if x is None else Table([as_row(x)], "x")[0]
         self.target = [] if target is None else Table([as_row(target)], "the target")[0]
         self.loss: float | None = None
+        self.grads: dict[Value, float] = {}  # for each parameter
         if self.x:
             self._run()
 
@@ -75,19 +75,19 @@ class NetworkPass:
 
         for i, (step, (z, a)) in enumerate(zip(self.layers, values, strict=True)):
             neurons = step.layer.neurons
+            self.grads |= {p: grads.get(p, 0.0) for p in step.layer.parameters()}
             self.layers[i] = step._replace(
                 slope=list(map(slope_at, neurons, step.z)),
                 delta=found(z),
                 by_output=found(a) if any(node in grads for node in a) else (),
                 by_weight=[found(neuron.w) for neuron in neurons],
-                by_bias=found([neuron.b for neuron in neurons]),
             )
 
 
 def slope_at(neuron: Neuron, z: float) -> float:
     """g′(z)."""
     leaf = Value(z)
-    return backpropagate(neuron.activate(leaf)).get(leaf, 0.0)
+    return backpropagate(function_of(neuron.activation)(leaf)).get(leaf, 0.0)
 
 
 def layer_passes(model: Module) -> list[LayerPass]:
@@ -133,9 +133,9 @@ def _forward(steps: Sequence[LayerPass], x: list[Any]) -> list[tuple[list[Value]
     values = []
     for step in steps:
         x = x if step.keep == 1 else [entry * step.keep for entry in x]
-        z = [neuron.pre_activation(x) for neuron in step.layer.neurons]
-        x = step.layer.normalise(
-            [n.activate(v) for n, v in zip(step.layer.neurons, z, strict=True)]
-        )
+        neurons = step.layer.neurons
+        z = [affine(neuron.w, x, neuron.b) for neuron in neurons]
+        x = [function_of(n.activation)(v) for n, v in zip(neurons, z, strict=True)]
+        x = softmax(x) if step.layer.softmax else x
         values.append((z, x))
     return values

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from math import isinf, isnan
 from typing import NamedTuple, TypeVar
 
@@ -49,6 +49,8 @@ def clean(label: object, longest: int = MAX_LABEL) -> str:
     """A user's text on one line, shortened, with its control characters replaced."""
     text = str(label)
     text = text if len(text) <= longest else text[: longest - 1] + "…"
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)
 
 
@@ -61,6 +63,7 @@ def words(text: str) -> Math:
     return Math(text, f"\\text{{{text}}}")
 
 
+@lru_cache(maxsize=4096)  # a graph shows each of its numbers in several places
 def number(value: float, digits: int = 4) -> Math:
     """`value` to so many significant digits. Whole numbers below ten million are exact."""
     if isnan(value):

@@ -34,19 +34,21 @@ class Picture:
 
     def save(self, path: FilePath) -> Path:
         """Write one file: .svg, .png, .pdf or .dot."""
-        formats = {".svg": self._svg, ".png": self._png, ".pdf": self._pdf}
-        return save_as(path, {**formats, ".dot": lambda: self.source})
+        return save_as(
+            path,
+            {".svg": self._svg, ".png": self._png, ".pdf": self._pdf, ".dot": lambda: self.source},
+        )
 
     def _svg(self) -> str:
         return svg(self.scene)
 
     def _png(self) -> bytes:
-        from .printing import png
+        from .raster import png
 
         return png(self.scene)
 
     def _pdf(self) -> bytes:
-        from .printing import pdf
+        from .pdf import pdf
 
         return pdf([self.scene])
 

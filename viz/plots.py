@@ -57,16 +57,9 @@ def plot_points(X: Any, y: Any, ax: Axes | None = None, legend: bool = True) -> 
     ax = styled(ax)
     size = float(np.clip(900 / len(points) ** 0.7, 8, 170))
     for index, name in enumerate(names):
-        look = {"color": class_colour(index), "marker": _MARKERS[index % len(_MARKERS)]}
-        ax.scatter(
-            *points[classes == index].T,
-            s=size,
-            edgecolor="white",
-            linewidth=0.8,
-            label=f"class {name}",
-            zorder=3,
-            **look,
-        )
+        xs, ys = points[classes == index].T
+        look: Any = {"color": class_colour(index), "marker": _MARKERS[index % len(_MARKERS)]}
+        ax.scatter(xs, ys, size, edgecolor="white", label=f"class {name}", zorder=3, **look)
     ax.set(xlabel="x₁", ylabel="x₂")
     if legend:
         columns = min(len(names), 4)

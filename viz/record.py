@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from autograd_core import Step, Value, ops
+from autograd_core import Step, Value, ops, steps
 from autograd_core.backward import backpropagate, topological_order
 from autograd_core.derivatives import require_values, tangent_steps
 from autograd_core.naming import automatic_names
@@ -64,8 +64,7 @@ class Record:
         self.focus: Value | None = self.twin(focus)
         self.wrt: Value | None = self.twin(wrt)
 
-        self.backward: list[Step] = []
-        self.derivatives = backpropagate(self.output, self.backward.append)
+        self.backward, self.derivatives = steps(self.output), backpropagate(self.output)
         for what, node in (("focus", self.focus), ("wrt", self.wrt)):
             if node is not None and node not in self.derivatives:
                 raise ValueError(f"{what} is {node!r}, which the output does not depend on")
@@ -176,10 +175,10 @@ class Record:
         return self._slopes[node, in_numbers][flow.position]
 
 
-def _flows(steps: Iterable[Step], forward: bool) -> list[Flow]:
+def _flows(taken: Iterable[Step], forward: bool) -> list[Flow]:
     flows, node, position, turns = [], None, 0, Counter[Value]()
     inputs: tuple[Value, ...] = ()
-    for step in steps:
+    for step in taken:
         if step.node is not node:
             node, inputs, position = step.node, step.node.inputs, 0
         position = inputs.index(step.input, position)
@@ -208,7 +207,8 @@ def _select(output: Value, focus: Value | None, depth: int | None, expand: bool)
         over = "over " * (len(kept) > 10 * MAX_BOXES)
         raise TooLargeError(
             f"this graph is too large to show: {over}{len(kept) + products:,} nodes and {edges:,} "
-            f"edges, where the limits are {MAX_BOXES:,} and {MAX_EDGES:,}. Show a part with depth=2 "
+            f"edges, where the limits are {MAX_BOXES:,} and {MAX_EDGES:,}. Show a part with "
+            "depth=2 "
             "(around focus=node), one sample, one box per neuron with expand=False, or a coarser "
             "level with draw_network(model) or explain_network(...)"
         )

@@ -118,8 +118,9 @@ class Routing:
 
         best = self._bands(1)
         for count in (2, 3, 4, 5, 7, 10, 14, 20, 28, 40):
-            if zoom(best) < 0.95 and zoom(bands := self._bands(count)) > 1.15 * zoom(best):
-                best = bands
+            if zoom(best) > 0.95 or zoom(bands := self._bands(count)) < 0.9 * zoom(best):
+                break
+            best = bands if zoom(bands) > 1.15 * zoom(best) else best
         return best
 
     def _place_bands(self, bands: list[_Band]) -> None:
@@ -178,13 +179,14 @@ class Routing:
                 segments += [((along, across),), ((middle, across), (middle, level), (end, level))]
         tip = self._starts[column] + self._bends[column] + self._aprons[column]
         segments.append(((tip - 6, level),))
-        on_page: Any = [tuple(self._on_page(*point) for point in part) for part in segments]
+        if self._upright or self._mirrored:
+            segments = [[self._on_page(*point) for point in part] for part in segments]
         sign = -1 if self._mirrored else 1
         if self._upright:
             heading, label_at = (0, sign), self._on_page(tip - _TIP - 10, level)
         else:
             heading, label_at = (sign, 0), self._on_page(tip - _TIP - label / 2, level - 9)
-        return Route(Curve(self._on_page(*start), on_page), heading, label_at)
+        return Route(Curve(self._on_page(*start), segments), heading, label_at)
 
 
 def _gutter(band: _Band) -> float:

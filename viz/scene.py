@@ -15,6 +15,7 @@ from .fonts import width_of
 Point: TypeAlias = tuple[float, float]
 Segment: TypeAlias = tuple[Point] | tuple[Point, Point, Point]  # a line, or a cubic Bézier curve
 ALWAYS = range(10**9)
+DASHES = 5, 4
 
 
 def since(frame: int) -> range:
@@ -38,6 +39,16 @@ class Text(NamedTuple):
     def width(self) -> float:
         lead, rest = self.text[: self.bold], self.text[self.bold :]
         return width_of(lead, self.size, True) + width_of(rest, self.size)
+
+    @property
+    def left(self) -> float:
+        return self.x - self.anchor * self.width
+
+    def runs(self) -> Iterator[tuple[float, str, bool]]:
+        """The bold part and the rest, each with the x at which it starts."""
+        lead, rest = self.text[: self.bold], self.text[self.bold :]
+        both = (self.left, lead, True), (self.left + width_of(lead, self.size, True), rest, False)
+        return (run for run in both if run[1].strip())
 
     @property
     def baseline(self) -> float:
@@ -82,6 +93,23 @@ class Inset(NamedTuple):
 Item: TypeAlias = Text | Rect | Curve | Bitmap | Inset
 
 
+class Placed(NamedTuple):
+    """An item with the shift and the scale of all the insets around it."""
+
+    item: Any
+    left: float
+    top: float
+    scale: float
+
+    @property
+    def key(self) -> object:
+        """Equal for the same item in the same place on two pages."""
+        return id(self.item), *self[1:]
+
+    def at(self, x: float, y: float) -> Point:
+        return self.left + self.scale * x, self.top + self.scale * y
+
+
 class Group(NamedTuple):
     items: Sequence[Item]
     frames: range
@@ -98,6 +126,14 @@ class Scene:
 
     def items(self, frame: int = 0) -> Iterator[Item]:
         return (item for group in self.groups if frame in group.frames for item in group.items)
+
+    def flattened(self, left: float = 0, top: float = 0, scale: float = 1) -> Iterator[Placed]:
+        for item in self.items():
+            if type(item) is Inset:
+                x, y = left + scale * item.x, top + scale * item.y
+                yield from item.scene.flattened(x, y, scale * item.scale)
+            else:
+                yield Placed(item, left, top, scale)
 
     def still(self, frame: int) -> Scene:
         """One frame as a scene of its own."""
@@ -128,6 +164,22 @@ def stacked(scenes: Sequence[Scene], gap: float = 0, margin: float = 0) -> Scene
 def polyline(points: Iterable[Point], stroke: str, thickness: float = 1.2, fill: str = "") -> Curve:
     first, *rest = points
     return Curve(first, [(point,) for point in rest], stroke, thickness, fill)
+
+
+def outline(shape: Rect | Curve) -> Curve:
+    """A rectangle as a curve, for a format that has no rounded rectangles."""
+    if isinstance(shape, Curve):
+        return shape
+    x, y, width, height, radius = shape[:5]
+    right, bottom, pull = x + width, y + height, 0.448 * radius  # a quarter circle's handles
+    segments: Any = [
+        [(right - radius, y)], [(right - pull, y), (right, y + pull), (right, y + radius)],
+        [(right, bottom - radius)],
+        [(right, bottom - pull), (right - pull, bottom), (right - radius, bottom)],
+        [(x + radius, bottom)], [(x + pull, bottom), (x, bottom - pull), (x, bottom - radius)],
+        [(x, y + radius)], [(x, y + pull), (x + pull, y), (x + radius, y)],
+    ]  # fmt: skip
+    return Curve((x + radius, y), segments, shape.stroke, shape.thickness, shape.fill)
 
 
 def disc(x: float, y: float, radius: float, fill: str, stroke: str, thickness: float = 1.2) -> Rect:

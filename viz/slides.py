@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from io import BytesIO
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from nn.files import write_whole
 
@@ -24,7 +22,8 @@ def slides(walk: Walkthrough) -> Iterator[Scene]:
     """One slide for each frame. The picture has the same place and size on all of them."""
     if walk.boxes > MAX_BOXES or len(walk.frames) > MAX_SLIDES:
         raise TooLargeError(
-            f"too much for slides: {walk.boxes} nodes in {len(walk.frames)} steps, where the limits "
+            f"too much for slides: {walk.boxes} nodes in {len(walk.frames)} steps, where the "
+            "limits "
             f"are {MAX_BOXES} and {MAX_SLIDES}. Save it as .html, show a part with depth=2, or go "
             "layer by layer with explain_network(...)"
         )
@@ -58,45 +57,25 @@ def _arranged(walk: Walkthrough) -> tuple[Scene, Inset, Rect, list[Scene]]:
     return film, beside, Rect(WIDTH - _SIDE, _TOP, _SIDE, HEIGHT - _TOP, 0, palette.PANEL), captions
 
 
-def pdf(walk: Walkthrough) -> bytes:
-    from . import printing
+def as_pdf(walk: Walkthrough) -> bytes:
+    from .pdf import pdf
 
-    return printing.pdf(slides(walk))
+    return pdf(slides(walk))
 
 
-def gif(walk: Walkthrough) -> bytes:
-    from .printing import image
+def as_gif(walk: Walkthrough) -> bytes:
+    from .raster import gif, images
 
     pauses = [2600 if frame.flows or not walk.boxes else 1400 for frame in walk.frames]
-    return animation((image(slide, 1) for slide in slides(walk)), [*pauses[:-1], 4000])
-
-
-def animation(images: Iterator[Any], pauses: Sequence[int]) -> bytes:
-    """A GIF that loops. `pauses` are in milliseconds."""
-    from PIL.Image import Dither, Quantize
-
-    first, *rest = (i.quantize(255, Quantize.FASTOCTREE, dither=Dither.NONE) for i in images)
-    file = BytesIO()
-    first.save(
-        file,
-        "gif",
-        save_all=True,
-        append_images=rest,
-        duration=list(pauses),
-        loop=0,
-        optimize=False,
-    )
-    return file.getvalue()
+    return gif(images(slides(walk), 1), [*pauses[:-1], 4000])
 
 
 def save_frames(walk: Walkthrough, folder: Path) -> list[Path]:
-    from .printing import png
+    from .raster import pngs
 
-    paths = []
-    for number, slide in enumerate(slides(walk), 1):
-        paths.append(folder / f"step-{number:03}.png")
-        write_whole(paths[-1], png(slide, 1.5))
-    # The tail of a longer walkthrough would pass for more steps of this one.
-    for number in range(len(paths) + 1, MAX_SLIDES + 1):
-        (folder / f"step-{number:03}.png").unlink(missing_ok=True)
-    return paths
+    paths = [folder / f"step-{number:03}.png" for number in range(1, MAX_SLIDES + 1)]
+    for content, path in zip(pngs(slides(walk), 1.5), paths, strict=False):
+        write_whole(path, content)
+    for path in paths[len(walk.frames) :]:  # these would pass for more steps of this walkthrough
+        path.unlink(missing_ok=True)
+    return paths[: len(walk.frames)]

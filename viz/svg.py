@@ -19,7 +19,8 @@ def svg(scene: Scene, attributes: str = "") -> str:
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" font-family="{FAMILIES}" text-anchor="middle" '
         f'stroke-linejoin="round" xml:space="preserve"{attributes}>\n'
-        f'<rect width="{width}" height="{height}" fill="{palette.PAPER}"/>\n{_groups(scene)}</svg>\n'
+        f'<rect width="{width}" height="{height}" '
+        f'fill="{palette.PAPER}"/>\n{_groups(scene)}</svg>\n'
     )
 
 

@@ -27,8 +27,7 @@ class Symbol(Value):
     __slots__ = ("binding", "math", "quotient", "tested")
 
     def __init__(self, math: Math, number: float, binding: int = ATOM) -> None:
-        super().__init__(0.0)
-        self.data, self.math, self.binding = number, math, binding
+        self.data, self.math, self.binding, self._op = number, math, binding, None
         self.quotient: Sequence[Symbol] = ()
         self.tested: Math | None = None
 
@@ -50,9 +49,9 @@ class Symbol(Value):
         return result
 
     def _order(self, other: Any) -> float:
-        other = _symbol(other)
-        order = (self.data > other.data) - (self.data < other.data)
-        self.tested = maths(f"@ {'=><'[order]} @", self.math, other.math)
+        rival = _symbol(other)
+        order = (self.data > rival.data) - (self.data < rival.data)
+        self.tested = maths(f"@ {'=><'[order]} @", self.math, rival.math)
         return order
 
     # fmt: off
@@ -84,7 +83,7 @@ def slopes(node: Value, out: Symbol, operands: Sequence[Symbol | float]) -> list
     if node._op is ops.power:  # ln(2) says more than 0.6931
         operands = [_symbol(operands[0]), operands[1]]
     try:
-        found = [slope for source, slope in edges_over(node, out, operands) if source is not None]
+        found = [slope for _, slope in edges_over(node, out, operands)]
     except (FloatOnlyError, AttributeError):
         return [None] * len(node.inputs)
     return [slope.math if isinstance(slope, Symbol) else None for slope in found]

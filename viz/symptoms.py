@@ -1,4 +1,4 @@
-"""The signs of a net that cannot learn. Each test takes the measurements and yields its findings."""
+"""The signs of a net that cannot learn. Each test yields its findings."""
 
 from __future__ import annotations
 
@@ -54,7 +54,8 @@ def dead_relus(seen: Measurements) -> Iterator[Finding]:
             highest = max(max(seen.z[layer[j]]) for j in dead)
             yield Finding(
                 "dead ReLUs",
-                f"{_which(index, dead, len(layer))} never opened: z was at most {highest:.3g} on all {len(seen.rows)} rows examined, so no gradient gets through.",
+                f"{_which(index, dead, len(layer))} never opened: z was at most {highest:.3g} on "
+                f"all {len(seen.rows)} rows examined, so no gradient gets through.",
                 'Start again with a lower learning rate, or use "leaky_relu".',
                 _places(index, dead),
             )
@@ -74,7 +75,8 @@ def saturated_units(seen: Measurements) -> Iterator[Finding]:
             size = fmean(abs(z) for j in flat for z in seen.z[layer[j]])
             yield Finding(
                 "saturated units",
-                f"{_which(index, flat, len(layer))} had under 2% of their full slope on most rows, with a mean |z| of {size:.3g}.",
+                f"{_which(index, flat, len(layer))} had under 2% of their full slope on most "
+                f"rows, with a mean |z| of {size:.3g}.",
                 "Use smaller weights or a lower learning rate, and standardise the inputs.",
                 _places(index, flat),
             )
@@ -90,7 +92,10 @@ def fading_gradients(seen: Measurements) -> Iterator[Finding]:
         return
     first, ratio = live[0], sizes[live[0]] / sizes[live[-1]]
     trail = ", ".join(f"{sizes[index]:.2g}" for index in live)
-    evidence = f"δ at layer {first + 1} is {ratio:.2g} times its size at layer {live[-1] + 1} (by layer: {trail})."
+    evidence = (
+        f"δ at layer {first + 1} is {ratio:.2g} times its size at layer {live[-1] + 1} (by layer: "
+        f"{trail})."
+    )
     places = _places(first, range(len(seen.layers[first])))
     if ratio < 3e-3:
         remedy = 'Use "relu" or "tanh" with the default initial weights, or fewer layers.'
@@ -111,7 +116,8 @@ def identical_neurons(seen: Measurements) -> Iterator[Finding]:
         if alike := [j for group in twins.values() if len(group) > 1 for j in group]:
             yield Finding(
                 "identical neurons",
-                f"{_which(index, alike, len(layer))} have the same weights and gradients as another, so by symmetry they can never differ.",
+                f"{_which(index, alike, len(layer))} have the same weights and gradients as "
+                "another, so by symmetry they can never differ.",
                 "Start from random weights.",
                 _places(index, alike),
             )
@@ -127,8 +133,10 @@ def unreached_parameters(seen: Measurements) -> Iterator[Finding]:
         idle = set(lost)
         yield Finding(
             "unreached parameters",
-            f"the loss does not depend on {len(lost)} of {len(seen.parameters)} parameters ({names}).",
-            "Look in forward for a part that is never used, or for .data or detach() cutting the graph.",
+            f"the loss does not depend on {len(lost)} of {len(seen.parameters)} parameters "
+            f"({names}).",
+            "Look in forward for a part that is never used, or for .data or detach() cutting the "
+            "graph.",
             tuple(
                 (i, j)
                 for i, layer in enumerate(seen.layers)
@@ -153,7 +161,8 @@ def badly_scaled_inputs(seen: Measurements) -> Iterator[Finding]:
         first = bad[0]
         yield Finding(
             "badly scaled inputs",
-            f"column {first} of X has mean {fmean(columns[first]):.3g} and standard deviation {spreads[first]:.3g}, where about 0 and 1 suit a net"
+            f"column {first} of X has mean {fmean(columns[first]):.3g} and standard deviation "
+            f"{spreads[first]:.3g}, where about 0 and 1 suit a net"
             + (f"; so too for column {_some(bad[1:])}." if bad[1:] else "."),
             "Subtract each column's mean, and divide by its standard deviation.",
             _places(-1, bad),

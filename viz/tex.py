@@ -11,7 +11,7 @@ _SIGNS = {
     "−": "-", "×": r"\times ", "·": r"\cdot ", "∂": r"\partial ", "⊙": r"\odot ", "→": r"\to ",
     "←": r"\leftarrow ", "…": r"\ldots ", "⋯": r"\cdots ", "⋮": r"\vdots ", "⋱": r"\ddots ",
     "√": r"\surd ", "′": "{}'", "ᵀ": r"{}^{\top}", "≤": r"\le ", "≥": r"\ge ", "∞": r"\infty ",
-    "ŷ": r"\hat{y}", "≈": r"\approx ", "ᵢ": "{}_{i}", "ⱼ": "{}_{j}",
+    "ŷ": r"\hat{y}", "≈": r"\approx ", "\u2003": r"\quad{}",
 }  # fmt: skip
 _SPECIAL = {
     **{c: "\\" + c for c in "#$%&_{}"},
@@ -31,7 +31,7 @@ def _math_sign(character: str) -> str | None:
         return _SIGNS[character]
     if character in RAISED + _LOWERED:
         return f"{{}}{'^' if character in RAISED else '_'}{{{normalize('NFKC', character)}}}"
-    if "α" <= character <= "ω" and character not in "ςο" or character in "ΓΔΘΛΞΠΣΥΦΨΩ":
+    if ("α" <= character <= "ω" and character not in "ςο") or character in "ΓΔΘΛΞΠΣΥΦΨΩ":
         letter = unicode_name(character).split()[-1].lower().replace("lamda", "lambda")
         return f"\\{letter if character.islower() else letter.title()} "
     return None

@@ -12,6 +12,7 @@ import numpy as np
 from autograd_core import Value
 from autograd_core.naming import subscript
 from nn import History
+from nn.activations import function_of
 from nn.files import FilePath
 from nn.history import Snapshot
 
@@ -264,4 +265,5 @@ def _activated(step: LayerPass, z: Any) -> Any:
         sizes = np.exp(z - z.max(axis=1, keepdims=True))
         return sizes / sizes.sum(axis=1, keepdims=True)
     knots = np.sinh(np.linspace(np.arcsinh(z.min()), np.arcsinh(z.max()), 257))  # densest near 0
-    return np.interp(z, knots, [step.layer.neurons[0].activate(Value(knot)).data for knot in knots])
+    g = function_of(step.layer.activation)
+    return np.interp(z, knots, [g(Value(knot)).data for knot in knots])

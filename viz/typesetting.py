@@ -104,7 +104,8 @@ def _merged(insets: list[Inset]) -> Iterator[Inset | Text]:
     for inset in insets:
         items = list(inset.scene.items())
         if inset.scale != 1 or not all(isinstance(item, Text) for item in items):
-            yield from [run, inset] if run else [inset]
+            yield from [run] if run else []
+            yield inset
             run = None
             continue
         for item in items:

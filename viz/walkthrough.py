@@ -50,8 +50,8 @@ class Walkthrough:
 
         formats: dict[str, Callable[[], str | bytes]] = {
             ".html": self._player,
-            ".pdf": lambda: slides.pdf(self),
-            ".gif": lambda: slides.gif(self),
+            ".pdf": lambda: slides.as_pdf(self),
+            ".gif": lambda: slides.as_gif(self),
             ".md": lambda: markdown(handout()),
             ".tex": lambda: latex(handout()),
             ".txt": lambda: f"{self}\n",

@@ -35,7 +35,10 @@ def page(title: str, body: str, *styles: str) -> str:
 def framed(document: str, height: int, title: str) -> str:
     """A page inside a notebook. Its own frame keeps it apart from the others."""
     style = f"width:100%;height:{height}px;border:1px solid {palette.FAINT};border-radius:8px"
-    return f'<div><iframe title="{escape(title)}" style="{style}" srcdoc="{escape(document)}"></iframe></div>'
+    return (
+        f'<div><iframe title="{escape(title)}" style="{style}" '
+        f'srcdoc="{escape(document)}"></iframe></div>'
+    )
 
 
 def html(blocks: Iterable[Block]) -> str:

@@ -7,7 +7,7 @@ from math import isfinite
 from typing import Any
 
 from autograd_core import Value
-from autograd_core.backward import step_error
+from autograd_core.errors import step_error
 from nn.checks import positive
 
 from . import palette
@@ -84,7 +84,8 @@ class Worksheet(Handout):
     def _questions(self, pictures: bool) -> list[Block]:
         record = self._record
         task = (
-            "Work forward to find each value. Then find the local derivative on each edge, and work "
+            "Work forward to find each value. Then find the local derivative on each edge, and "
+            "work "
             f"backward to find the gradient of {record.names[record.output].text} at each node. "
             "Round to three significant digits where you need to."
         )

@@ -51,7 +51,8 @@ def run(report: Report, seed: int = 0) -> None:
         evolution[-1] > 10 * max(evolution[0], backprop[-1]),
         "One backward pass gives the slope for every parameter, and one random trial gives it in "
         f"a single direction. With {SIZES[-1]} parameters, evolution needs "
-        f"{evolution[-1] / backprop[-1]:.0f} times as many evaluations to cut the cost a thousandfold.",
+        f"{evolution[-1] / backprop[-1]:.0f} times as many evaluations to cut the cost a "
+        "thousandfold.",
     )
     report.table(
         ["parameters", "backprop", "evolution"], list(zip(SIZES, backprop, evolution, strict=True))

@@ -17,21 +17,23 @@ def deltas_by_matrices(model: MLP) -> list[np.ndarray]:
         z = matrix @ a[-1] + layer.get_biases()
         a.append(z if layer is model.layers[-1] else np.tanh(z))
     deltas = [2 * (a[-1] - TARGET) / len(TARGET)]
-    for layer in range(len(W) - 1, 0, -1):
-        deltas.insert(0, W[layer].T @ deltas[0] * (1 - a[layer] ** 2))
+    for depth in range(len(W) - 1, 0, -1):
+        deltas.insert(0, W[depth].T @ deltas[0] * (1 - a[depth] ** 2))
     return deltas
 
 
 def run(report: Report, seed: int = 0) -> None:
     model = MLP(2, [3, 2], seed=seed)
     report.say(
-        f"This net has {len(model.parameters())} parameters. Seen by layers, they are two matrices and two vectors."
+        f"This net has {len(model.parameters())} parameters. Seen by layers, they are two "
+        "matrices and two vectors."
     )
     views = side_by_side(draw_network(model), draw_network(model, level="layer"))
     report.save(views, "views.png", "The same net as neurons and as layers")
 
     report.say(
-        "A neuron's δ = ∂L/∂z gathers the δ of each neuron that it feeds, through the weight between them."
+        "A neuron's δ = ∂L/∂z gathers the δ of each neuron that it feeds, through the weight "
+        "between them."
     )
     report.save(
         draw_network(model, X, TARGET, focus=(0, 1)), "neuron.png", "Backprop at one neuron"
@@ -42,9 +44,10 @@ def run(report: Report, seed: int = 0) -> None:
     by_matrices = np.concatenate(deltas_by_matrices(model)).tolist()
     report.notice(
         np.allclose(by_scalars, by_matrices, rtol=0, atol=1e-12),
-        "For a whole layer that is δˡ = (Wˡ⁺¹)ᵀ δˡ⁺¹ ⊙ g′(zˡ), which gives the same numbers as the chain rule edge by edge.",
+        "For a whole layer that is δˡ = (Wˡ⁺¹)ᵀ δˡ⁺¹ ⊙ g′(zˡ), which gives the same numbers as "
+        "the chain rule edge by edge.",
     )
-    names = ["δ" + neuron.suffix for layer in model.layers for neuron in layer.neurons]
+    names = [neuron.z_name.replace("z", "δ") for layer in model.layers for neuron in layer.neurons]
     report.table(
         ["", "edge by edge", "by matrices"], list(zip(names, by_scalars, by_matrices, strict=True))
     )

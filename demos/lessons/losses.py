@@ -101,7 +101,8 @@ def run(report: Report, seed: int = 0) -> None:
     middle = ", ".join(f"{p:.2f}" for p in model.predict([[0, 0]])[0])
     report.notice(
         accuracy > 0.9,
-        f"Softmax shares a probability of 1 among three classes: ({middle}) at the origin. It gets {accuracy:.0%} of the points right.",
+        f"Softmax shares a probability of 1 among three classes: ({middle}) at the origin. It "
+        f"gets {accuracy:.0%} of the points right.",
     )
     figure, [ax] = panels(size=(5, 5))
     plot_boundary(model, *datasets.blobs(seed=seed), ax)

@@ -8,17 +8,18 @@ from viz import draw, explain, plot_activations
 
 def slope(activation: str, z: float) -> float:
     leaf = Value(z)
-    return gradients(Neuron(1, activation).activate(leaf), [leaf])[0]
+    return gradients(getattr(leaf, activation)(), [leaf])[0]
 
 
 def run(report: Report, seed: int = 0) -> None:
     neuron = Neuron(2, "tanh", seed=seed)
     x = [Value(2.0, "x₁"), Value(-0.5, "x₂")]
-    z = neuron.pre_activation(x)
-    a = neuron.activate(z)
+    a = neuron(x)
+    [z] = a.inputs
     a.backward()
     report.say(
-        f"A neuron weighs its inputs, z = w·x + b = {z.data:.3f}, and squashes the sum: a = tanh(z) = {a.data:.3f}."
+        f"A neuron weighs its inputs, z = w·x + b = {z.data:.3f}, and squashes the sum: a = "
+        f"tanh(z) = {a.data:.3f}."
     )
     report.notice(
         all(w.grad == z.grad * value.data for w, value in zip(neuron.w, x, strict=True)),

@@ -26,7 +26,7 @@ def data(count: int, seed: int) -> tuple[list[list[float]], list[int]]:
 def train(guard: str, seed: int, **settings: Any) -> History:
     model = MLP(2, [14, 1], output="sigmoid", dropout=0.4 if guard == "Dropout" else 0, seed=seed)
     optimizer = Adam(model.parameters(), lr=0.06)
-    settings = GUARDS[guard] | {"validation": data(40, seed + 1000), "epochs": 250} | settings
+    settings = {"validation": data(40, seed + 1000), "epochs": 250, **GUARDS[guard], **settings}
     return fit(model, *data(36, seed), "bce", optimizer, seed=seed, progress=False, **settings)
 
 
@@ -50,7 +50,8 @@ def run(report: Report, seed: int = 0) -> None:
     weights = {g: np.abs([p.data for p in h.model.parameters()]) for g, h in runs.items()}
     report.notice(
         max(unseen, key=unseen.__getitem__) == "No guard",
-        "With no guard, the net bends around single noisy points: it fits its own data closely, and "
+        "With no guard, the net bends around single noisy points: it fits its own data closely, "
+        "and "
         "does worst on new points. L2 keeps all weights small, and L1 drives many to zero.",
     )
     report.table(
@@ -76,7 +77,8 @@ def run(report: Report, seed: int = 0) -> None:
     bound = MAX_STEP * np.arange(len(held))
     report.notice(
         all(held <= bound + 1e-12),
-        f"Clipping is a guard too. With each step held to {MAX_STEP}, 40 steps cannot move the weights "
+        f"Clipping is a guard too. With each step held to {MAX_STEP}, 40 steps cannot move the "
+        "weights "
         f"more than {bound[-1]:.1f}. They moved {held[-1]:.2f}, against {free[-1]:.2f} when free.",
     )
     figure, [ax] = panels(size=(6, 3.6))

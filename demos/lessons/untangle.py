@@ -72,8 +72,8 @@ def run(report: Report, seed: int = 0) -> None:
     mesh = np.stack(np.meshgrid(*[np.linspace(-1, 1, 49)] * 2), axis=-1)
     points, meshes = stages(model, X), stages(model, mesh)
     figure, axes = panels(5, size=(2.9, 3.1))
-    for ax, *stage in zip(axes, points, [y] * 5, meshes, TITLES, strict=True):
-        show(ax, *stage)
+    for stage, ax in enumerate(axes):
+        show(ax, points[stage], y, meshes[stage], TITLES[stage])
     separate(axes[-1], model)
     report.save(figure, "strip.png", "The plane after each step")
 

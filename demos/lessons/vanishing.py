@@ -37,7 +37,8 @@ def run(report: Report, seed: int = 0) -> None:
     report.notice(
         sigmoid < relu / 1000,
         "A sigmoid's slope is at most 1/4, and each layer multiplies by one. Behind "
-        f"{DEPTH} of them, the first layer's gradient is {sigmoid:.1e} times the last's. With ReLU it is {relu:.2f} times.",
+        f"{DEPTH} of them, the first layer's gradient is {sigmoid:.1e} times the last's. With "
+        f"ReLU it is {relu:.2f} times.",
     )
     figure, [ax] = panels(size=(6, 3.8))
     for (name, series), colour in zip(sizes.items(), palette.SERIES, strict=False):
@@ -51,13 +52,15 @@ def run(report: Report, seed: int = 0) -> None:
             overdriven(seed),
             "dead ReLUs",
             "dead.png",
-            "Steps that are too long can push a ReLU shut on every row, and nothing then pulls it back.",
+            "Steps that are too long can push a ReLU shut on every row, and nothing then pulls "
+            "it back.",
         ),
         (
             started_from_zero(),
             "identical neurons",
             "zero.png",
-            "Neurons that all start at zero get the same gradient, so 100 epochs later they are still the same.",
+            "Neurons that all start at zero get the same gradient, so 100 epochs later they are "
+            "still the same.",
         ),
     ]:
         diagnosis = diagnose(model, X, Y)

@@ -29,7 +29,8 @@ def run(report: Report, seed: int = 0) -> None:
     worst = max(abs(p - y) for p, y in zip(together, Y, strict=True))
     report.notice(
         worst < 0.1,
-        f"Six hidden neurons learn XOR: all four outputs are within 0.1 of their targets. The worst is off by {worst:.4f}.",
+        "Six hidden neurons learn XOR: all four outputs are within 0.1 of their targets. The "
+        f"worst is off by {worst:.4f}.",
     )
 
     figure, [left, right_hand] = panels(2, size=(4.4, 4.6))

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from .vectors import inner
+from .vectors import inlined
 
 # ln 2 in two parts. The first has few enough digits for its multiples to be exact.
 _LN2_HIGH = 2977044471 / 2**32
@@ -28,7 +28,7 @@ def _split(x: float) -> tuple[int, float]:
 
 
 def _two_to(k: int) -> float:
-    return np.int64((k + 1023) << 52).view(np.float64)  # type: ignore[return-value]
+    return np.int64((k + 1023) << 52).view(np.float64)
 
 
 def _exp(x: float) -> float:
@@ -42,5 +42,5 @@ def _tanh(x: float) -> float:
     return math.copysign(grown / (grown + 2), x)
 
 
-split = inner(_split, forceinline=True, fastmath={"contract"})
-two_to, exp, tanh = (inner(function, forceinline=True) for function in (_two_to, _exp, _tanh))
+split = inlined(_split, fastmath={"contract"})
+two_to, exp, tanh = map(inlined, (_two_to, _exp, _tanh))

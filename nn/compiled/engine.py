@@ -19,7 +19,7 @@ from ..objective import Objective
 from ..optimizers import SGD, Adam, assign
 from . import kernels
 from .recording import CompileError
-from .tape import Program
+from .tape import Program, aligned
 
 _WORK_PER_CALL = 2e8  # about a twentieth of a second, so that Ctrl-C and the progress bar respond
 _NO_OUTPUTS = np.empty((0, 0))
@@ -54,10 +54,19 @@ class CompiledEngine:
 
         size = len(tape.weights)
         self._descent = descent = kernels.Descent(
-            *(job.batch_size, job.shuffle_ticket, self._rule, _floats(optimizer.settings())),
-            *(job.l1, job.l2, job.clip_norm or 0.0, job.max_step or 0.0),
-            *(np.zeros(size), np.zeros(size), np.zeros((2, 2, size)), np.zeros(size)),
-            np.array([job.first_cost, job.partial_loss]),
+            batch_size=job.batch_size,
+            shuffle_ticket=job.shuffle_ticket,
+            rule=self._rule,
+            settings=_floats(optimizer.settings()),
+            l1=job.l1,
+            l2=job.l2,
+            clip_norm=job.clip_norm or 0.0,
+            max_step=job.max_step or 0.0,
+            penalised=aligned(size),
+            moving=aligned(size),
+            memory=aligned(4 * size).reshape(2, 2, size),
+            proposal=aligned(size),
+            tally=np.array([job.first_cost, job.partial_loss]),
         )
         descent.penalised[places[: len(job.penalised)]] = 1
         descent.moving[self._moving_places] = 1

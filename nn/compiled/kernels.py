@@ -16,9 +16,9 @@ from ..job import exploded
 from ..optimizers import SGD, Adam, shrinkage
 from ..randomness import shuffle
 from .rules import compiled
-from .sweep import add_up, all_finite, sweep
+from .sweep import add_up, sweep
 from .tape import Tape
-from .vectors import OPTIONS, inner
+from .vectors import OPTIONS, inlined, inner
 
 RULES = (SGD.rule, Adam.rule)
 _sgd, _adam, _shuffle, _shrinkage, _exploded = map(compiled, (*RULES, shuffle, shrinkage, exploded))
@@ -39,21 +39,30 @@ class Descent(NamedTuple):
     penalised: Any  # 1.0 at each place that the penalties cover
     moving: Any  # 1.0 at each place that the optimizer may change
     memory: Any  # [step % 2] holds `first` and `second`, so that a failed step spoils nothing
-    change: Any
+    proposal: Any
     tally: Any  # the first cost, and the running sum for this epoch's loss
 
 
-@inner
-def _length(vector: Any, squares: Any) -> float:
+def _sum_of_squares(vector: Any, mask: Any) -> float:
+    total = 0.0
     for i in range(len(vector)):
-        squares[i] = vector[i] * vector[i]
-    return math.sqrt(add_up(squares))
+        total += vector[i] * vector[i] if mask[i] else 0.0
+    return total
+
+
+sum_of_squares = inner(_sum_of_squares, fastmath={"reassoc"})
 
 
 @inner
 def _penalise(tape: Tape, descent: Descent) -> float:
     """Add the penalties' gradient to the loss's, and return their cost."""
-    weights, grads, l1, l2, costs = tape.weights, tape.grads, descent.l1, descent.l2, descent.change
+    weights, grads, l1, l2, costs = (
+        tape.weights,
+        tape.grads,
+        descent.l1,
+        descent.l2,
+        descent.proposal,
+    )
     for i in range(len(weights)):
         weight = weights[i] * descent.penalised[i]
         costs[i] = l1 * _abs(weight) + l2 * weight * weight
@@ -61,42 +70,48 @@ def _penalise(tape: Tape, descent: Descent) -> float:
     return add_up(costs)  # type: ignore[no-any-return]
 
 
-@inner
-def _update(tape: Tape, descent: Descent, step: int, rate: float) -> bool:
-    """Do what `Optimizer.step` does, or change nothing and return False on a bad number."""
-    weights, grads, moving, change = tape.weights, tape.grads, descent.moving, descent.change
+@inlined
+def _propose(
+    tape: Tape, descent: Descent, step: int, clip: float, keep: float, rate: float
+) -> bool:
+    """Put keep · θ − rate · direction in `descent.proposal`, and say whether all is finite."""
+    weights, grads, moving, proposal = tape.weights, tape.grads, descent.moving, descent.proposal
     old, new = descent.memory[step % 2], descent.memory[1 - step % 2]
     first, second, next_first, next_second = old[0], old[1], new[0], new[1]
-    settings, count, clip, length = descent.settings, step + 1.0, 1.0, 0.0
-    if descent.clip_norm:
-        for i in range(len(grads)):
-            grads[i] = grads[i] if moving[i] else 0.0
-        length = _length(grads, change)
-        clip = _shrinkage(length, descent.clip_norm)
-        for i in range(len(grads)):
-            grads[i] *= clip
+    settings, count, bad = descent.settings, step + 1.0, 0
     if descent.rule == 0:
         for i in range(len(grads)):
-            grad = grads[i] if moving[i] else 0.0
-            change[i], next_first[i], _ = _sgd(grad, first[i], 0.0, count, settings)
+            grad = clip * grads[i] if moving[i] else 0.0
+            direction, next_first[i], _ = _sgd(grad, first[i], 0.0, count, settings)
+            proposal[i] = moved = keep * weights[i] - rate * direction
+            bad += not abs(moved) < math.inf
     else:
         for i in range(len(grads)):
-            grad = grads[i] if moving[i] else 0.0
-            change[i], next_first[i], next_second[i] = _adam(
-                grad, first[i], second[i], count, settings
-            )
-        if not all_finite(next_second):
-            return False
+            grad = clip * grads[i] if moving[i] else 0.0
+            direction, next_first[i], square = _adam(grad, first[i], second[i], count, settings)
+            proposal[i] = moved = keep * weights[i] - rate * direction
+            next_second[i] = square
+            bad += not abs(moved) + square < math.inf
+    return bad == 0
+
+
+@inlined
+def _update(tape: Tape, descent: Descent, step: int, rate: float) -> bool:
+    """Do what `Optimizer.step` does, or change nothing and return False on a bad number."""
+    clip, lengths, weights, grads = 1.0, 0.0, tape.weights, tape.grads
+    if descent.clip_norm:
+        lengths = math.sqrt(sum_of_squares(grads, descent.moving))
+        clip = _shrinkage(lengths, descent.clip_norm)
     if descent.max_step:
-        stride = rate * _length(change, tape.scratch[: len(change)])
-        length += stride
-        rate *= _shrinkage(stride, descent.max_step)
-    for i in range(len(change)):
-        change[i] = weights[i] - rate * change[i]
-    if not (math.isfinite(length) and all_finite(change)):
+        _propose(tape, descent, step, clip, 0.0, rate)
+        stride = math.sqrt(sum_of_squares(descent.proposal, descent.moving))
+        lengths, rate = lengths + stride, rate * _shrinkage(stride, descent.max_step)
+    if not (_propose(tape, descent, step, clip, 1.0, rate) and math.isfinite(lengths)):
         return False
-    for i in range(len(change)):
-        weights[i] = change[i]
+    for i in range(len(weights)):
+        weights[i] = descent.proposal[i]
+    for i in range(len(grads) if clip < 1 else 0):
+        grads[i] *= clip
     return True
 
 

@@ -100,11 +100,11 @@ def _open_up(recording: Recording, node: Node, carrying: set[Node]) -> None:
     op = node.op
     assert op and op.all_partials
     operands = list(map(recording.probe_of, node.operands))
-    result = op.forward(*operands)
+    result = op.forward(operands)
     # Sums and products need no help. Any other op states its own slopes, and those are used.
     if op not in (ops.affine, ops.total):
         result = value = recording.emit(ops.identity, [result], flows=(False,))
-        slopes = op.all_partials(value, *operands) if node in carrying else ()
+        slopes = op.all_partials(value, operands) if node in carrying else ()
         for operand, slope in zip(node.operands, slopes, strict=False):
             if operand in carrying:
                 pair = [recording.probe_of(operand), slope]

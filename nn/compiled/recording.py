@@ -54,7 +54,8 @@ class Probe(Value):
 
     @property
     def _op(self) -> Op | None:  # type: ignore[override]
-        return self.recording.node_of(self).op
+        node: Node = self.recording.node_of(self)
+        return node.op
 
     @property
     def operands(self) -> tuple[Any, ...]:
@@ -62,10 +63,10 @@ class Probe(Value):
 
     numbers = operands
 
-    def detach(self) -> Value:
+    def detach(self) -> Any:
         return self.recording.emit(ops.identity, [self], flows=(False,))
 
-    def _apply(self, op: Op, operands: Sequence[Any]) -> Value:
+    def _apply(self, op: Op, operands: Sequence[Any]) -> Any:
         return self.recording.emit(op, operands)
 
 
@@ -110,7 +111,7 @@ class Recording:
         opened = bool(op.all_partials) and self.through_wide_ops
         key = (op, nodes, tuple(flows), opened)
         if opened and key not in self._known:
-            self._known[key] = op.forward(*map(self.probe_of, nodes))
+            self._known[key] = op.forward(list(map(self.probe_of, nodes)))
         elif key not in self._known:
             self.nodes.append(Node(op, nodes, flows or (True,) * len(nodes)))
             self._known[key] = self._register(self.nodes[-1], Value(0.0))

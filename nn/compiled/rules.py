@@ -9,7 +9,7 @@ from typing import Any
 from autograd_core.op import BUILT_IN, Op, Rule
 
 from . import elementary, lowering  # noqa: F401 (lowering adds an op to the table)
-from .vectors import inner
+from .vectors import inlined, inner
 
 # Ops from this project alone, so that the codes, and so the cached kernels, never vary.
 OPS = sorted(
@@ -32,14 +32,14 @@ _compiled: dict[Any, Any] = {
 
 
 def compiled(thing: Any) -> Any:
-    """The twin of a rule for compiled code: the same bytecode, calling the twins of what it calls."""
+    """A rule's compiled twin: the same bytecode, calling the twins of what it calls."""
     if isinstance(thing, Op):
         return compiled(thing.forward)
     if isinstance(thing, FunctionType) and thing not in _compiled:
         used = thing.__globals__.keys() & set(thing.__code__.co_names)
         scope = {name: compiled(thing.__globals__[name]) for name in used}
         twin = FunctionType(thing.__code__, {"__name__": thing.__module__, **scope})
-        _compiled[thing] = inner(twin, forceinline=True)
+        _compiled[thing] = inlined(twin)
     return _compiled.get(thing, thing)
 
 
@@ -53,7 +53,9 @@ def _switch(header: str, cases: list[tuple[int, str, Rule]]) -> Any:
             f"            {statement.replace('RULE', f'rule_{case}')}",
             "        return",
         ]
-    scope = {f"rule_{case}": compiled(rule) for case, _, rule in cases} | {"__name__": __name__}
+    scope: dict[str, Any] = {f"rule_{case}": compiled(rule) for case, _, rule in cases} | {
+        "__name__": __name__
+    }
     exec("\n".join(lines), scope)
     return inner(scope["switch"])
 

@@ -6,10 +6,10 @@ import math
 from typing import Any
 
 from .rules import backward_run, compiled, forward_run
-from .tape import DENSE, Tape, padded
-from .vectors import WIDTH, inner, multiply_add, transpose_square
+from .tape import DENSE, Tape, row_length
+from .vectors import WIDTH, inlined, inner, multiply_add, transpose_square
 
-_padded = compiled(padded)
+_row_length = compiled(row_length)
 
 
 def _add_up(numbers: Any) -> float:
@@ -45,13 +45,13 @@ def _gather(values: Any, lanes: int, table: Any, rows: Any, spare: int) -> None:
             values[abs(column * lanes + lane)] = row[column]
 
 
-@inner
+@inlined
 def _forward(tape: Tape, active: int) -> None:
     values, lanes = tape.values, tape.lanes
     for row in range(len(tape.code)):
         code, out, a, b, count, place, _ = _instruction(tape.code, row)
         if code == DENSE:
-            stride = _padded(b)
+            stride = _row_length(b)
             for neuron in range(count):
                 bias = tape.weights[place + count * stride + neuron]
                 fill(values[(out + neuron) * lanes : (out + neuron + 1) * lanes], bias)
@@ -68,13 +68,13 @@ def _forward(tape: Tape, active: int) -> None:
             )  # fmt: skip
 
 
-@inner
+@inlined
 def _backward(tape: Tape, active: int, rows: int) -> None:
     values, slopes, lanes = tape.values, tape.slopes, tape.lanes
     for row in range(len(tape.code) - 1, -1, -1):
         code, out, a, b, count, to_a, to_b = _instruction(tape.code, row)
         if code == DENSE:
-            place, to_inputs, stride, deltas = to_a, to_b, _padded(b), slopes[out * lanes :]
+            place, to_inputs, stride, deltas = to_a, to_b, _row_length(b), slopes[out * lanes :]
             if to_inputs:  # Wᵀ δ
                 matrix = tape.weights[place:]
                 multiply_add(
@@ -114,7 +114,7 @@ def _instruction(code: Any, i: int) -> Any:
 def sweep(tape: Tape, X: Any, y: Any, order: Any, outputs: Any, backward: bool) -> float:
     """The mean of the first result over the rows in `order`, or NaN if any value was not finite.
 
-    With `backward`, its gradient is left in `tape.grads`. `outputs`, unless empty, gets the results.
+    With `backward`, its gradient goes to `tape.grads`. `outputs`, unless empty, gets the results.
     """
     values, lanes, mean = tape.values, tape.lanes, 0.0
     fill(tape.grads, 0.0)

@@ -6,8 +6,10 @@ ready at the same time get neighbouring slots, so that one instruction covers a 
 
 from __future__ import annotations
 
+import gc
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -43,9 +45,22 @@ class Tape(NamedTuple):
     grads: Any
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A recording makes an object for each parameter, and sweeping them doubles its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 class Program:
     """The tape for `function(x, y)`, which returns a list of Values, and its parameters' places."""
 
+    @_collector_paused()
     def __init__(
         self,
         function: Callable[[list[Value], list[Value]], list[Any]],
@@ -78,20 +93,29 @@ class Program:
         self.places = np.array([layout.place_of(leaf) for leaf in leaves], dtype=np.int64)
         dropouts = [(sum(widths) + i, sum(streams[i]), count) for i, count in enumerate(draws)]
 
-        most = min(128, max(2 * WIDTH, _BLOCK_BYTES // (16 * layout.slots) // WIDTH * WIDTH))
+        # Large matrices are read once for each block, so they call for blocks that are not small.
+        least = 8 * WIDTH if len(layout.weights) > 8 * layout.slots else 2 * WIDTH
+        most = min(128, max(least, _BLOCK_BYTES // (16 * layout.slots) // WIDTH * WIDTH))
         lanes = padded(-(-rows // -(-rows // most)))  # blocks of even size
         # A transposed square may reach past a layer's last input.
-        values = _aligned((layout.slots + WIDTH) * lanes)
+        values = aligned((layout.slots + WIDTH) * lanes)
         for slot, constant in layout.constants:
             values[slot * lanes : (slot + 1) * lanes] = constant
-        weights = _aligned(len(layout.weights))
-        weights[:] = layout.weights
+        weights = aligned(padded(len(layout.weights)))
+        weights[: len(layout.weights)] = layout.weights
         weights[self.places] = [parameter.data for parameter in parameters]
         widest = max((len(layer.inputs) for layer in lowered.layers.values()), default=0)
         self.tape = Tape(
-            *(_integers(layout.code, 7), _integers(layout.loads, 2), _integers(dropouts, 3)),
-            *(np.array(result_slots, dtype=np.int64), lanes, values, _aligned(len(values))),
-            *(_aligned(max(padded(widest) * lanes, len(weights))), weights, _aligned(len(weights))),
+            code=_integers(layout.code, 7),
+            loads=_integers(layout.loads, 2),
+            dropouts=_integers(dropouts, 3),
+            results=np.array(result_slots, dtype=np.int64),
+            lanes=lanes,
+            values=values,
+            slopes=aligned(len(values)),
+            scratch=aligned(row_length(widest) * lanes),
+            weights=weights,
+            grads=aligned(len(weights)),
         )
 
 
@@ -115,8 +139,9 @@ class _Layout:
         groups: dict[tuple[Any, ...], list[Node]] = defaultdict(list)
         for node in lowered.nodes:
             level = levels[node] = 1 + max(map(levels.__getitem__, node.operands))
-            layer = lowered.layers.get(node)
-            groups[level, id(layer) if layer else node.op].append(node)
+            groups[level, id(lowered.layers[node]) if node in lowered.layers else node.op].append(
+                node
+            )
         for _, nodes in sorted(groups.items(), key=lambda group: group[0][0]):
             if nodes[0] in lowered.layers:
                 self._add_dense(lowered.layers[nodes[0]])
@@ -128,7 +153,7 @@ class _Layout:
         return self.slots - count
 
     def slot_for(self, operand: Node | float) -> int:
-        """A parameter or a constant gets a new slot for each use, which keeps neighbours in step."""
+        """A parameter or a constant gets a new slot for each use, to keep runs whole."""
         if operand in self._slots:
             return self._slots[operand]
         if isinstance(operand, Node):
@@ -151,7 +176,7 @@ class _Layout:
             for entries in [*(row[:-1] for row in layer.rows), [row[-1] for row in layer.rows]]:
                 for entry in entries:
                     self.place_of(entry)
-                self.weights += [0.0] * (-len(entries) % WIDTH)
+                self.weights += [0.0] * (row_length(len(entries)) - len(entries))
 
     def _add_alike(self, nodes: list[Node]) -> None:
         op = nodes[0].op
@@ -193,7 +218,12 @@ def padded(count: int) -> int:
     return (count + WIDTH - 1) // WIDTH * WIDTH
 
 
-def _aligned(count: int) -> Any:
+def row_length(inputs: int) -> int:
+    """The places that a matrix row takes. Rows a power of two apart would share cache lines."""
+    return padded(inputs) | (WIDTH if inputs > 64 else 0)
+
+
+def aligned(count: int) -> Any:
     """Zeros that start on a cache line."""
     room = np.zeros(count + WIDTH)
     start = -room.ctypes.data // 8 % WIDTH

@@ -4,6 +4,7 @@ a tile of sums in registers, so that one piece is written out as LLVM instructio
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -22,6 +23,9 @@ OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 def inner(function: Callable[..., Any], **options: Any) -> Any:
     """Compile a function that only other compiled code calls."""
     return njit(no_cpython_wrapper=True, **OPTIONS, **options)(function)
+
+
+inlined = partial(inner, forceinline=True)
 
 
 class _Memory:

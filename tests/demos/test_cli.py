@@ -67,7 +67,10 @@ def test_the_same_seed_writes_the_same_homework(tmp_path):
 
 
 def test_explain_starts_light_and_survives_a_console_that_is_not_utf_8(request):
-    code = "import sys; from demos.cli import main; main(['explain', 'x*x', 'x=3']); print(*sys.modules)"
+    code = (
+        "import sys; from demos.cli import main; main(['explain', 'x*x', 'x=3']); "
+        "print(*sys.modules)"
+    )
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
     output = subprocess.check_output(
         [sys.executable, "-c", code], env=environment, cwd=request.config.rootpath

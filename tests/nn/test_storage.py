@@ -57,7 +57,7 @@ def test_your_own_module_loads_into_one_you_build(tmp_path):
     model, path = Own(2, 2), tmp_path / "m.json"
     save(model, path)
     assert state(load(path, into=Own(2, 2))) == state(model)
-    with pytest.raises(ValueError, match="Own.*into="):
+    with pytest.raises(ValueError, match=r"Own.*into="):
         load(path)
     with pytest.raises(ValueError, match="other layers"):
         load(path, into=Own(1, 3))

@@ -60,7 +60,7 @@ def test_svg_pdf_and_text(y, tmp_path):
 
 
 def test_graphviz_reads_the_dot(y):
-    graph = pytest.importorskip("pygraphviz").AGraph(string=draw(y).source)
+    graph = pytest.importorskip("pygraphviz", exc_type=ImportError).AGraph(string=draw(y).source)
     assert set(LABELS) <= svg_texts(graph.draw(format="svg", prog="dot"))
     assert (len(graph.nodes()), len(graph.edges())) == (2 * len(LABELS) + 1, 2 * len(LABELS))
 

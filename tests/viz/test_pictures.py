@@ -3,7 +3,7 @@ import os
 import re
 import subprocess
 import sys
-from itertools import combinations
+from itertools import combinations, pairwise
 from xml.etree import ElementTree
 
 import pytest
@@ -143,7 +143,10 @@ def test_saving_writes_exactly_that_file(olah, tmp_path):
 
 
 def test_every_process_gives_the_same_picture():
-    code = "import nn, viz; p = viz.draw(nn.MLP(2, [3, 1], seed=0)([1, 2])); print(ascii(p.source + p._repr_svg_()))"
+    code = (
+        "import nn, viz; p = viz.draw(nn.MLP(2, [3, 1], seed=0)([1, 2])); print(ascii(p.source + "
+        "p._repr_svg_()))"
+    )
     runs = [
         subprocess.check_output(
             [sys.executable, "-c", code], env=os.environ | {"PYTHONHASHSEED": s}
@@ -172,7 +175,7 @@ def test_in_any_layout_nothing_overlaps_and_no_wire_crosses_a_box(inputs, direct
         assert min(x, y) >= 0 and x + width <= routing.size[0] and y + height <= routing.size[1]
     for curve in (route.curve for route in routing.routes):
         points = [curve.start, *(segment[-1] for segment in curve.segments)]
-        for (x0, y0), (x1, y1) in zip(points, points[1:], strict=False):
+        for (x0, y0), (x1, y1) in pairwise(points):
             hull = min(x0, x1), min(y0, y1), abs(x1 - x0), abs(y1 - y0)
             assert not any(overlap(hull, rect) for rect in routing.rects)
 

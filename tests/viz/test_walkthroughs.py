@@ -9,19 +9,15 @@ from autograd_core import Value, parse, steps
 from nn import MLP, SGD, binary_cross_entropy, fit
 from viz import TooLargeError, explain, explain_network
 from viz.network_pass import NetworkPass
-from viz.scene import Inset, Text
+from viz.raster import images
+from viz.scene import Text
 from viz.slides import slides
 
 
-def placed(scene, x=0, y=0, scale=1):
+def placed(slide):
     """Each text on a slide, as (words, x, y, size)."""
-    for item in scene.items():
-        if isinstance(item, Inset):
-            yield from placed(
-                item.scene, x + scale * item.x, y + scale * item.y, scale * item.scale
-            )
-        elif isinstance(item, Text):
-            yield item.text, x + scale * item.x, y + scale * item.y, scale * item.size
+    texts = [p for p in slide.flattened() if isinstance(p.item, Text)]
+    return [(p.item.text, *p.at(p.item.x, p.item.y), p.scale * p.item.size) for p in texts]
 
 
 def chain(length):
@@ -73,6 +69,13 @@ def test_slides_frames_and_gif_show_the_same_steps(olah, tmp_path):
         True
     ] * 3
     assert r"\frac{\partial {e}}{\partial {b}}" in walk.save(tmp_path / "w.md").read_text("utf-8")
+
+
+def test_repainting_only_what_changes_gives_the_same_pixels():
+    walk = explain(chain(10))
+    for slide, repainted in zip(slides(walk), images(slides(walk), 1), strict=True):
+        difference = np.array(repainted, dtype=int) - np.array(next(images([slide], 1)))
+        assert np.abs(difference).max() < 16
 
 
 def test_fewer_frames_do_not_leave_old_ones_behind(olah, tmp_path):
