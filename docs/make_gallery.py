@@ -1,0 +1,41 @@
+"""Makes every picture in docs/gallery again: run `python docs/make_gallery.py`."""
+
+import re
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+from demos.course import teach
+
+DOCS = Path(__file__).parent
+SCREENSHOTS = {
+    "player.png": "chain-rule-fork.html#step=11",
+    "replay.png": "xor-replay.html#step=22",
+}
+
+
+def take_screenshots(folder):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1280, "height": 640})
+        for name, address in SCREENSHOTS.items():
+            page.goto(f"{folder.as_uri()}/{address}")
+            page.screenshot(path=folder / name)
+
+
+def main():
+    (DOCS / "gallery").mkdir(exist_ok=True)
+    with TemporaryDirectory() as scratch:
+        teach("all", Path(scratch), seed=0)
+        take_screenshots(Path(scratch))
+        for name in re.findall(r"\(gallery/(.+?)\)", (DOCS / "gallery.md").read_text("utf-8")):
+            image = Image.open(Path(scratch, name)).convert("RGB")
+            image.thumbnail((1500, 1100), Image.Resampling.LANCZOS)
+            image.save(DOCS / "gallery" / name, optimize=True)
+
+
+if __name__ == "__main__":
+    main()
