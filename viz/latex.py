@@ -59,7 +59,8 @@ def _block(block: Block) -> str:
                 for row in rows
             ]
             body = "".join(f"{line} \\\\ \\hline\n" for line in lines)
-            return f"\\begin{{longtable}}[l]{{|{'l|' * len(header)}}}\n\\hline\n{body}\\end{{longtable}}"
+            columns = "|" + "l|" * len(header)
+            return f"\\begin{{longtable}}[l]{{{columns}}}\n\\hline\n{body}\\end{{longtable}}"
         case Figure(scene):
             scale = min(0.7, 480 / scene.width, 520 / scene.height)
             commands = list(map(_tikz, scene.flattened(0, 0, scale)))
