@@ -34,6 +34,7 @@ def define_op(name: str, forward: Rule, partials: Rule) -> Op:
             return rule(*arguments)
         except TypeError as cause:
             if not any(isinstance(argument, Value) for argument in arguments):
+                cause.add_note(f"The rules of {name!r} are forward(a, …) and partials(out, a, …).")
                 raise
             raise FloatOnlyError(
                 f"the op {name!r} has a rule that takes only floats, so it is first-order and "

@@ -40,9 +40,21 @@ def gradients(output: Value, inputs: Iterable[Value], create_graph: bool = False
     for wanted in inputs:
         if not isfinite(grads.get(wanted, 0.0)):
             raise gradient_error(output, wanted)
+    _refuse_skipped(grads, inputs)
     found = _backpropagate_values(output, inputs) if create_graph else grads
     results = [found.get(wanted, 0.0) for wanted in inputs]
     return [r if isinstance(r, Value) else Value(r) for r in results] if create_graph else results
+
+
+def _refuse_skipped(graph: Iterable[Value], inputs: list[Value]) -> None:
+    made = {(wanted._op, operand) for wanted in inputs for operand in wanted.inputs}
+    for node in graph if made else ():
+        skipped = node._op and node._op.skips
+        if skipped and any((skipped, operand) in made for operand in node.inputs):
+            raise ValueError(
+                f"{node.op} works from the logits, so the {skipped.name}'s result p is not in its "
+                "graph: ask for the gradient at the logit, or give the loss p.detach()"
+            )
 
 
 def _backpropagate_values(output: Value, inputs: list[Value]) -> dict[Value, Operand]:
@@ -124,4 +136,6 @@ def require_values(*candidates: object) -> None:
             hint = "pick one entry, or add them up with total()"
             if not isinstance(candidate, list | tuple):
                 hint = "a plain number is a constant, so wrap it in Value() before you compute"
+            if isinstance(candidate, str):
+                hint = "give the node itself, and not its label"
             raise TypeError(f"expected a Value, not a {type(candidate).__name__}: {hint}")

@@ -38,6 +38,8 @@ def gradcheck(
     function: Callable[..., Value], point: Iterable[Operand], tolerance: float = 1e-6
 ) -> GradCheck:
     """Check the gradient of `function(*point)`, to a relative `tolerance`."""
+    if not isinstance(point, Iterable):
+        raise TypeError("the point goes in a list, as in gradcheck(f, [2.0])")
     numbers = [number_of(coordinate) for coordinate in point]
     leaves = [Value(number) for number in numbers]
     output = function(*leaves)

@@ -25,7 +25,7 @@ class Op:
     on symbols the formulas in the pictures.
     """
 
-    __slots__ = ("all_partials", "domain", "forward", "name", "partials", "symbol")
+    __slots__ = ("all_partials", "domain", "forward", "name", "partials", "skips", "symbol")
 
     def __init__(
         self,
@@ -35,6 +35,7 @@ class Op:
         all_partials: Callable[..., Sequence[Any]] | None = None,
         symbol: str = "",
         domain: str = "",
+        skips: Op | None = None,
         table: dict[str, Op] = BUILT_IN,
     ) -> None:
         self.name = name
@@ -43,6 +44,7 @@ class Op:
         self.all_partials = all_partials
         self.symbol = symbol or name
         self.domain = domain
+        self.skips = skips  # an op that is folded into this one, and so is left out of the graph
         table[name] = self
 
     def __call__(self, *operands: Any) -> Any:

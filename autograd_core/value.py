@@ -1,4 +1,8 @@
-"""`Value`: a number that remembers the op and the inputs that made it."""
+"""`Value`: a number that remembers the op and the inputs that made it.
+
+Start at `class Value`, then read `apply`, which is the whole forward pass. The three helpers before
+the class only make quick versions of `apply` for its methods.
+"""
 
 from __future__ import annotations
 
@@ -30,7 +34,7 @@ def _unary(op: Op) -> Callable[[Value], Value]:
             node.grad, node.label = 0.0, ""
             try:
                 node.data = node._out = out = forward(x)
-                if isfinite(out):
+                if type(out) is float and isfinite(out):
                     return node
             except (ArithmeticError, ValueError):
                 pass
@@ -64,7 +68,7 @@ def _binary(op: Op) -> Callable[[Operand, Operand], Value]:
             return apply(op, (a, b))
         node._op, node._x, node._y = op, x, y
         node.grad, node.label = 0.0, ""
-        return node if isfinite(out) else apply(op, (a, b))
+        return node if type(out) is float and isfinite(out) else apply(op, (a, b))
 
     return method
 
@@ -171,6 +175,7 @@ class Value:
     relu = _unary(ops.relu)
 
     def leaky_relu(self, leak: Operand = 0.01) -> Value:
+        """This Value where it is above 0, and `leak` times it elsewhere."""
         return apply(ops.leaky_relu, (self, leak))
 
     def __pos__(self) -> Value:
@@ -222,7 +227,8 @@ def affine(weights: Iterable[Operand], inputs: Iterable[Operand], bias: Operand 
     if type(weights) is not list or type(inputs) is not list:
         weights, inputs = list(weights), list(inputs)
     if len(weights) != len(inputs):
-        raise ValueError(f"got {len(inputs)} inputs for {len(weights)} weights")
+        hint = "; a data set is a list of rows, as in [[1, 2]]" * (len(inputs) == 1)
+        raise ValueError(f"got {len(inputs)} inputs for {len(weights)} weights{hint}")
     return apply(ops.affine, [*weights, *inputs, bias])
 
 
@@ -247,6 +253,8 @@ def apply(op: Op, operands: Sequence[Any]) -> Value:
             return operand._apply(op, operands)
     try:
         out = op.forward(numbers) if op.all_partials else op.forward(*numbers)
+        if type(out) is not float:  # some .data was set to an int or a NumPy scalar
+            out = op.compute(numbers := list(map(float, numbers)))
     except (ArithmeticError, ValueError):
         out = nan
     node = make_node(op, out, inputs, numbers)

@@ -18,7 +18,7 @@ from .formulas import read_formula
 def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a Windows pipe could not otherwise take ∂
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+            stream.reconfigure(encoding="utf-8", errors="surrogateescape")
     words = sys.argv[1:] if arguments is None else arguments
     options, more_values = _parser().parse_known_args(list(map(_shield, words)))
     try:
@@ -143,3 +143,8 @@ def _exercise(options: argparse.Namespace) -> None:
         sheet.save(folder / f"problem-{number:0{digits}}.{options.format}")
         sheet.key.save(folder / f"key-{number:0{digits}}.{options.format}")
     print(f"Wrote {len(sheets)} problem-* and {len(sheets)} key-* files to {folder} (seed {seed})")
+    if older := len(list(folder.glob("problem-*"))) - len(sheets):
+        print(
+            f"The folder also holds {older} problem-* files from before, which are left as they "
+            "were."
+        )

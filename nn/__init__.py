@@ -16,6 +16,7 @@ from .losses import (
     l1_penalty,
     l2_penalty,
     mse,
+    one_hot,
 )
 from .module import Module
 from .optimizers import SGD, Adam, Optimizer, clip_gradients
@@ -26,6 +27,6 @@ from .training import fit
 __all__ = [
     "MLP", "SGD", "Adam", "CompileError", "Dropout", "EvolutionStrategies", "History", "Layer",
     "Module", "Neuron", "Optimizer", "binary_cross_entropy", "clip_gradients", "cross_entropy",
-    "datasets", "fit", "kl_divergence", "l1_penalty", "l2_penalty", "load", "mse", "save",
-    "softmax",
+    "datasets", "fit", "kl_divergence", "l1_penalty", "l2_penalty", "load", "mse", "one_hot",
+    "save", "softmax",
 ]  # fmt: skip

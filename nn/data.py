@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import chain
-from math import isfinite
+from math import fsum, isfinite
 from typing import Any
 
 from autograd_core.value import number_of
@@ -29,10 +30,10 @@ class Table:
             self._read_rows(source.tolist() if hasattr(source, "tolist") else source)
 
     def _read_rows(self, source: Any) -> None:
-        if not _is_list(source):
+        if not is_list(source):
             raise TypeError(f"{self.name} must be a list of rows, not a {type(source).__name__}")
         rows = [
-            row if type(row) is list else list(row) if _is_list(row) else [row] for row in source
+            row if type(row) is list else list(row) if is_list(row) else [row] for row in source
         ]
         if not rows or not rows[0]:
             raise ValueError(f"{self.name} is empty")
@@ -44,10 +45,11 @@ class Table:
                     f"but row 0 has {self.width}"
                 )
         cells = list(chain.from_iterable(rows))
-        if set(map(type, cells)) <= {float} and isfinite(sum(cells)):
-            self.cells = array("d", cells)
-        else:
-            self.cells = array("d", map(self._read_cell, range(len(cells)), cells))
+        with suppress(OverflowError):
+            if set(map(type, cells)) <= {float, int} and isfinite(fsum(map(abs, cells))):
+                self.cells = array("d", cells)
+                return
+        self.cells = array("d", map(self._read_cell, range(len(cells)), cells))
 
     def _read_cell(self, index: int, cell: Any) -> float:
         try:
@@ -79,7 +81,7 @@ def read_samples(X: Any, y: Any, which: str = "") -> tuple[Table, Table]:
     return inputs, targets
 
 
-def _is_list(thing: object) -> bool:
+def is_list(thing: object) -> bool:
     single = isinstance(thing, str | bytes | Mapping | set) or getattr(thing, "shape", None) == ()
     return isinstance(thing, Iterable) and not single
 

@@ -85,14 +85,18 @@ def target_distribution(target: Any, classes: int) -> list[Any]:
             raise ValueError(f"got {classes} probabilities for a target of {len(given)} classes")
         _require_distribution(given, "a target's entries", "give a class index or a distribution")
         return given
-    index = target if given is None else given[0]
-    one_hot = [equals(index, float(candidate)) for candidate in range(classes)]
-    if not _ordered(1.0, sum(one_hot)):
+    return one_hot(target if given is None else given[0], classes)
+
+
+def one_hot(index: Operand, classes: int) -> list[Any]:
+    """1 at `index` and 0 elsewhere. Before a linear Layer, it looks up an embedding."""
+    entries = [equals(index, float(candidate)) for candidate in range(classes)]
+    if not _ordered(1.0, sum(entries)):
         raise ValueError(
             f"the class index {number_of(index):g} is not one of 0 to {classes - 1}: "
-            "number the classes from 0, and give the model one output for each"
+            "number the classes from 0, and have a neuron for each"
         )
-    return one_hot
+    return entries
 
 
 def require_probability(number: Operand, what: str, remedy: str = _LABELS) -> None:

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from types import SimpleNamespace
 from typing import Any, Self
 
 from autograd_core import Value
+
+from .datum import Datum
 
 
 class Module:
@@ -78,17 +82,13 @@ def mode(model: Module, training: bool) -> Iterator[None]:
             module.training = was_training
 
 
-class Datum(Value):
-    """An input or a target, as `fit` hands it to your own `forward` or loss.
-
-    It is no parameter even if you keep it, and `target == 1` compares the number.
-    """
-
-    __slots__ = ()
-    __hash__ = Value.__hash__
-
-    def __eq__(self, other: object) -> bool:
-        return self is other if isinstance(other, Value) else self.data == other
+def parts_of(holder: Any) -> Mapping[Any, Any]:
+    """What a module or a container holds, by name or position. Anything else holds nothing."""
+    if isinstance(holder, Module | SimpleNamespace):
+        return vars(holder)
+    if isinstance(holder, list | tuple | deque) or getattr(holder, "dtype", None) == "object":
+        return dict(enumerate(holder))
+    return holder if isinstance(holder, dict) else {}
 
 
 def _search(items: Iterable[Any], parameters: dict[object, Value], seen: dict[int, Any]) -> None:
@@ -103,14 +103,11 @@ def _search(items: Iterable[Any], parameters: dict[object, Value], seen: dict[in
         elif kind is list or isinstance(item, Module):
             seen[key] = item
             _search(item if kind is list else item.__dict__.values(), parameters, seen)
-        elif isinstance(item, list | tuple | dict):
+        elif parts := parts_of(item):
             seen[key] = item
-            _search(item.values() if isinstance(item, dict) else item, parameters, seen)
-        elif isinstance(item, Value):
-            if item._op is None and kind is not Datum:
-                parameters[key] = item  # a probe in a recording refuses to be hashed
-        elif getattr(item, "dtype", None) == "object":
-            _search(getattr(item, "flat", ()), parameters, seen)
+            _search(parts.values(), parameters, seen)
+        elif isinstance(item, Value) and item._op is None and not isinstance(item, Datum):
+            parameters[key] = item  # a probe in a recording refuses to be hashed
 
 
 _ATOMS = frozenset({str, bool, int, float, type(None)})

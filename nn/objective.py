@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeAlias
 
 from autograd_core import NumericError, Value
+from autograd_core.backward import topological_order
 from autograd_core.op import Op
 
 from .activations import ACTIVATIONS
 from .data import Table, read_samples
+from .datum import lent
 from .dropout import Dropout
 from .layers import MLP, Layer, Neuron, as_row
 from .losses import (
@@ -21,7 +24,7 @@ from .losses import (
     require_probability,
     target_distribution,
 )
-from .module import Datum, Module, mode
+from .module import Module, mode
 
 Loss: TypeAlias = str | Callable[[Any, Any], Value]
 
@@ -58,11 +61,16 @@ class Objective:
         self._own_code = not all(_is_built_in(module) for module in model.modules())
 
     def output(self, x: list[Any]) -> Any:
-        return self.model(_as_data(x) if self._own_code else x)
+        if not self._own_code:
+            return self.model(x)
+        with lent(x) as values:
+            return self.model(values)
 
     def loss_of(self, prediction: Any, y: list[Any]) -> Value:
-        y = y if self.loss_name else _as_data(y)
-        result = self.loss(prediction, y[0] if len(y) == 1 else y)
+        if self.loss_name:
+            return self.loss(prediction, y[0] if len(y) == 1 else y)
+        with lent(y) as values:
+            result = self.loss(prediction, values[0] if len(y) == 1 else values)
         if not isinstance(result, Value):
             raise TypeError(f"the loss must return one Value, not a {type(result).__name__}")
         return result
@@ -74,7 +82,10 @@ class Objective:
         """The data as tables, with every target checked before any training starts."""
         inputs, targets = read_samples(X, y, which)
         with mode(self.model, training=False):
-            outputs = len(as_row(self.output(inputs[0])))
+            first_output = as_row(self.output(inputs[0]))
+        outputs = len(first_output)
+        if not which and (self._own_code or not self.is_pure()):
+            self._warn_of_strays(first_output)
         if self.loss_name in ("mse", "bce") and outputs != targets.width:
             raise ValueError(
                 f"the model has {outputs} outputs, but {targets.name} has {targets.width} columns"
@@ -88,6 +99,20 @@ class Objective:
                 target_distribution(target, outputs)
         return inputs, targets
 
+    def _warn_of_strays(self, outputs: list[Any]) -> None:
+        listed = set(self.model.parameters())
+        for node in (
+            n for out in outputs if isinstance(out, Value) for n in topological_order(out)
+        ):
+            if node.op is None and node.parameter and not node.frozen and node not in listed:
+                warnings.warn(
+                    f"forward uses the parameter {node!r}, which model.parameters() cannot find, "
+                    "so "
+                    "it is not trained: make the object that holds it an nn.Module",
+                    stacklevel=4,
+                )
+                return
+
     def forget_probes(self, x: list[float]) -> None:
         """Run once on real numbers, in case `forward` kept a Value from a recording."""
         if self._own_code:
@@ -99,10 +124,6 @@ class Objective:
         return all(map(_is_pure, self.model.modules())) and bool(
             self.loss_name or getattr(self.loss, "pure", False)
         )
-
-
-def _as_data(numbers: list[Any]) -> list[Value]:
-    return [number if isinstance(number, Value) else Datum(number) for number in numbers]
 
 
 def _is_built_in(module: Module) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from autograd_core.value import number_of
 
-from .data import Table
+from .data import Table, is_list
 from .engines import eager_seconds, try_compiled
 from .module import Module, mode
 from .objective import Objective
@@ -31,4 +31,4 @@ def predict(model: Module, X: Any, engine: str) -> list[Any]:
 
 
 def _numbers(output: Any) -> Any:
-    return list(map(_numbers, output)) if isinstance(output, list | tuple) else number_of(output)
+    return list(map(_numbers, output)) if is_list(output) else number_of(output)

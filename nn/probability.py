@@ -80,9 +80,10 @@ def _cross_entropy_partials(out: Any, terms: Sequence[Any]) -> list[Any]:
 softmax_entry = Op("softmax", lambda terms: _shares(terms[1:])[int(terms[0])],
                    all_partials=_softmax_partials)
 cross_entropy_of_logits = Op("cross_entropy", _cross_entropy,
-                             all_partials=_cross_entropy_partials, symbol="CE")
+                             all_partials=_cross_entropy_partials, symbol="CE", skips=softmax_entry)
 bce_of_logits = Op("bce", lambda z, y: relu(z) - y * z + softplus(-abs(z)),
-                   lambda out, z, y: sigmoid(z) - y, lambda out, z, y: -z, symbol="BCE")
+                   lambda out, z, y: sigmoid(z) - y, lambda out, z, y: -z, symbol="BCE",
+                   skips=sigmoid)
 surprise = Op("surprise", lambda p, y: -y * math.log(p) if y else 0.0,  # 0 ln 0 is 0
               lambda out, p, y: -y / p if y or p else 0.0, lambda out, p, y: -log(p),
               domain="a probability above 0 for an outcome that happens")

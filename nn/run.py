@@ -106,8 +106,8 @@ class Run:
     def _explained(self, error: NumericError) -> NumericError:
         job = self.job
         cause = (
-            f"The learning rate ({job.optimizer.lr:g}) is probably too high: lower it, "
-            "standardise the data, or set clip_norm."
+            f"The learning rate ({job.optimizer.lr:g}) is probably too high: start again from new "
+            "weights with a lower one, with standardised data, or with clip_norm."
             if job.step
             else "No update had been made, so look at the data, the model and the loss."
         )

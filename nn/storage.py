@@ -7,6 +7,7 @@ are shared stay shared.
 from __future__ import annotations
 
 import json
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from .checks import whole
 from .dropout import Dropout
 from .files import FilePath, write_whole
 from .layers import MLP, Layer, Neuron
-from .module import Module
+from .module import Module, parts_of
 
 FORMAT, VERSION = "gradwalk-model", 1
 
@@ -79,6 +80,17 @@ def _positions(model: Module) -> dict[Value, int]:
     return {parameter: position for position, parameter in enumerate(model.parameters())}
 
 
+def _places(thing: Any, path: str, seen: dict[int, Any], known: Container[Value]) -> Iterator[str]:
+    """Where each parameter is, as in "/heads/0/w/3", so that a load cannot put it elsewhere."""
+    if id(thing) in seen:
+        return
+    seen[id(thing)] = thing  # kept, so that its id is not used again
+    if isinstance(thing, Value) and thing in known:
+        yield path
+    for key, part in parts_of(thing).items():
+        yield from _places(part, f"{path}/{key}", seen, known)
+
+
 def _describe(module: Any, positions: dict[Value, int]) -> dict[str, Any]:
     kind = type(module)
     fields: dict[str, Any]
@@ -96,8 +108,8 @@ def _describe(module: Any, positions: dict[Value, int]) -> dict[str, Any]:
         fields = {"rate": module.rate, "inverted": bool(module.inverted)}
         fields |= {"first_ticket": module.first_ticket, "drawn": module.drawn}
     else:
-        sizes = [len(part.parameters()) for part in module.modules()]
-        return {"kind": "custom", "class": kind.__name__, "sizes": sizes}
+        places = list(_places(module, "", {}, positions))
+        return {"kind": "custom", "class": kind.__name__, "places": places}
     return {"kind": kind.__name__, "training": bool(module.training), **fields}
 
 
@@ -167,7 +179,10 @@ def _fill(model: Module, described: Any, parameters: list[Value], path: FilePath
     if len(own) != len(parameters):
         raise ValueError(f"{path} has {len(parameters)} parameters, but the model has {len(own)}")
     if _shape(_describe(model, _positions(model))) != _shape(described):
-        raise ValueError(f"{path} holds a model with other layers or activations than this one")
+        raise ValueError(
+            f"{path} holds a model with other layers, activations or attributes, or in another "
+            "order"
+        )
     for parameter, stored in zip(own, parameters, strict=True):
         parameter.data, parameter.frozen = stored.data, stored.frozen
 
@@ -175,6 +190,6 @@ def _fill(model: Module, described: Any, parameters: list[Value], path: FilePath
 def _shape(described: Any) -> Any:
     """The part of a description that decides what each weight means."""
     if isinstance(described, dict):
-        keys = ("layers", "neurons", "w", "activation", "softmax", "sizes")
+        keys = ("layers", "neurons", "w", "activation", "softmax", "places")
         return [_shape(described.get(key)) for key in keys]
     return list(map(_shape, described)) if isinstance(described, list) else described

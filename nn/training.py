@@ -94,6 +94,8 @@ def _read_validation(
 
 
 def _checked_optimizer(model: Module, optimizer: Optimizer | None) -> Optimizer:
+    if all(parameter.frozen for parameter in model.parameters()):
+        raise ValueError("there is nothing to train: the model has no parameter that is not frozen")
     if optimizer is None:
         return Adam(model.parameters())
     if not isinstance(optimizer, Optimizer):

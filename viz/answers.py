@@ -7,9 +7,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
-from autograd_core import FormulaError, NumericError, Value, parse
+from autograd_core import NumericError, Value, parse
 from autograd_core.value import number_of
 
+from .notation import clean
 from .record import Record
 
 
@@ -21,9 +22,9 @@ class Blank(NamedTuple):
 
 def read_answers(
     record: Record, answers: Mapping[Any, Any], trained: Sequence[Value]
-) -> dict[Blank, float]:
-    """An empty answer is left out, as not given."""
-    if not isinstance(answers, Mapping):
+) -> tuple[dict[Blank, float], list[str]]:
+    """The numbers, and a message for each answer that is not one. An empty one is left out."""
+    if not hasattr(answers, "items"):
         raise TypeError('answers go in a dict by label, such as {"x": 4.0}')
     names = {node: record.names[node].text for node in record.nodes}
     exact: dict[str, Blank] = {}
@@ -38,6 +39,7 @@ def read_answers(
         loose.setdefault(_plain(spelling), set()).add(blank)
 
     found: dict[Blank, float] = {}
+    unreadable = []
     for key, typed in answers.items():
         key = names.get(record.twin(key), key)
         blanks = {exact[key]} if key in exact else loose.get(_plain(str(key)), set())
@@ -50,21 +52,22 @@ def read_answers(
         if blank in found:
             raise ValueError(f"{key!r} is answered twice")
         if typed is not None and str(typed).strip():
-            found[blank] = _number(key, typed)
-    return found
+            try:
+                found[blank] = _number(typed)
+            except (NumericError, TypeError, ValueError):
+                unreadable.append(
+                    f"The answer {clean(typed)!r} for {key} is not a number: write it as 1.5 or "
+                    "3/2."
+                )
+    return found, unreadable
 
 
 def _plain(spelling: str) -> str:
     return re.sub(r"[\s_]", "", normalize("NFKC", spelling)).replace("∂", "d").lower()
 
 
-def _number(key: str, typed: Any) -> float:
-    try:
-        if not isinstance(typed, str):
-            return number_of(typed)
-        # The space keeps 1½ from turning into 11/2.
-        return parse(re.sub("[¼½¾⅓⅔]", lambda part: f" {normalize('NFKC', part[0])}", typed)).data
-    except (FormulaError, NumericError, TypeError, ValueError) as error:
-        raise ValueError(
-            f"the answer for {key} is not a number such as 0.25 or 1/4: {error}"
-        ) from None
+def _number(typed: Any) -> float:
+    if not isinstance(typed, str):
+        return number_of(typed)
+    # The space keeps 1½ from turning into 11/2.
+    return parse(re.sub("[¼½¾⅓⅔]", lambda part: f" {normalize('NFKC', part[0])}", typed)).data

@@ -26,7 +26,7 @@ def graph_film(record: Record, frames: Sequence[Frame], page: Point) -> Scene:
     graphs = []
     if len(record.nodes) <= _MOST_IN_FULL:
         graphs.append(paint(_timed(record, frames, brief=False, low=False), room))
-    if not graphs or zoom(graphs[0]) < 0.8:
+    if not graphs or zoom(graphs[0]) < 0.95:
         shapes = (False, True) if len(record.nodes) <= _MOST_TO_COMPARE else (False,)
         graphs += [paint(_timed(record, frames, True, low), room, tight=True) for low in shapes]
     return captioned(max(graphs, key=zoom), key(record), margin=8)

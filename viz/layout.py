@@ -28,10 +28,11 @@ class Spot:
 class Link:
     """Joins spots in neighbouring columns. It arrives `lane` from the middle of its head."""
 
-    __slots__ = ("head", "lane", "tail")
+    __slots__ = ("aim", "head", "lane", "tail")
 
     def __init__(self, tail: Spot, head: Spot) -> None:
         self.tail, self.head, self.lane = tail, head, 0.0
+        self.aim = 0.0  # where its tail would like to be, from that same middle
         tail.after.append(self)
         head.before.append(self)
 
@@ -65,7 +66,9 @@ class Layout:
         for node, pitch in zip(self.nodes, pitches, strict=True):
             node.before.sort(key=lambda link: link.tail.order)
             for i, link in enumerate(node.before):
-                link.lane = (i - (len(node.before) - 1) / 2) * pitch
+                link.aim = link.lane = (i - (len(node.before) - 1) / 2) * pitch
+            for link in _spine(node):  # level with its node, or a long chain would run downhill
+                link.aim = 0.0
         self._space_out()
 
     def _untangle(self) -> None:
@@ -108,7 +111,8 @@ class Layout:
             gap = self.gap if above.is_node or spot.is_node else 9
             offsets.append(offsets[-1] + (above.size + spot.size) / 2 + gap)
         for spot, wish, offset in zip(column, wishes, offsets, strict=True):
-            weight = 1.0 if spot.is_node else 4.0  # a bend in a long line is the more noticeable
+            # A long line or a chain should stay straight, and a leaf can give way to them.
+            weight = 30.0 if spot.before else 1.0
             start, count = wish - offset, 1
             while blocks and blocks[-1][0] > start:
                 other_start, other_weight, other_count = blocks.pop()
@@ -166,10 +170,16 @@ def _sort_by_neighbours(column: list[Spot], backwards: bool) -> None:
     _number(column)
 
 
+def _spine(spot: Spot) -> list[Link]:
+    """The link from the one computed node among the inputs, if there is just one."""
+    links = [link for link in spot.before if link.tail.is_node and link.tail.before]
+    return links if len(links) == 1 else []
+
+
 def _wish(spot: Spot, backwards: bool) -> float:
     if backwards:
         trunk = [link for link in spot.after if not link.head.is_node and not spot.is_node]
-        levels = [link.head.across + link.lane for link in trunk or spot.after]
+        levels = [link.head.across + link.aim for link in trunk or spot.after]
     else:
-        levels = [link.tail.across - link.lane for link in spot.before]
+        levels = [link.tail.across - link.aim for link in _spine(spot) or spot.before]
     return sum(levels) / len(levels) if levels else spot.across

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from math import nan
+from math import inf, nan
 from typing import Any, NamedTuple
 
 from autograd_core import NumericError, Value
@@ -26,11 +26,11 @@ class Mark(NamedTuple):
 class Feedback:
     """`ok` if all the answers given are right, and `complete` if no leaf's gradient is left out."""
 
-    def __init__(self, marks: list[Mark], missing: list[str]) -> None:
-        self.marks, self.missing = marks, missing
+    def __init__(self, marks: list[Mark], missing: list[str], unreadable: list[str]) -> None:
+        self.marks, self.missing, self.unreadable = marks, missing, unreadable
         self.errors = [mark for mark in marks if mark.verdict == "wrong"]
         self.first_error = self.errors[0] if self.errors else None
-        self.ok = bool(marks) and all(mark.verdict == "right" for mark in marks)
+        self.ok = bool(marks) and not unreadable and all(mark.verdict == "right" for mark in marks)
         self.complete = not missing
 
     def __bool__(self) -> bool:
@@ -38,7 +38,9 @@ class Feedback:
 
     def __repr__(self) -> str:
         count = len(self.errors)
-        lines = ["All the answers given are right." if self.ok else "No answers were given."]
+        lines = [
+            "All the answers given are right." if self.ok else "Some answers are still needed."
+        ]
         if self.first_error:
             lines = [
                 f"{count} mistake{'s' * (count > 1)}. The first wrong step is "
@@ -49,6 +51,7 @@ class Feedback:
                 "follows from the mistake above" if mark.verdict == "carried" else mark.verdict
             )
             lines.append(f"  {mark.label} = {mark.given:g}: {verdict}. {mark.hint}".rstrip())
+        lines += self.unreadable
         if self.missing:
             lines.append(f"Not answered yet: {', '.join(self.missing)}.")
         return "\n".join(lines)
@@ -57,7 +60,8 @@ class Feedback:
 def mark(
     record: Record, answers: Mapping[str, Any], trained: Sequence[Value], lr: float
 ) -> Feedback:
-    marker = _Marker(record, read_answers(record, answers, trained))
+    read, unreadable = read_answers(record, answers, trained)
+    marker = _Marker(record, read)
     marker.forward()
     marker.backward()
     for leaf in trained:
@@ -65,7 +69,9 @@ def mark(
     unanswered = [
         n for n in record.nodes if not n.op and Blank("gradient", n) not in marker.answers
     ]
-    return Feedback(marker.marks, [record.derivative_name(node).text for node in unanswered])
+    return Feedback(
+        marker.marks, [record.derivative_name(node).text for node in unanswered], unreadable
+    )
 
 
 class _Marker:
@@ -79,14 +85,17 @@ class _Marker:
         self.grads: dict[Value, float] = {}
         self.hidden_slips: set[Slip] = set()
 
-    def judge(self, blank: Blank, label: str, exact: float, follows: float, hint: str) -> float:
+    def judge(
+        self, blank: Blank, label: str, exact: float, follows: float, hint: str, slack: float = inf
+    ) -> float:
         """Mark the blank if it was filled in, and return the number to carry on with."""
         if blank not in self.answers:
             return follows
         given, verdict = self.answers[blank], "wrong"
-        if abs(given - exact) <= tolerance(exact):
+        rounding = 0.005 * abs(follows) * (follows != exact)
+        if abs(given - exact) <= min(slack, tolerance(exact)):
             verdict = "right"
-        elif abs(given - follows) <= tolerance(follows) + 0.005 * abs(follows) * (follows != exact):
+        elif abs(given - follows) <= min(slack, tolerance(follows) + rounding):
             # With no mistake so far, all that has been carried is rounding.
             verdict = "carried" if any(mark.verdict == "wrong" for mark in self.marks) else "right"
         self.marks.append(Mark(label, given, verdict, "", hint * (verdict == "wrong")))
@@ -126,15 +135,26 @@ class _Marker:
     def _mark_locals(self, node: Value) -> None:
         record = self.record
         believed = edges_over(node, self.values[node], self._operands(node))
-        for flow in (flow for flow in record.edges if flow.step.node is node):
-            hint = (
-                f"Differentiate {record.names[node].text} with respect to "
-                f"{record.names[flow.taker].text} alone."
+        for operand in dict.fromkeys(node.inputs):
+            flows = [flow for flow in record.arriving[operand] if flow.giver is node]
+            blank, label = Blank("local", node, operand), record.local_name(flows[0]).text
+            exact, follows = flows[0].step.local, believed[flows[0].position][1]
+            name = record.names[operand].text
+            hint = f"Differentiate {record.names[node].text} with respect to {name} alone."
+            if len(flows) == 1:
+                self.locals[flows[0].edge] = self.judge(blank, label, exact, follows, hint)
+                continue
+            # For x · x, one edge's slope is right, and so is the sum over both.
+            slopes = [flow.step.local for flow in flows]
+            nearest = min([*slopes, sum(slopes)], key=lambda s: abs(s - self.answers.get(blank, 0)))
+            self.judge(
+                blank,
+                label,
+                nearest,
+                follows,
+                f"{name} is {len(flows)} operands here, each with an edge.",
             )
-            blank, label = Blank("local", node, flow.taker), record.local_name(flow).text
-            self.locals[flow.edge] = self.judge(
-                blank, label, flow.step.local, believed[flow.position][1], hint
-            )
+            self.locals |= {flow.edge: believed[flow.position][1] for flow in flows}
 
     def _name_the_slip(self, node: Value, follows: float) -> None:
         """Look for one slip that explains the last mark: at this node, or at an unanswered one
@@ -172,12 +192,14 @@ class _Marker:
         record, name = self.record, self.record.names[leaf].text
         exact = record.value(leaf) - lr * record.derivatives[leaf]
         blank, hint = Blank("new", leaf), f"Subtract {lr:g} times the gradient from {name}."
-        self.judge(blank, f"new {name}", exact, self.values[leaf] - lr * self.grads[leaf], hint)
-        uphill = self.values[leaf] + lr * self.grads[leaf]
+        step = lr * self.grads[leaf]
+        slack = max(abs(step), abs(exact - record.value(leaf))) / 4 or inf  # the step must show
+        self.judge(blank, f"new {name}", exact, self.values[leaf] - step, hint, slack)
+        uphill = self.values[leaf] + step
         if (
             blank in self.answers
             and self.marks[-1].hint
-            and abs(self.answers[blank] - uphill) <= tolerance(uphill)
+            and abs(self.answers[blank] - uphill) <= min(slack, tolerance(uphill))
         ):
             self.marks[-1] = self.marks[-1]._replace(
                 mistake=KINDS[4], hint=f"The sign is wrong. {hint}"

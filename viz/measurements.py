@@ -21,7 +21,7 @@ class Measurements:
 
     def __init__(self, objective: Objective, X: Table, y: Table) -> None:
         model = objective.model
-        self.objective, self.X, self.parameters = objective, X, model.parameters()
+        self.objective, self.X, self.y, self.parameters = objective, X, y, model.parameters()
         self.layers = [m.neurons for m in model.modules() if isinstance(m, Layer)]
         in_layers = {id(neuron) for layer in self.layers for neuron in layer}
         self.layers += [

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from math import isfinite
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from autograd_core import Value
 
 from . import palette
-from .blocks import Block, Equation, Heading, Paragraph, equation
+from .blocks import Block, Equation, Heading, Matrix, Paragraph, equation
 from .notation import DOTS, Math, elided, factor, maths, sum_of
 from .record import Flow, Record
 
@@ -54,8 +54,9 @@ def narrate(record: Record) -> list[Frame]:
     )
     frames.append(Frame(phase, _seeding(record, seed), "", seed))
     for flow in record.flows:
-        frames.append(Frame(phase, _chain_rule(record, flow), "", flow.taker, [flow]))
         arriving = record.arriving[flow.taker]
+        if flow.giver in record.index or flow is arriving[-1]:  # the rest lie beyond `depth`
+            frames.append(Frame(phase, _chain_rule(record, flow), "", flow.taker, [flow]))
         if len(arriving) > 1 and flow is arriving[-1]:
             frames.append(Frame(phase, gathering(record, flow.taker), "", flow.taker, arriving))
 
@@ -146,8 +147,10 @@ def gathering(record: Record, node: Value) -> list[Block]:
     if not arriving:
         return [equation(whole, total)]
 
-    def added(terms: list[list[Math]]) -> list[Math]:
-        return [part for term in elided(terms, 4, [DOTS]) for part in (_PLUS, *term)][1:]
+    def added(write: Callable[[Record, Flow], list[Math]]) -> list[Math | Matrix]:
+        shown = elided(range(len(arriving)), 4, -1)
+        terms = ([DOTS] if i < 0 else write(record, arriving[i]) for i in shown)
+        return [*[part for term in terms for part in (_PLUS, *term)][1:]]
 
     if len(arriving) == 1:
         sentence = f"{name} is used once, so its gradient is one product."
@@ -160,8 +163,8 @@ def gathering(record: Record, node: Value) -> list[Block]:
         Paragraph(sentence),
         equation(
             whole,
-            [*added([_product(record, flow) for flow in arriving])],
-            [*added([_product_in_numbers(record, flow) for flow in arriving])],
+            added(_product),
+            added(_product_in_numbers),
             contributions,
             total,
         ),

@@ -73,7 +73,7 @@ def _operators(canvas: Any, placed: Placed) -> str:
         text = canvas.beginText()
         for x, run, bold in item.runs():
             for script, letters in groupby(run, _script):
-                piece = "".join(letters)
+                piece = "".join(c if c <= "\uffff" else "\ufffd" for c in letters)
                 text.setTextOrigin(*at(x, item.baseline))
                 text.setFont(_font(script or ("bold" if bold else "regular")), scale * item.size)
                 text.textOut(piece)

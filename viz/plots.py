@@ -32,8 +32,10 @@ def styled(ax: Axes | None = None) -> Axes:
 
 def plot_loss(history: History | Mapping[str, History], ax: Axes | None = None) -> Axes:
     """Loss against epoch, with any validation loss dashed. A dict compares several runs."""
-    ax = styled(ax)
     runs = history if isinstance(history, Mapping) else {"training": history}
+    if not all(isinstance(run, History) for run in runs.values()):
+        raise TypeError('plot_loss takes what fit returns, or several as {"name": history, ...}')
+    ax = styled(ax)
     losses: list[float] = []
     for index, (label, run) in enumerate(runs.items()):
         colour, epochs = class_colour(index), range(1, len(run.loss) + 1)

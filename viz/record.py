@@ -54,9 +54,9 @@ class Record:
         digits: int = 4,
     ) -> None:
         require_values(output, *(node for node in (focus, wrt) if node is not None))
-        if type(digits) is not int or not 1 <= digits <= 17:
+        if digits not in range(1, 18):
             raise ValueError(f"digits must be a whole number from 1 to 17, not {digits!r}")
-        self.digits = digits
+        self.digits = int(digits)
         kept = _select(output, focus, depth, expand)
         twins = _expanded(output, kept) if expand else {}
         self.twin: Callable[[Any], Any] = lambda node: twins.get(node, node)
@@ -191,7 +191,7 @@ def _flows(taken: Iterable[Step], forward: bool) -> list[Flow]:
 
 def _select(output: Value, focus: Value | None, depth: int | None, expand: bool) -> set[Value]:
     """The nodes to show: all, or those within `depth` edges before or after the focus."""
-    if depth is not None and (type(depth) is not int or depth < 0):
+    if depth is not None and depth not in range(10**6):
         raise ValueError(f"depth must be a whole number, 0 or more, not {depth!r}")
     centre = output if focus is None or depth is None else focus
     kept = _within_reach(centre, lambda node: node.inputs, depth)

@@ -64,7 +64,7 @@ class Routing:
             lengths.append(along)
             pitches.append(pitch)
             sizes.append(max(across, pitch * len(widths)))
-            aprons.append(_TIP + (widest and (24 if self._upright else widest + 4)))
+            aprons.append(_TIP + (widest and (24 if self._upright else widest + gap / 2)))
         self._layout = layout = Layout(sizes, pitches, edges, gap)
 
         apron_of = dict(zip(layout.nodes, aprons, strict=True))

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from math import hypot, sqrt
+from math import hypot, inf, sqrt
 from statistics import fmean, pstdev
 from typing import NamedTuple
 
+from nn import MLP
 from nn.activations import name_of
 
 from .measurements import Measurements
 from .network_pass import slope_at
 from .notation import clean
 
+_RANGES = {"tanh": (-1, 1), "sigmoid": (0, 1), "softmax": (0, 1), "relu": (0, inf)}
 _STEEPEST = {"tanh": 1.0, "sigmoid": 0.25}
 
 
@@ -169,7 +171,38 @@ def badly_scaled_inputs(seen: Measurements) -> Iterator[Finding]:
         )
 
 
+def frozen_model(seen: Measurements) -> Iterator[Finding]:
+    if all(parameter.frozen for parameter in seen.parameters):
+        evidence = f"none of the {len(seen.parameters)} parameters can change."
+        yield Finding("frozen parameters", evidence, "Call model.freeze(False).")
+
+
+def linear_hidden_layers(seen: Measurements) -> Iterator[Finding]:
+    hidden = [neuron for layer in seen.layers[:-1] for neuron in layer]
+    linear = hidden and all(neuron.activation == "linear" for neuron in hidden)
+    if linear and type(seen.objective.model) is MLP and not seen.has_learnt:
+        evidence = "with no activation between them, the layers can do no more than one layer can."
+        yield Finding("linear hidden layers", evidence, 'Use activation="tanh" or "relu".')
+
+
+def targets_out_of_range(seen: Measurements) -> Iterator[Finding]:
+    model, (least, most) = seen.objective.model, (min(seen.y.cells), max(seen.y.cells))
+    if type(model) is MLP and seen.objective.loss_name == "mse":
+        output = name_of(model.layers[-1].activation)
+        low, high = _RANGES.get(output, (-inf, inf))
+        if least < low - 0.25 or most > high + 0.25:  # noise may carry a target a little past
+            yield Finding(
+                "targets out of range",
+                f"y runs from {least:.3g} to {most:.3g}, but {output} gives only {low:g} to "
+                f"{high:g}.",
+                'Use output="linear", or rescale y.',
+            )
+
+
 TESTS = (
+    frozen_model,
+    linear_hidden_layers,
+    targets_out_of_range,
     badly_scaled_inputs,
     unreached_parameters,
     identical_neurons,

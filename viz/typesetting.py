@@ -27,10 +27,14 @@ def paginate(blocks: Sequence[Block]) -> list[Scene]:
     top: float = _PAGE_HEIGHT
     for block in blocks:
         room = 110 if isinstance(block, Heading) else 40 * isinstance(block, Paragraph)
-        for line in _lines(block, _PAGE_WIDTH - 2 * _MARGIN, 13):
+        lines = list(_lines(block, _PAGE_WIDTH - 2 * _MARGIN, 13))
+        for line in lines:
             if top + line.height + room > _PAGE_HEIGHT - _MARGIN:  # a heading stays with its text
                 pages.append(Scene(_PAGE_WIDTH, _PAGE_HEIGHT))
                 top = _MARGIN
+                if isinstance(block, Table) and line not in (lines[0], lines[-1]):
+                    pages[-1].add(Inset(lines[0], _MARGIN, top))  # the header again
+                    top += lines[0].height
             pages[-1].add(Inset(line, _MARGIN, top))
             top += line.height
     return pages

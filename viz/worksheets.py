@@ -75,7 +75,11 @@ class Worksheet(Handout):
         if self._lr:
             news = [[record.names[leaf], answer(self._updated(leaf))] for leaf in self._trained]
             heading = Heading(f"One step of descent, with learning rate {self._lr:g}")
-            blocks += [heading, Table(["Parameter", "New value"], news)]
+            blocks += [
+                heading,
+                Paragraph("Keep enough digits to show the step."),
+                Table(["Parameter", "New value"], news),
+            ]
         return blocks
 
     def _updated(self, leaf: Value) -> float:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ..data import Table
+from ..data import Table, is_list
 from ..eager import EagerEngine
 from ..job import Job
 from ..module import mode
@@ -178,7 +178,7 @@ def predict_compiled(objective: Objective, inputs: Table) -> list[Any] | None:
 
 
 def _shape(output: Any) -> tuple[int, ...]:
-    if not isinstance(output, list | tuple):
+    if not is_list(output):
         return ()
     inner = set(map(_shape, output))
     if len(inner) != 1:
@@ -187,7 +187,7 @@ def _shape(output: Any) -> tuple[int, ...]:
 
 
 def _flatten(output: Any) -> Iterator[Any]:
-    if isinstance(output, list | tuple):
+    if is_list(output):
         for part in output:
             yield from _flatten(part)
     else:

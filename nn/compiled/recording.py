@@ -50,6 +50,7 @@ class Probe(Value):
     _a: Any = property(_trap("walks the graph, or uses a Value computed before the call"))
     __lt__ = __le__ = __gt__ = __ge__ = __bool__ = _trap("branches on a value, or compares one")
     __eq__ = __ne__ = _trap("compares a Value with == or !=")
+    __int__ = __index__ = _trap("uses a value as an index (nn.one_hot does compile)")
     __hash__ = _trap("hashes a Value")
 
     @property

@@ -119,3 +119,12 @@ def test_comparing_formatting_and_converting():
     assert (f"{a:.3f}", bool(Value(0))) == ("2.000", False)
     with pytest.raises(TypeError, match=r"v\.exp\(\).*v\.data"):
         math.exp(a)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("number", [2**40, np.int64(2**40), np.float32(2**40)])
+def test_data_set_to_another_kind_of_number_still_gives_floats(number):
+    x = Value(0)
+    x.data = number
+    for y in (x * x + 2**30, affine([x], [x], 2**30)):
+        assert (type(y.data), y.data) == (float, 2.0**80 + 2**30)

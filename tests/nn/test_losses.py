@@ -91,3 +91,12 @@ def test_a_sure_and_right_prediction_costs_nothing():
 def test_bad_input_says_what_to_change(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_the_gradient_at_a_skipped_probability_is_refused_and_not_given_as_0():
+    p, shares = Value(0.3).sigmoid(), softmax([Value(1), Value(2)])
+    for loss, wanted in [(binary_cross_entropy(p, 1), p), (cross_entropy(shares, 0), shares[0])]:
+        with pytest.raises(ValueError, match="detach"):
+            gradients(loss, [wanted])
+    leaf = p.detach()
+    assert gradients(binary_cross_entropy(leaf, 1), [leaf]) == pytest.approx([-1 / p.data])

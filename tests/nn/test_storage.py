@@ -128,3 +128,16 @@ def test_any_damage_gives_a_working_model_or_a_message(tmp_path_factory, place, 
         assert "fuzz.json" in str(error)
     else:
         assert 0 <= model([1, 2]).data <= 1
+
+
+@pytest.mark.parametrize(
+    "other", [{"k": [[0, 0]], "q": [[0, 0]]}, {"q": [[0], [0]], "k": [[0, 0]]}]
+)
+def test_weights_never_load_into_other_places(tmp_path, other):
+    class Own(Module):
+        def __init__(self, matrices):
+            self.matrices = {k: [list(map(Value, row)) for row in m] for k, m in matrices.items()}
+
+    save(Own({"q": [[1, 2]], "k": [[3, 4]]}), tmp_path / "m.json")
+    with pytest.raises(ValueError, match="another order"):
+        load(tmp_path / "m.json", into=Own(other))

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from autograd_core import NumericError, Value
-from nn import MLP, SGD, Adam, EvolutionStrategies, Module, datasets, fit
+from nn import MLP, SGD, Adam, EvolutionStrategies, Layer, Module, datasets, fit, one_hot
 
 X, Y = datasets.moons(10)
 
@@ -222,3 +222,35 @@ def test_the_bar_shows_on_a_terminal_and_not_in_a_pipe(monkeypatch, terminal):
 def test_a_module_with_no_forward_says_so():
     with pytest.raises(NotImplementedError, match="forward"):
         Module()([1])
+
+
+@pytest.mark.parametrize(
+    "weight", [lambda t: {0: 1, 1: 5}.get(t, 1), lambda t: [1, 5][t], lambda t: 1 + 4 * (t in {1})]
+)
+def test_a_target_can_look_things_up(weight):
+    model = MLP(2, [1], seed=0)
+    expected = np.mean(np.subtract(model.predict(X), Y) ** 2 * (1 + 4 * np.array(Y)))
+    assert fit(model, X, Y, lambda p, t: weight(t) * (p - t) ** 2, epochs=1).loss == pytest.approx(
+        [expected]
+    )
+
+
+def test_an_embedding_and_an_array_output(engine):
+    class Lookup(Module):
+        def __init__(self):
+            self.table = Layer(3, 2, "linear")
+
+        def forward(self, x):
+            return np.array(self.table(one_hot(x[0], 3)))
+
+    model, rows = Lookup(), np.array([[1, 2], [3, 4], [5, 6]])
+    fit(model, [0, 1, 2], rows, optimizer=SGD(model.parameters(), 0.5), epochs=200, engine=engine)
+    assert model.predict([2, 0], engine) == pytest.approx(rows[[2, 0]])
+    with pytest.raises(ValueError, match="index 3"):
+        model.predict([0, 3], engine)
+
+
+def test_a_parameter_that_cannot_be_found_is_pointed_out():
+    stray = Value(1, "stray", parameter=True)
+    with pytest.warns(UserWarning, match="stray"):
+        fit(MLP(2, [2, 1], lambda z: stray * z), X, Y, epochs=1)

@@ -81,3 +81,9 @@ def test_healthy_nets_get_no_findings(activation):
         assert not kinds(model)
     fit(model, X, Y, epochs=150)
     assert not kinds(model)
+
+
+def test_nets_that_no_training_could_help():
+    assert kinds(MLP(2, [4, 1], seed=0).freeze()) == {"frozen parameters"}
+    assert "linear hidden layers" in kinds(MLP(2, [4, 1], "linear", seed=0))
+    assert "50 to 150" in str(diagnose(MLP(2, [1], output="tanh"), X[:2], [50, 150]))

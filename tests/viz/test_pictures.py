@@ -241,3 +241,9 @@ def test_only_layers_in_a_row_get_a_layer_view():
     assert "Layer 2" in texts(draw_network(Net(skip=0)))
     with pytest.raises(ValueError, match="not just Layers"):
         draw_network(Net(skip=1))
+
+
+def test_a_long_sum_runs_level():
+    x = Value(1)
+    scene = draw(sum(x * Value(i) for i in range(3)) + sum([x] * 150)).scene
+    assert scene.width * scene.height < 150 * 400 * 200

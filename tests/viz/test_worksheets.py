@@ -55,18 +55,31 @@ def test_right_answers_in_any_spelling(sheet):
     assert all(halves.check({"x": typed, "y": "−0.5"}).ok for typed in ("0.25", "1/4", ".25", "¼"))
 
 
-@pytest.mark.parametrize(
-    ("answers", "message"),
-    [
-        ({"q": 1}, "labels are x"),
-        ({"x": "0,5"}, "point"),
-        ({"x": "four"}, "not a number"),
-        ({"x": "1½"}, "not a number"),
-    ],
-)
-def test_an_unreadable_answer_is_named(sheet, answers, message):
-    with pytest.raises(ValueError, match=message):
-        sheet.check(answers)
+@pytest.mark.parametrize("typed", ["0,5", "four", "1½", "1 1/2", "1/0", float("nan")])
+def test_an_unreadable_answer_is_named_and_the_rest_are_marked(sheet, typed):
+    feedback = sheet.check({"x": typed, "y": 6})
+    assert not feedback.ok and "for x is not a number" in str(feedback)
+    assert [mark.verdict for mark in feedback.marks] == ["right"]
+
+
+def test_an_unknown_label_is_refused(sheet):
+    with pytest.raises(ValueError, match="labels are x"):
+        sheet.check({"q": 1})
+
+
+def test_a_small_update_must_still_be_made_and_downhill():
+    sheet = worksheet(parse("w*0.37", {"w": 5}), lr=0.1)
+    assert [sheet.check({"new w": new}).ok for new in (4.963, 4.96, 5, 5.037)] == [
+        True,
+        True,
+        False,
+        False,
+    ]
+
+
+def test_a_square_takes_the_slope_of_one_edge_or_of_both():
+    sheet = worksheet(parse("s = x*x; y = s + x", {"x": 3}))
+    assert [len(sheet.check({"ds/dx": slope, "x": 7}).errors) for slope in (3, 6, 9)] == [0, 0, 1]
 
 
 @pytest.mark.parametrize(
