@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from base64 import b64encode
 from collections.abc import Sequence
+from textwrap import indent
 
 from .blocks import Block, Equation, Figure, Heading, Paragraph, Table
 from .latex import equation_tex
@@ -25,7 +26,8 @@ def markdown(blocks: Sequence[Block]) -> str:
             case Paragraph(text):
                 parts.append(_literal(text))
             case Equation(_, note) if AWKWARD in equation_tex(block):
-                parts.append(_literal(equation_lines(block)[0]))
+                first, *more = equation_lines(block)  # a matrix needs its lines kept, as code
+                parts.append(indent("\n".join([first, *more]), "    ") if more else _literal(first))
             case Equation(_, note):
                 aside = f"\n\n({_literal(note)})" if note else ""
                 parts.append(f"$$\n{equation_tex(block)}\n$${aside}")

@@ -8,6 +8,7 @@ from pypdf import PdfReader
 from autograd_core import Value, parse, steps
 from nn import MLP, SGD, binary_cross_entropy, fit
 from viz import TooLargeError, explain, explain_network
+from viz.blocks import Equation, Matrix
 from viz.network_pass import NetworkPass
 from viz.raster import images
 from viz.scene import Text
@@ -144,3 +145,30 @@ def test_a_training_step_is_told_without_being_taken():
     assert [(p.data, p.grad) for p in model.parameters()] == before
     losses = fit(model, [[1, 2]], [1], optimizer=SGD(model.parameters(), 0.05), epochs=2).loss
     assert text.endswith("L: {:.8g} → {:.8g}".format(*losses)) and "(W²)ᵀ δ² ⊙ g′(z¹)" in text
+
+
+def worked_out(side):
+    """One side of an equation, computed from the matrices and signs that it shows."""
+    code, matrices = "", []
+    for part in side[1:]:
+        if isinstance(part, Matrix):
+            rows = [[float(cell.text.replace("−", "-")) for cell in row] for row in part.rows]
+            code += " @ " * code.endswith("]") + f"m[{len(matrices)}]"
+            matrices.append(np.array(rows))
+        else:
+            sign = part.text.translate(str.maketrans("−⊙·", "-**"))
+            code += sign + "*" * bool(re.fullmatch(r"- [\d.]+", sign))
+    return eval(code, {"m": matrices})
+
+
+@pytest.mark.parametrize(
+    ("output", "loss"), [("tanh", "mse"), ("softmax", "mse"), ("sigmoid", "bce")]
+)
+def test_the_arithmetic_on_the_slides_is_true(output, loss):
+    model = MLP(2, [2, 2], output=output, dropout=0.2, seed=3)
+    walk = explain_network(model, [0.7, -1.3], [1, 0], loss, digits=12)
+    equations = [b.sides() for f in walk.frames for b in f.blocks if isinstance(b, Equation)]
+    shown = [s[-2:] for s in equations if len(s) > 2 and any(isinstance(p, Matrix) for p in s[-2])]
+    assert len(shown) == 10  # for each layer: z, δ, the gradient and two updates
+    for working, result in shown:
+        assert worked_out(working) == pytest.approx(worked_out(result), abs=1e-9)

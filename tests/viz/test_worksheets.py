@@ -146,3 +146,7 @@ def test_problems_are_distinct_easy_and_never_degenerate(level):
         assert sheet.check(
             {n.label: g for n, g in zip(nodes, gradients(sheet.output, nodes), strict=True)}
         ).ok
+
+
+def test_the_key_works_the_update(sheet):
+    assert "x ← x - 0.5 · ∂f/∂x = 3 - 0.5 · 8 = -1" in str(sheet.key)
