@@ -69,11 +69,11 @@ def backpropagate(output: Value) -> dict[Value, float]:
 def backward(output: Value) -> None:
     """Store the gradients in `.grad`, but only once they are all known to be finite."""
     grads = backpropagate(output)
-    for node in grads:
+    for node, grad in grads.items():
         if node._op is None:
-            grads[node] += node.grad
-    if not all(map(isfinite, grads.values())):
-        raise gradient_error(output, next(node for node in grads if not isfinite(grads[node])))
+            grads[node] = grad = grad + node.grad
+        if not isfinite(grad):
+            raise gradient_error(output, node)
     for node, grad in grads.items():
         node.grad = grad
 

@@ -257,10 +257,9 @@ def apply(op: Op, operands: Sequence[Any]) -> Value:
             out = op.compute(numbers := list(map(float, numbers)))
     except (ArithmeticError, ValueError):
         out = nan
-    node = make_node(op, out, inputs, numbers)
-    if not isfinite(out):
-        raise forward_error(op, node)
-    return node
+    if isfinite(out):
+        return make_node(op, out, inputs, numbers)
+    raise forward_error(op, make_node(op, out, inputs, numbers))
 
 
 def make_node(op: Op, out: float, inputs: list[Any], numbers: Sequence[Any]) -> Value:

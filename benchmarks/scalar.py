@@ -64,7 +64,7 @@ def main():
 
     header("Work", "gradwalk", "micrograd", "Ratio")
     for name, rivals in work.items():
-        ours, theirs = race(*rivals)
+        ours, theirs = race(*rivals, seconds=0.5)  # long enough to include full collections
         row(name, duration(ours), duration(theirs), f"{theirs / ours:.1f}×")
     ours, theirs = map(bytes_per_node, kinds)
     row(

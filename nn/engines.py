@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 import warnings
 from collections.abc import Callable
@@ -45,7 +46,7 @@ def try_compiled(
     if engine == "compiled":
         if not find_spec("numba"):
             raise ImportError(f'engine="compiled" needs Numba: {_INSTALL}')
-        return build()
+        return _with_collector_paused(build)
     if engine == "eager" or not objective.is_pure():
         return None
     work = seconds()
@@ -56,9 +57,20 @@ def try_compiled(
             _hint()
         return None
     try:
-        return build()
+        return _with_collector_paused(build)
     except CompileError:
         return None
+
+
+def _with_collector_paused(build: Callable[[], Compiled]) -> Compiled:
+    """Loading Numba and recording make many objects and no garbage, so sweeping wastes time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        return build()
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @cache

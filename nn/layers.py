@@ -81,7 +81,9 @@ class Layer(Module):
 
     def forward(self, x: Any) -> list[Value]:
         x = x if type(x) is list else as_row(x)
-        outputs = [neuron.forward(x) for neuron in self.neurons]
+        outputs = []
+        for neuron in self.neurons:
+            outputs.append(neuron.forward(x))
         if self.softmax:  # its neurons are linear, so what they give is z
             logits, outputs = outputs, softmax(outputs)
             for neuron, z, a in zip(self.neurons, logits, outputs, strict=True):

@@ -6,10 +6,8 @@ ready at the same time get neighbouring slots, so that one instruction covers a 
 
 from __future__ import annotations
 
-import gc
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -45,22 +43,9 @@ class Tape(NamedTuple):
     grads: Any
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A recording makes an object for each parameter, and sweeping them doubles its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
 class Program:
     """The tape for `function(x, y)`, which returns a list of Values, and its parameters' places."""
 
-    @_collector_paused()
     def __init__(
         self,
         function: Callable[[list[Value], list[Value]], list[Any]],
