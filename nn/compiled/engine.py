@@ -40,11 +40,6 @@ class CompiledEngine:
         self._X, self._y = map(_matrix, job.training)
         self._order = np.arange(job.rows)
         self._start()
-        self._train(np.empty(0), np.empty(0))  # no steps, but it loads the kernel
-
-    def _train(self, rates: Any, losses: Any) -> None:
-        data = self._X, self._y, self._order
-        kernels.train(self._program.tape, self._descent, *data, self._counts, rates, losses)
 
     def _start(self) -> None:
         job, optimizer = self.job, self.job.optimizer
@@ -100,7 +95,8 @@ class CompiledEngine:
             counts[1] = min(job.step + self._steps_at_once, epoch * job.batches)
             rates = self._rates_for(range(first, (counts[1] - 1) // job.batches + 1))
             losses = np.empty(len(rates))
-            self._train(rates, losses)
+            data = self._X, self._y, self._order
+            kernels.train(self._program.tape, self._descent, *data, counts, rates, losses)
             job.step = int(counts[0])
             job.losses += losses[: job.step // job.batches - first].tolist()
             job.optimizer.lr = float(rates[min(job.step // job.batches - first, len(rates) - 1)])

@@ -1,24 +1,20 @@
-"""The compiled training loop, and its cache on disk."""
+"""The compiled training loop."""
 
 from __future__ import annotations
 
 import math
-from hashlib import sha256
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from numba import njit
-
-import autograd_core
 from autograd_core import ops
 
 from ..job import exploded
 from ..optimizers import SGD, Adam, shrinkage
 from ..randomness import shuffle
+from .caching import cached
 from .rules import compiled
 from .sweep import add_up, sweep
 from .tape import Tape
-from .vectors import OPTIONS, inlined, inner
+from .vectors import inlined, inner
 
 RULES = (SGD.rule, Adam.rule)
 _sgd, _adam, _shuffle, _shrinkage, _exploded = map(compiled, (*RULES, shuffle, shrinkage, exploded))
@@ -151,15 +147,4 @@ def _evaluate(tape: Tape, X: Any, y: Any, order: Any, outputs: Any, backward: bo
     return sweep(tape, X, y, order, outputs, backward)  # type: ignore[no-any-return]
 
 
-def _cached(function: Any) -> Any:
-    # Numba notices edits to this file alone. The name of its cache file makes it notice the rest.
-    folders = Path(autograd_core.__file__).parent, Path(__file__).parents[1]
-    sources = sorted(path for folder in folders for path in folder.rglob("*.py"))
-    function.__qualname__ += sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:12]
-    try:
-        return njit(cache=True, **OPTIONS)(function)
-    except RuntimeError:  # neither the package's folder nor the user's cache can be written
-        return njit(**OPTIONS)(function)
-
-
-train, evaluate = _cached(_train), _cached(_evaluate)
+train, evaluate = cached(_train), cached(_evaluate)

@@ -280,7 +280,7 @@ def test_the_cache_is_used_and_an_edited_rule_renews_it(tmp_path):
     code = (
         "import nn; from nn.compiled.kernels import train; m = nn.MLP(1, [1], output='sin'); "
         "m.layers[0].set_weights([[0]]); nn.fit(m, [1], [1], epochs=1, engine='compiled'); "
-        "print(m.parameters()[0].grad, len(train.stats.cache_hits))"
+        "m.predict([1], 'compiled'); print(m.parameters()[0].grad, len(train.stats.cache_hits))"
     )
     root = Path(nn.__file__).parents[1]
     python(code, cwd=root)
