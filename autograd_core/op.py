@@ -25,8 +25,6 @@ class Op:
     on symbols the formulas in the pictures.
     """
 
-    __slots__ = ("all_partials", "domain", "forward", "name", "partials", "skips", "symbol")
-
     def __init__(
         self,
         name: str,

@@ -7,6 +7,7 @@ from math import sqrt
 from typing import TypeAlias
 
 from autograd_core import Value
+from autograd_core.op import BUILT_IN
 
 Activation: TypeAlias = str | Callable[[Value], Value]
 
@@ -23,6 +24,9 @@ ACTIVATIONS: dict[str, Callable[[Value], Value]] = {
 
 def checked(activation: Activation) -> Activation:
     """`activation` as a key of ACTIVATIONS, or the function that it is."""
+    for name, method in ACTIVATIONS.items():
+        if activation is method or activation is BUILT_IN.get(name, method):
+            return name
     if callable(activation):
         return activation
     name = str(activation).strip().lower()

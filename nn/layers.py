@@ -66,7 +66,7 @@ class Layer(Module):
         seed: Seed = None,
         number: int = 0,
     ) -> None:
-        self.softmax = str(activation).strip().lower() == "softmax"
+        self.softmax = name_of(activation).strip().lower() == "softmax"
         if whole("a layer's size", outputs) == 1 and self.softmax:
             raise ValueError(
                 'the softmax of one neuron is always 1: use "sigmoid", or more neurons'

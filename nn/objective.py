@@ -9,9 +9,8 @@ from typing import Any, TypeAlias
 
 from autograd_core import NumericError, Value
 from autograd_core.backward import topological_order
-from autograd_core.op import Op
+from autograd_core.op import BUILT_IN
 
-from .activations import ACTIVATIONS
 from .data import Table, read_samples
 from .datum import lent
 from .dropout import Dropout
@@ -140,7 +139,7 @@ def _is_pure(module: Module) -> bool:
     if not _is_built_in(module):
         return _promises(module)
     activation = module.activation if isinstance(module, Neuron) else ""
-    known = isinstance(activation, str | Op) or activation in ACTIVATIONS.values()
+    known = isinstance(activation, str) or activation in BUILT_IN.values()
     return known or module.pure or getattr(activation, "pure", False)
 
 

@@ -150,7 +150,7 @@ class _Film:
                 start, end = self.columns.ends((column, j, i), _TILE / 2)
                 look = weight_look(snapshot.weights[where[j, i]], self.largest)
                 lines.append(polyline([start, end], look.stroke, look.thickness))
-                size = 17 * (abs(snapshot.gradients[where[j, i]]) / self.steepest) ** (1 / 3)
+                size = 21 * (abs(snapshot.gradients[where[j, i]]) / self.steepest) ** 0.25
                 back = np.subtract(start, end)
                 tip = end + back * (
                     0.2 + 0.1 * ((frame + i + j) % 7)

@@ -210,6 +210,7 @@ def test_auto_compiles_only_what_is_known_to_be_pure(eager_to_compile):
         engine(unmarked, pure_loss),
         engine(MLP(2, [1]), lambda p, t: p * t),
         engine(MLP(2, [2, 1], lambda z: z * z)),
+        engine(MLP(2, [2, 1], swish)),
         engine(evolving, optimizer=nn.EvolutionStrategies(evolving.parameters())),
     } == {"eager"}
 

@@ -28,7 +28,7 @@ def test_a_version_1_file_opens():
 @pytest.mark.parametrize(
     "model",
     [
-        Neuron(2, "relu"),
+        Neuron(2, Value.relu),
         Layer(2, 3, "softmax"),
         MLP(2, [3, 3, 1], ["relu", "sin"], dropout=0.3, inverted_dropout=True),
     ],
