@@ -110,7 +110,10 @@ class CompiledEngine:
         if not self.job.schedule:
             return np.full(len(epochs), self.job.rate(0))
         begun = self.job.step % self.job.batches > 0  # the schedule is asked once for each epoch
-        rates = [self.job.optimizer.lr] * begun + list(map(self.job.rate, epochs[begun:]))
+        rates = [self.job.optimizer.lr] * begun
+        for epoch in epochs[begun:]:
+            self.job.optimizer.lr = self.job.rate(epoch)  # the schedule may build on it
+            rates.append(self.job.optimizer.lr)
         return np.array(rates, dtype=float)
 
     def evaluate(

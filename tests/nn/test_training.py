@@ -254,3 +254,10 @@ def test_a_parameter_that_cannot_be_found_is_pointed_out():
     stray = Value(1, "stray", parameter=True)
     with pytest.warns(UserWarning, match="stray"):
         fit(MLP(2, [2, 1], lambda z: stray * z), X, Y, epochs=1)
+
+
+def test_a_schedule_can_build_on_the_last_rate(engine):
+    model = MLP(2, [1], seed=0)
+    sgd = SGD(model.parameters(), lr=0.25)
+    fit(model, X, Y, "mse", sgd, 4, 3, schedule=lambda epoch: sgd.lr / 2, engine=engine)
+    assert sgd.lr == 0.25 / 16
