@@ -7,9 +7,10 @@ from itertools import chain, count
 
 from .value import Value
 
-_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-_DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789", "_")
+LOWERED, RAISED = "₀₁₂₃₄₅₆₇₈₉", "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_SUBSCRIPTS = str.maketrans("0123456789", LOWERED)
+_SUPERSCRIPTS = str.maketrans("0123456789", RAISED)
+_DIGITS = str.maketrans(LOWERED, "0123456789", "_")
 
 
 def subscript(*indices: int) -> str:

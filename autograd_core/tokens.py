@@ -6,12 +6,13 @@ import re
 from typing import NamedTuple
 from unicodedata import normalize
 
-_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-NAME = rf"π|[^\W\d{_RAISED}¼½¾][^\W{_RAISED}π]*'*"
+from .naming import RAISED
+
+NAME = rf"π|[^\W\d{RAISED}¼½¾][^\W{RAISED}π]*'*"
 _TOKEN = re.compile(
     rf"""(?P<skip>[^\S\n]+|[\u200b\ufeff]|\#[^\n]*)
        | (?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][-−+]?\d+)?)
-       | (?P<raised>⁻?[{_RAISED}]+)
+       | (?P<raised>⁻?[{RAISED}]+)
        | (?P<name>{NAME})
        | (?P<sign>\*\*|.|\n)""",
     re.VERBOSE,

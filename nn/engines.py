@@ -10,19 +10,18 @@ from functools import cache
 from importlib.util import find_spec
 from typing import TypeVar
 
-from autograd_core import NumericError, Value
-from autograd_core.backward import topological_order
+from autograd_core import NumericError
 
 from .compiled.recording import CompileError
 from .layers import as_row
 from .module import mode
-from .objective import Objective
+from .objective import Objective, graph_behind
 
 Compiled = TypeVar("Compiled")
 
 ENGINES = ("auto", "eager", "compiled")
 _INSTALL = 'install the extra "fast", with pip install ".[fast]" in the gradwalk folder'
-# In seconds of eager work. Loading Numba and the cached kernels takes most of a second.
+# In seconds of eager work. Loading the kernels takes a fraction of one, but the first compile ten.
 _WORTH_LOADING, _WORTH_RECORDING, _WORTH_A_HINT = 1.5, 0.25, 20.0
 
 
@@ -33,8 +32,7 @@ def eager_seconds(objective: Objective, x: list[float]) -> float:
             outputs = as_row(objective.output(x))
         except NumericError:  # the run itself will report it, with its context
             return 0.0
-    nodes = {n for out in outputs if isinstance(out, Value) for n in topological_order(out)}
-    return 5e-6 + sum(1e-6 + 1e-7 * len(node.numbers) for node in nodes if node.op)
+    return 5e-6 + sum(1e-6 + 1e-7 * len(node.numbers) for node in graph_behind(outputs) if node.op)
 
 
 def try_compiled(

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, TypeAlias
 
-from autograd_core import NumericError, Value
+from autograd_core import NumericError, Value, ops
 from autograd_core.backward import topological_order
 from autograd_core.op import BUILT_IN
+from autograd_core.value import make_node
 
 from .data import Table, read_samples
 from .datum import lent
@@ -100,29 +101,37 @@ class Objective:
 
     def _warn_of_strays(self, outputs: list[Any]) -> None:
         listed = set(self.model.parameters())
-        for node in (
-            n for out in outputs if isinstance(out, Value) for n in topological_order(out)
-        ):
+        for node in graph_behind(outputs):
             if node.op is None and node.parameter and not node.frozen and node not in listed:
                 warnings.warn(
                     f"forward uses the parameter {node!r}, which model.parameters() cannot find, "
-                    "so "
-                    "it is not trained: make the object that holds it an nn.Module",
+                    "so it is not trained: make the object that holds it an nn.Module",
                     stacklevel=4,
                 )
                 return
 
-    def forget_probes(self, x: list[float]) -> None:
-        """Run once on real numbers, in case `forward` kept a Value from a recording."""
-        if self._own_code:
-            with mode(self.model, training=False), suppress(NumericError):
-                self.output(x)
+    @contextmanager
+    def forgetting_probes(self, x: list[float]) -> Iterator[None]:
+        """After a recording, run once on real numbers, in case `forward` kept one of its Values."""
+        try:
+            yield
+        finally:
+            if self._own_code:
+                with mode(self.model, training=False), suppress(NumericError):
+                    self.output(x)
 
     def is_pure(self) -> bool:
         """Whether it is known that no hidden state can change what one recording sees."""
         return all(map(_is_pure, self.model.modules())) and bool(
             self.loss_name or getattr(self.loss, "pure", False)
         )
+
+
+def graph_behind(outputs: list[Any]) -> list[Value]:
+    """Every node that any of the outputs depends on, found in one walk."""
+    ends = [output for output in outputs if isinstance(output, Value)]
+    joint = make_node(ops.total, 0.0, ends, [0.0] * len(ends))
+    return list(topological_order(joint))[:-1]
 
 
 def _is_built_in(module: Module) -> bool:

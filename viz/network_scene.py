@@ -30,13 +30,8 @@ class Columns:
         self.rows: list[list[int]] = []  # −1 stands for the neurons that are left out
         kept = list(kept)
         for column, size in enumerate(sizes):
-            wanted = [j for c, j in kept if c == column] + [
-                0,
-                size - 1,
-                1,
-                size - 2,
-                *range(2, most),
-            ]
+            ends_first = [0, size - 1, 1, size - 2, *range(2, most)]
+            wanted = [j for c, j in kept if c == column] + ends_first
             shown = sorted(list(dict.fromkeys(wanted))[: most - 1]) if size > most else range(size)
             rows = [row for a, b in pairwise([-1, *shown]) for row in [-1] * (b > a + 1) + [b]]
             self.rows.append(rows + [-1] * (rows[-1] < size - 1))
@@ -67,6 +62,14 @@ class Columns:
         (x0, y0), (x1, y1) = self.places[column - 1, i], self.places[column, j]
         return (x0 + radius, y0), (x1 - radius, y1)
 
+    def titles(self, layers: Sequence[LayerPass], input_detail: str = "") -> Iterator[Text]:
+        """Two lines above each column."""
+        details = [f"{len(step.layer.neurons)} × {clean(step.activation, 14)}" for step in layers]
+        for column, detail in enumerate([input_detail, *details]):
+            title, x = f"Layer {column}" if column else "Input", column * self.pitch[0]
+            yield Text(x, -32, title, 15, bold=len(title))
+            yield Text(x, -13, detail, 13, palette.MUTED)
+
     def dots(self) -> list[Text]:
         gaps = [(c, row) for c, rows in enumerate(self.rows) for row, j in enumerate(rows) if j < 0]
         return [Text(*self._point(*gap), "⋮", 28, palette.MUTED) for gap in gaps]
@@ -76,10 +79,6 @@ def weight_look(weight: float, largest: float) -> Look:
     """Width shows the size, and colour the sign."""
     colour = palette.POSITIVE if weight > 0 else palette.NEGATIVE if weight else palette.FAINT
     return Look(colour, 0.5 + 4.5 * abs(weight) / (largest or 1))
-
-
-def layer_title(step: LayerPass, column: int) -> tuple[str, str]:
-    return f"Layer {column}", f"{len(step.layer.neurons)} × {clean(step.activation, 14)}"
 
 
 class NeuronView:
@@ -137,13 +136,8 @@ class NeuronView:
             (x0, y0), (x1, y1) = self.columns.ends((column, j, i), radius)
             # Labels stand where the lines are evenly spread, toward the longer column.
             left, right = (len(self.columns.shown(c)) for c in (column - 1, column))
-            share = (
-                0.5
-                if 1 in (left, right)
-                else 1 / (right + 1)
-                if left > right
-                else left / (left + 1)
-            )
+            share = 1 / (right + 1) if left > right else left / (left + 1)
+            share = 0.5 if 1 in (left, right) else share
             for span in wire.label:
                 text = span.at(x0 + share * (x1 - x0), y0 + share * (y1 - y0), 13)
                 pill = Rect(
@@ -172,15 +166,8 @@ class NeuronView:
                 body.add(
                     Rect(x - text.width / 2, text.y - 7, text.width, 15, 4, palette.PAPER), text
                 )
-        body.add(*self.columns.dots())
-
-        inputs = "Input", f"{self.columns.sizes[0]} number{'s' * (self.columns.sizes[0] > 1)}"
-        titles = [inputs, *(layer_title(step, c) for c, step in enumerate(self.layers, 1))]
-        for column, (title, detail) in enumerate(titles):
-            x = column * self.columns.pitch[0]
-            body.add(
-                Text(x, -32, title, 15, bold=len(title)), Text(x, -13, detail, 13, palette.MUTED)
-            )
+        inputs = f"{self.columns.sizes[0]} number{'s' * (self.columns.sizes[0] > 1)}"
+        body.add(*self.columns.dots(), *self.columns.titles(self.layers, inputs))
         scene = Scene(width + 40, self.columns.height + 54)
         scene.add(Inset(body, radius + 30, 44))
         return scene

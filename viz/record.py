@@ -68,7 +68,8 @@ class Record:
         for what, node in (("focus", self.focus), ("wrt", self.wrt)):
             if node is not None and node not in self.derivatives:
                 raise ValueError(f"{what} is {node!r}, which the output does not depend on")
-        hidden = {self.twin(node) for node in topological_order(output) if node not in kept}
+        whole = () if depth is None else topological_order(output)
+        hidden = {self.twin(node) for node in whole if node not in kept}
         self.nodes = [node for node in self.derivatives if node not in hidden]
         self.index = {node: i for i, node in enumerate(self.nodes)}
 
@@ -208,9 +209,8 @@ def _select(output: Value, focus: Value | None, depth: int | None, expand: bool)
         raise TooLargeError(
             f"this graph is too large to show: {over}{len(kept) + products:,} nodes and {edges:,} "
             f"edges, where the limits are {MAX_BOXES:,} and {MAX_EDGES:,}. Show a part with "
-            "depth=2 "
-            "(around focus=node), one sample, one box per neuron with expand=False, or a coarser "
-            "level with draw_network(model) or explain_network(...)"
+            "depth=2 (around focus=node), one sample, one box per neuron with expand=False, or a "
+            "coarser level with draw_network(model) or explain_network(...)"
         )
     return kept
 

@@ -23,9 +23,8 @@ def slides(walk: Walkthrough) -> Iterator[Scene]:
     if walk.boxes > MAX_BOXES or len(walk.frames) > MAX_SLIDES:
         raise TooLargeError(
             f"too much for slides: {walk.boxes} nodes in {len(walk.frames)} steps, where the "
-            "limits "
-            f"are {MAX_BOXES} and {MAX_SLIDES}. Save it as .html, show a part with depth=2, or go "
-            "layer by layer with explain_network(...)"
+            f"limits are {MAX_BOXES} and {MAX_SLIDES}. Save it as .html, show a part with depth=2, "
+            "or go layer by layer with explain_network(...)"
         )
     film, place, panel, captions = _arranged(walk)
     for index, (frame, caption) in enumerate(zip(walk.frames, captions, strict=True)):

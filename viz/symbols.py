@@ -9,14 +9,14 @@ from typing import Any
 from autograd_core import NumericError, Value, ops
 from autograd_core.custom import FloatOnlyError
 from autograd_core.derivatives import edges_over
-from autograd_core.naming import subscript
+from autograd_core.naming import RAISED, subscript
 from autograd_core.op import BUILT_IN, Op
 
 from . import notation, tex
 from .notation import Math, bracketed, joined, maths
 
 SUM, SIGNED, PRODUCT, POWER, ATOM = range(5)  # how tightly a formula binds
-_RAISED = set(tex.RAISED)
+_RAISED = set(RAISED)
 _EXPONENTS = {"2": "²", "3": "³"}
 
 

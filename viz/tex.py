@@ -6,7 +6,8 @@ import re
 from unicodedata import name as unicode_name
 from unicodedata import normalize
 
-RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹", "₀₁₂₃₄₅₆₇₈₉"
+from autograd_core.naming import LOWERED, RAISED
+
 _SIGNS = {
     "−": "-", "×": r"\times ", "·": r"\cdot ", "∂": r"\partial ", "⊙": r"\odot ", "→": r"\to ",
     "←": r"\leftarrow ", "…": r"\ldots ", "⋯": r"\cdots ", "⋮": r"\vdots ", "⋱": r"\ddots ",
@@ -20,7 +21,7 @@ _SPECIAL = {
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\textquotedbl{}",
     "'": r"\textquotesingle{}", "`": r"\textasciigrave{}",
 }  # fmt: skip
-_MATH_NAME = re.compile(rf"([A-Za-zα-ωΑ-Ωŷ]|[A-Za-z]\w*?)([{RAISED}]*)([{_LOWERED},]*)(#\d+)?")
+_MATH_NAME = re.compile(rf"([A-Za-zα-ωΑ-Ωŷ]|[A-Za-z]\w*?)([{RAISED}]*)([{LOWERED},]*)(#\d+)?")
 
 # Marks a name that maths renderers other than LaTeX itself cannot be trusted with.
 AWKWARD = r"\textup"
@@ -29,7 +30,7 @@ AWKWARD = r"\textup"
 def _math_sign(character: str) -> str | None:
     if character in _SIGNS:
         return _SIGNS[character]
-    if character in RAISED + _LOWERED:
+    if character in RAISED + LOWERED:
         return f"{{}}{'^' if character in RAISED else '_'}{{{normalize('NFKC', character)}}}"
     if ("α" <= character <= "ω" and character not in "ςο") or character in "ΓΔΘΛΞΠΣΥΦΨΩ":
         letter = unicode_name(character).split()[-1].lower().replace("lamda", "lambda")

@@ -18,7 +18,7 @@ from nn.history import Snapshot
 
 from . import palette
 from .network_pass import LayerPass, layer_passes
-from .network_scene import SIGNS, Columns, layer_title, weight_look
+from .network_scene import SIGNS, Columns, weight_look
 from .notation import number
 from .picture import captioned
 from .player import player_page
@@ -90,20 +90,18 @@ class _Film:
 
     def paint(self) -> Scene:
         net, plane, bars = Scene(), Scene(), Scene()
+        computed = [place for place in self.columns.places if place[0]]
         tiles = []
         for frame, snapshot in enumerate(self.snapshots):
             maps = self._maps(np.array(snapshot.weights))
+            boundary = shade(class_grid(maps[-1], self.names).reshape(_CELLS, _CELLS, -1))[::-1]
             self._add_lines(net, frame, snapshot)
-            tiles.append([self._tile(place, maps) for place in self.columns.places])
-            scores = class_grid(maps[-1], self.names).reshape(_CELLS, _CELLS, -1)
-            plane.add(Bitmap(0, 0, _PLANE, _PLANE, shade(scores)[::-1]), frames=during(frame))
+            tiles.append([self._tile(place, maps, boundary) for place in computed])
+            plane.add(Bitmap(0, 0, _PLANE, _PLANE, boundary), frames=during(frame))
             self._add_bars(bars, frame, snapshot)
         for frame, pictures in enumerate(tiles):
-            net.add(
-                *(p for p, (c, _) in zip(pictures, self.columns.places, strict=True) if c),
-                frames=during(frame),
-            )
-        net.add(*tiles[0][:2])
+            net.add(*pictures, frames=during(frame))
+        net.add(*(self._tile((0, j), [self.grid], None) for j in range(2)))
         self._label_net(net)
         self._add_points(plane)
 
@@ -133,14 +131,15 @@ class _Film:
             maps.append(_activated(step, z))
         return maps
 
-    def _tile(self, place: tuple[int, int], maps: list[Any]) -> Bitmap:
+    def _tile(self, place: tuple[int, int], maps: list[Any], boundary: Any) -> Bitmap:
         (column, j), (x, y) = place, self.columns.places[place]
-        heights = maps[column][:, j].reshape(_CELLS, _CELLS)[::-2, ::2]
-        size = np.abs(heights) / max(1, np.abs(heights).max())
-        pixels = tint([palette.NEGATIVE, palette.POSITIVE], (heights > 0).astype(int), 0.85 * size)
-        if column == len(self.layers) and maps[column].shape[1] == 1:  # the same as the large map
-            scores = class_grid(maps[column], self.names).reshape(_CELLS, _CELLS, -1)
-            pixels = shade(scores)[::-2, ::2]
+        if column == len(self.layers) and maps[column].shape[1] == 1:  # a lone output decides it
+            pixels = boundary[::2, ::2]
+        else:
+            heights = maps[column][:, j].reshape(_CELLS, _CELLS)[::-2, ::2]
+            size = np.abs(heights) / max(1, np.abs(heights).max())
+            signs = (heights > 0).astype(int)
+            pixels = tint([palette.NEGATIVE, palette.POSITIVE], signs, 0.85 * size)
         return Bitmap(x - _TILE / 2, y - _TILE / 2, _TILE, _TILE, pixels)
 
     def _add_lines(self, net: Scene, frame: int, snapshot: Snapshot) -> None:
@@ -152,9 +151,8 @@ class _Film:
                 lines.append(polyline([start, end], look.stroke, look.thickness))
                 size = 21 * (abs(snapshot.gradients[where[j, i]]) / self.steepest) ** 0.25
                 back = np.subtract(start, end)
-                tip = end + back * (
-                    0.2 + 0.1 * ((frame + i + j) % 7)
-                )  # they drift back as it plays
+                drift = 0.2 + 0.1 * ((frame + i + j) % 7)  # the arrows move back as it plays
+                tip = end + drift * back
                 if size > 2:
                     arrows.append(
                         arrowhead(tuple(tip), tuple(back / np.hypot(*back)), palette.LOCAL, size)
@@ -166,13 +164,7 @@ class _Film:
             net.add(Rect(x - _TILE / 2, y - _TILE / 2, _TILE, _TILE, 2, "", palette.INK, 1.4))
             if not column:
                 net.add(Text(x - _TILE / 2 - 6, y, "x" + subscript(j + 1), 15, anchor=1))
-        titles = [("Input", ""), *(layer_title(step, c) for c, step in enumerate(self.layers, 1))]
-        for column, (title, detail) in enumerate(titles):
-            x = column * self.columns.pitch[0]
-            net.add(
-                Text(x, -32, title, 15, bold=len(title)), Text(x, -13, detail, 13, palette.MUTED)
-            )
-        net.add(*self.columns.dots())
+        net.add(*self.columns.titles(self.layers), *self.columns.dots())
 
     def _add_points(self, plane: Scene) -> None:
         left, right, bottom, top = self.extent
@@ -239,13 +231,9 @@ class _Film:
     def _add_bars(self, bars: Scene, frame: int, snapshot: Snapshot) -> None:
         pitch = min(28, 120 / len(self.where))
         for row, where in enumerate(self.where):
-            length, y = (
-                float(np.linalg.norm(np.array(snapshot.gradients)[where])),
-                (row + 0.5) * pitch,
-            )
-            reach = 140 * min(
-                1, max(0.01, 0.9 + log10(length / self.steepest or 1e-9) / 6)
-            )  # six decades
+            length = float(np.linalg.norm(np.array(snapshot.gradients)[where]))
+            decades = log10(length / self.steepest or 1e-9)
+            reach, y = 140 * min(1, max(0.01, 0.9 + decades / 6)), (row + 0.5) * pitch
             size = min(13, pitch)
             bars.add(
                 Text(0, y, f"Layer {row + 1}", size, palette.MUTED, 0),

@@ -89,9 +89,8 @@ class Worksheet(Handout):
         record = self._record
         task = (
             "Work forward to find each value. Then find the local derivative on each edge, and "
-            "work "
-            f"backward to find the gradient of {record.names[record.output].text} at each node. "
-            "Round to three significant digits where you need to."
+            f"work backward to find the gradient of {record.names[record.output].text} at each "
+            "node. Round to three significant digits where you need to."
         )
         blocks: list[Block] = [Paragraph(task)]
         if pictures:

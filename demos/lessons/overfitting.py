@@ -51,8 +51,7 @@ def run(report: Report, seed: int = 0) -> None:
     report.notice(
         max(unseen, key=unseen.__getitem__) == "No guard",
         "With no guard, the net bends around single noisy points: it fits its own data closely, "
-        "and "
-        "does worst on new points. L2 keeps all weights small, and L1 drives many to zero.",
+        "and does worst on new points. L2 keeps all weights small, and L1 drives many to zero.",
     )
     report.table(
         ["guard", "training cost", "loss on new points", "largest weight", "weights under 0.02"],
@@ -78,8 +77,8 @@ def run(report: Report, seed: int = 0) -> None:
     report.notice(
         all(held <= bound + 1e-12),
         f"Clipping is a guard too. With each step held to {MAX_STEP}, 40 steps cannot move the "
-        "weights "
-        f"more than {bound[-1]:.1f}. They moved {held[-1]:.2f}, against {free[-1]:.2f} when free.",
+        f"weights more than {bound[-1]:.1f}. They moved {held[-1]:.2f}, against {free[-1]:.2f} "
+        "when free.",
     )
     figure, [ax] = panels(size=(6, 3.6))
     ax.plot(free, color=palette.BLUE, linewidth=2.5, label="free")

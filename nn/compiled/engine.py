@@ -80,13 +80,15 @@ class CompiledEngine:
 
     def _record(self, data: tuple[Table, Table], wanted: Sequence[bool], rows: int) -> Program:
         objective, (X, y) = self.job.objective, data
-        try:
+        with objective.forgetting_probes(X[0]):
             return Program(
                 lambda x, y: [objective(x, y)],
-                *(objective.model, self.job.parameters, wanted, (X.width, y.width), rows),
+                objective.model,
+                self.job.parameters,
+                wanted,
+                (X.width, y.width),
+                rows,
             )
-        finally:
-            objective.forget_probes(X[0])
 
     def run_until(self, epoch: int) -> None:
         job = self.job
@@ -165,11 +167,9 @@ def predict_compiled(objective: Objective, inputs: Table) -> list[Any] | None:
         return list(_flatten(output))
 
     parameters, rows = model.parameters(), len(inputs)
-    try:
-        wanted = [False] * len(parameters)
+    wanted = [False] * len(parameters)
+    with objective.forgetting_probes(inputs[0]):
         tape = Program(flat_output, model, parameters, wanted, (inputs.width, 0), rows).tape
-    finally:
-        objective.forget_probes(inputs[0])
     X, outputs = _matrix(inputs), np.empty((rows, len(tape.results)))
     no_targets = _read_only(np.empty((rows, 0)))
     stride = max(tape.lanes, int(_WORK_PER_CALL / (len(tape.weights) + len(tape.values))))
