@@ -80,9 +80,7 @@ def questions(record: Record, frames: Sequence[Frame]) -> dict[int, dict[str, An
         exact, terms = record.derivatives[node], record.terms(node)
         if not isfinite(exact):
             continue
-        found = (
-            [] if record.wrt is not None else slips(record, [(f, *f.step[2:4]) for f in terms[:8]])
-        )
+        found = [] if record.wrt is not None else slips(record, [(f, *f.step[2:4]) for f in terms])
         likeliest = sorted(found, key=lambda slip: KINDS.index(slip.kind))[:_MOST_HINTS]
         answers = [(exact, ""), *((exact + slip.change, slip.hint) for slip in likeliest)]
         asked[index] = {

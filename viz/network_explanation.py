@@ -103,15 +103,13 @@ def _film(
                 halo = Look(palette.FOCUS_FILL, own.thickness + 9, frames=during(now))
                 wire.looks.extend([halo, own._replace(frames=during(now))])
         if view.has_room(column):
-            view.label(line, view.weights[line], 3, range(times["W", layer]))
-            view.label(
-                line, moved[run.layers[layer].layer.neurons[j].w[i]], 3, since(times["W", layer])
-            )
-            slope = number(run.layers[layer].by_weight[j][i], 3).text
-            # It is at least as wide as the weight, which it covers for one frame.
-            wire.label.append(
-                Span(f"∂ {slope}", palette.GRADIENT, frames=during(times["∂W", layer]))
-            )
+            gradient, update = times["∂W", layer], times["W", layer]
+            step = run.layers[layer]
+            for frames in (range(gradient), range(gradient + 1, update)):
+                view.label(line, view.weights[line], 3, frames)
+            view.label(line, moved[step.layer.neurons[j].w[i]], 3, since(update))
+            slope = number(step.by_weight[j][i], 3).text
+            wire.label.append(Span(f"∂ {slope}", palette.GRADIENT, frames=during(gradient)))
     end = loss_box(run, since(times["L", -1]))
     end.rows.append(
         [[Span(f"then {number(new_loss).text}", palette.VALUE, frames=since(times["after", -1]))]]

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 from pypdf import PdfReader
 
-from autograd_core import Value, parse, steps
+from autograd_core import Value, parse, steps, total
 from nn import MLP, SGD, binary_cross_entropy, fit
 from viz import TooLargeError, explain, explain_network
 from viz.blocks import Equation, Matrix
@@ -172,3 +172,18 @@ def test_the_arithmetic_on_the_slides_is_true(output, loss):
     assert len(shown) == 10  # for each layer: z, δ, the gradient and two updates
     for working, result in shown:
         assert worked_out(working) == pytest.approx(worked_out(result), abs=1e-9)
+
+
+def test_a_weights_label_gives_way_to_its_gradient():
+    for slide in slides(explain_network(MLP(2, [2, 1], "relu", seed=0), [1, 2], 1)):
+        places = [(round(x), round(y)) for _, x, y, _ in placed(slide)]
+        assert len(places) == len(set(places))
+
+
+def test_practice_hints_at_a_wide_fork_count_every_path():
+    x = Value(1, "x")
+    *_, question = explain(total(x * k for k in range(1, 11))).extras()["questions"].values()
+    slips = {number for number, _, _ in question["answers"][1:]}
+    # A slip drops one of the ten paths, or keeps just one.
+    assert question["answers"][0][0] == 55
+    assert slips <= {*range(45, 55), *range(1, 11)} and slips & {*range(1, 11)}
