@@ -1,5 +1,6 @@
 """XOR: no line parts the classes, so one neuron fails, and a hidden layer succeeds."""
 
+from autograd_core import steps
 from demos.report import Report, panels
 from nn import MLP, Adam, History, binary_cross_entropy, datasets, fit
 from viz import draw, draw_network, plot_boundary, plot_loss, plot_points, replay
@@ -51,6 +52,10 @@ def run(report: Report, seed: int = 0) -> None:
     report.save(
         draw(loss, expand=False, digits=3), "graph.svg", "The computation graph for the row (1, 1)"
     )
+    first_weight = hidden.model.parameters()[0]
+    z = next(step.node for step in steps(loss) if step.input is first_weight)
+    part = draw(loss, expand=False, digits=3, focus=z, depth=3)
+    report.save(part, "path.png", "The same graph, from one hidden neuron to the loss")
     report.save(draw_network(hidden.model), "network.png", "The trained weights")
     report.save(replay(hidden), "replay.html", "The training, epoch by epoch")
 
