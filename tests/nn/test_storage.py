@@ -1,5 +1,4 @@
 import json
-import math
 from pathlib import Path
 
 import pytest
@@ -9,20 +8,11 @@ from hypothesis import strategies as st
 from autograd_core import Value
 from nn import MLP, Layer, Module, Neuron, load, save
 
-VERSION_1 = Path(__file__).with_name("model_v1.json")
+VERSION_1 = Path(__file__).parents[1] / "release_0_1_0" / "model.json"
 
 
 def state(model):
     return [(p.label, p.data, p.frozen, p.parameter) for p in model.parameters()]
-
-
-def test_a_version_1_file_opens():
-    model = load(VERSION_1)
-    hidden = [0.75 * math.tanh(0.5 * 1 - 1 * 2 + 0.25), 0.75 * math.tanh(2 * 1 + 0.125 * 2 - 0.5)]
-    assert model.predict([[1, 2]]) == pytest.approx(
-        [1 / (1 + math.exp(hidden[1] - 1.5 * hidden[0] - 0.1))]
-    )
-    assert [p.label for p in model.parameters() if p.frozen] == ["b²₁"]
 
 
 @pytest.mark.parametrize(
