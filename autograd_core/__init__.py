@@ -4,19 +4,33 @@ To see how it works, read `ops.py` (the formula sheet), `value.py` (a node) and 
 (the chain rule), in that order. The rest is built on those three.
 """
 
-from .backward import Step, steps
-from .custom import define_op
-from .derivatives import gradients, tangents
-from .errors import NumericError
+from . import naming, ops
+from .backward import Step, backpropagate, steps, topological_order
+from .conveniences import number_of
+from .custom import FloatOnlyError, define_op
+from .derivatives import gradients, require_values, tangent_steps, tangents
+from .errors import NumericError, kind_of, to_float
+from .formulas.parser import parse, spelling
+from .formulas.tokens import FormulaError
+from .formulas.values import parse_number, parse_values
 from .gradcheck import gradcheck
+from .mishaps import NoNumberError
+from .op import BUILT_IN, Op
 from .ops import cos, exp, log, maximum, minimum, relu, sigmoid, sin, softplus, sqrt, tan, tanh
-from .parser import parse
 from .paths import paths
-from .tokens import FormulaError
-from .value import Value, affine, total
+from .rebuilding import edges_over, make_node, operands_as_seen
+from .stand_in import StandIn
+from .value import Operand, Value, affine, total
 
 __all__ = [
     "FormulaError", "NumericError", "Step", "Value", "affine", "cos", "define_op", "exp",
     "gradcheck", "gradients", "log", "maximum", "minimum", "parse", "paths", "relu", "sigmoid",
-    "sin", "softplus", "sqrt", "steps", "tan", "tangents", "tanh", "total",
+    "sin", "softplus", "sqrt", "steps", "tan", "tangents", "tanh", "topological_order", "total",
+]  # fmt: skip
+
+# For code that is built on the engine, as `nn` and `viz` are.
+__all__ += [
+    "BUILT_IN", "FloatOnlyError", "NoNumberError", "Op", "Operand", "StandIn", "backpropagate",
+    "edges_over", "kind_of", "make_node", "naming", "number_of", "operands_as_seen", "ops",
+    "parse_number", "parse_values", "require_values", "spelling", "tangent_steps", "to_float",
 ]  # fmt: skip

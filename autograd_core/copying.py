@@ -20,7 +20,7 @@ class _Ancestors(list["Value"]):
 _handed_over: WeakValueDictionary[int, _Ancestors] = WeakValueDictionary()
 
 
-def reduce_value(node: Value) -> tuple[Any, ...]:
+def reduce_value(node: Any) -> tuple[Any, ...]:
     """What `Value.__reduce__` returns."""
     ancestors = _Ancestors()
     stack = [(node, False)]
@@ -38,3 +38,20 @@ def reduce_value(node: Value) -> tuple[Any, ...]:
 
 def _blank(kind: type[Value], ancestors: object) -> Value:
     return object.__new__(kind)
+
+
+def restore_value(node: Any, state: tuple[dict[str, Any] | None, dict[str, Any]]) -> None:
+    """What `Value.__setstate__` does."""
+    fields = (state[0] or {}) | state[1]
+    for name, content in (_from_0_1_0(fields) if "_op" in fields else fields).items():
+        setattr(node, name, content)
+
+
+def _from_0_1_0(old: dict[str, Any]) -> dict[str, Any]:
+    """That release had other names for the fields, and lists in two of them for a wide op."""
+    if old["_op"] and old["_op"].is_wide:
+        old["terms"] = old.pop("_a"), old.pop("_x")
+    names = {"_op": "operation", "_a": "left", "_b": "right", "_out": "result"}
+    names |= {"_x": "left_number", "_y": "right_number"}
+    fields = {names.get(name, name): content for name, content in old.items()}
+    return {"left": None, "right": None, "terms": None} | fields

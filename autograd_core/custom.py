@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from math import nan
 from typing import Any
 
-from .errors import to_float
+from .errors import NO_SUCH_NUMBER, to_float
 from .op import CUSTOM, Op, Rule
 from .value import Value
 
@@ -45,7 +45,10 @@ def define_op(name: str, forward: Rule, partials: Rule) -> Op:
         return _real(run(forward, *operands))
 
     def checked_partials(out: Any, operands: Sequence[Any]) -> list[Any]:
-        slopes = run(partials, out, *operands)
+        try:
+            slopes = run(partials, out, *operands)
+        except NO_SUCH_NUMBER:
+            return [nan] * len(operands)
         slopes = slopes if isinstance(slopes, Sequence) else [slopes]
         if len(slopes) != len(operands):
             raise TypeError(
@@ -54,7 +57,8 @@ def define_op(name: str, forward: Rule, partials: Rule) -> Op:
             )
         return [_real(slope) for slope in slopes]
 
-    return Op(name, checked_forward, all_partials=checked_partials, table=CUSTOM)
+    description = forward.__doc__ or f"{name}: an op made with define_op."
+    return Op(name, description, checked_forward, all_partials=checked_partials, table=CUSTOM)
 
 
 def _real(result: Any) -> Any:

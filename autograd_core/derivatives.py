@@ -2,21 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from math import isfinite
 from typing import Any, Literal, overload
 
-from . import ops
-from .backward import (
-    Step,
-    backpropagate,
-    dependents,
-    edges,
-    gradient_error,
-    topological_order,
-)
-from .errors import NumericError, describe, step_error
-from .value import Operand, Value, make_node
+from .backward import Step, backpropagate, steps, topological_order
+from .errors import NumericError, describe, gradient_error, kind_of, step_error
+from .rebuilding import as_seen, edges_over, operands_as_seen
+from .value import Operand, Value
 
 
 @overload
@@ -39,22 +32,19 @@ def gradients(output: Value, inputs: Iterable[Value], create_graph: bool = False
     grads = backpropagate(output)
     for wanted in inputs:
         if not isfinite(grads.get(wanted, 0.0)):
-            raise gradient_error(output, wanted)
-    _refuse_skipped(grads, inputs)
+            raise gradient_error(steps(output), wanted)
     found = _backpropagate_values(output, inputs) if create_graph else grads
     results = [found.get(wanted, 0.0) for wanted in inputs]
     return [r if isinstance(r, Value) else Value(r) for r in results] if create_graph else results
 
 
-def _refuse_skipped(graph: Iterable[Value], inputs: list[Value]) -> None:
-    made = {(wanted._op, operand) for wanted in inputs for operand in wanted.inputs}
-    for node in graph if made else ():
-        skipped = node._op and node._op.skips
-        if skipped and any((skipped, operand) in made for operand in node.inputs):
-            raise ValueError(
-                f"{node.op} works from the logits, so the {skipped.name}'s result p is not in its "
-                "graph: ask for the gradient at the logit, or give the loss p.detach()"
-            )
+def dependents(output: Value, sources: Iterable[Value]) -> Iterator[Value]:
+    """The nodes on some path from one of `sources` to `output`, in topological order."""
+    reached = set(sources)
+    for node in topological_order(output):
+        if node in reached or not reached.isdisjoint(node._sources()):
+            reached.add(node)
+            yield node
 
 
 def _backpropagate_values(output: Value, inputs: list[Value]) -> dict[Value, Operand]:
@@ -62,9 +52,9 @@ def _backpropagate_values(output: Value, inputs: list[Value]) -> dict[Value, Ope
     needed = dict.fromkeys(dependents(output, inputs))
     grads: dict[Value, Operand] = {output: 1.0}
     for node in reversed(needed):
-        if node._op is None:
+        if node.operation is None:
             continue
-        for operand, local in edges_over(node, as_seen(node, node._out), operands_as_seen(node)):
+        for operand, local in edges_over(node, as_seen(node, node.result), operands_as_seen(node)):
             if operand in needed:
                 if isinstance(local, float) and not isfinite(local):
                     raise NumericError(f"the slope of {describe(node)} has no graph", node)
@@ -80,25 +70,6 @@ def _times(a: Operand, b: Operand) -> Operand:
     return a if type(b) is float and b == 1 else a * b
 
 
-def edges_over(node: Value, out: Any, operands: Sequence[Any]) -> list[tuple[Value, Any]]:
-    """`edges(node)`, with the rules run on stand-ins for the numbers, such as Values or symbols."""
-    assert node._op is not None
-    inputs = [operand if isinstance(operand, Value) else None for operand in node.operands]
-    return edges(make_node(node._op, out, inputs, operands))
-
-
-def as_seen(operand: Operand, number: float) -> Operand:
-    """`operand`, or if its `.data` has changed, a node that holds `number` and leads back to it."""
-    if type(operand) is Value and operand.data != number:
-        return make_node(ops.identity, number, [operand], [number])
-    return operand
-
-
-def operands_as_seen(node: Value) -> list[Any]:
-    """The operands of `node`, holding the numbers that the forward pass saw."""
-    return list(map(as_seen, node.operands, node.numbers))
-
-
 def tangent_steps(output: Value, source: Value) -> Iterator[Step]:
     """Forward mode, one record per edge that `source` reaches.
 
@@ -109,7 +80,7 @@ def tangent_steps(output: Value, source: Value) -> Iterator[Step]:
         if node is source:
             continue
         running = 0.0
-        for operand, local in edges(node):
+        for operand, local in node.edges():
             if operand in known:
                 contribution = known[operand] * local
                 running += contribution
@@ -138,4 +109,6 @@ def require_values(*candidates: object) -> None:
                 hint = "a plain number is a constant, so wrap it in Value() before you compute"
             if isinstance(candidate, str):
                 hint = "give the node itself, and not its label"
-            raise TypeError(f"expected a Value, not a {type(candidate).__name__}: {hint}")
+            if hasattr(candidate, "backward"):
+                hint = "build the expression from gradwalk's own autograd_core.Value"
+            raise TypeError(f"expected a Value, not a {kind_of(candidate)}: {hint}")

@@ -7,9 +7,10 @@ from math import inf, isfinite, nan, ulp
 from typing import NamedTuple
 
 from .backward import backpropagate, steps
+from .conveniences import number_of
 from .derivatives import gradients
 from .errors import NumericError
-from .value import Operand, Value, number_of
+from .value import Operand, Value
 
 
 class GradCheck(NamedTuple):

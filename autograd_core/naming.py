@@ -1,16 +1,25 @@
-"""Names for nodes that have none."""
+"""Names for nodes that have none, and names for a terminal that cannot show them."""
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain, count
+from typing import TYPE_CHECKING
+from unicodedata import name as unicode_name
+from unicodedata import normalize
 
-from .value import Value
+if TYPE_CHECKING:
+    from .value import Value
 
 LOWERED, RAISED = "₀₁₂₃₄₅₆₇₈₉", "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _SUBSCRIPTS = str.maketrans("0123456789", LOWERED)
 _SUPERSCRIPTS = str.maketrans("0123456789", RAISED)
 _DIGITS = str.maketrans(LOWERED, "0123456789", "_")
+_IN_ASCII = {
+    "∂": "d", "−": "-", "×": "*", "·": "*", "⊙": "*", "√": "sqrt ", "→": "->", "←": "<-", "′": "'",
+    "ᵀ": "^T", "…": "...", "⋯": "...", "⋮": ":", "⋱": ":", "∞": "inf", "ŷ": "y_hat",
+}  # fmt: skip
 
 
 def subscript(*indices: int) -> str:
@@ -41,3 +50,22 @@ def automatic_names(
         else:
             names[node] = next(outputs if node is output else results)
     return names
+
+
+def printable(text: str) -> str:
+    """`text`, respelt where standard output has no such character, as in a pipe on Windows."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    if text.isascii() or encoding.lower().startswith("utf"):
+        return text
+    lacking = (c for c in set(text) if not c.encode(encoding, "ignore"))
+    return text.translate({ord(character): _in_ascii(character) for character in lacking})
+
+
+def _in_ascii(character: str) -> str:
+    words = unicode_name(character, "").split()
+    if character in _IN_ASCII:
+        return _IN_ASCII[character]
+    if words[:1] == ["GREEK"]:
+        return words[-1].lower() if character.islower() else words[-1].title()
+    plainer = normalize("NFKC", character).encode("ascii", "backslashreplace").decode()
+    return "^" * (character in RAISED) + plainer

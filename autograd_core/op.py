@@ -1,13 +1,18 @@
-"""`Op`: the one record that says everything about an operation."""
+"""`Op`: the one record that says everything about an operation. `ops.py` lists the records."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from math import nan
+from typing import Any, Literal
 
-from .errors import NumericError, to_float
+from .errors import NO_SUCH_NUMBER, NumericError, to_float
 
 Rule = Callable[..., Any]
+Form = Literal[
+    "function", "sum", "product", "fraction", "power", "sign", "root", "bars", "bare",
+    "weighted sum",
+]  # fmt: skip
 
 BUILT_IN: dict[str, Op] = {}
 CUSTOM: dict[str, Op] = {}  # what `define_op` last made under each name
@@ -22,27 +27,31 @@ class Op:
     as one list: `forward(operands)`, and `all_partials(out, operands)` for every slope.
 
     Rules are plain arithmetic. On floats they give gradients, on Values higher derivatives, and
-    on symbols the formulas in the pictures.
+    on symbols the formulas in the pictures. A rule may fail only if the op states a `domain`.
+
+    It is written with its `symbol`, in a `form` such as a fraction. An op that needs more than
+    that has `written_as(call, *operands)`, where `call(name, *arguments)` writes name(a, b).
     """
 
     def __init__(
         self,
         name: str,
+        description: str,
         forward: Rule,
         *partials: Rule,
         all_partials: Callable[..., Sequence[Any]] | None = None,
-        symbol: str = "",
         domain: str = "",
-        skips: Op | None = None,
+        symbol: str = "",
+        form: Form = "function",
+        written_as: Rule | None = None,
         table: dict[str, Op] = BUILT_IN,
     ) -> None:
-        self.name = name
-        self.forward = forward
-        self.partials = partials
-        self.all_partials = all_partials
-        self.symbol = symbol or name
+        self.name, self.__doc__ = name, description
+        self.forward, self.partials, self.all_partials = forward, partials, all_partials
+        self.is_unary, self.is_wide = len(partials) == 1, all_partials is not None
         self.domain = domain
-        self.skips = skips  # an op that is folded into this one, and so is left out of the graph
+        self.slopes = tuple(map(_or_nan, partials)) if domain else partials  # these never raise
+        self.symbol, self.form, self.written_as = symbol or name, form, written_as
         table[name] = self
 
     def __call__(self, *operands: Any) -> Any:
@@ -50,18 +59,22 @@ class Op:
         if self.partials and len(operands) != len(self.partials):
             raise TypeError(f"{self.name} takes {len(self.partials)}, not {len(operands)} operands")
         for operand in operands:
-            if hasattr(operand, "_apply"):
+            if type(operand) is not float and hasattr(operand, "_apply"):
                 return operand._apply(self, operands)
         numbers = [x if type(x) is float else to_float(x) for x in operands]
         try:
             return to_float(self.compute(numbers))
-        except (ArithmeticError, ValueError) as cause:
+        except NO_SUCH_NUMBER as cause:
             shown = ", ".join(f"{number:.6g}" for number in numbers)
             raise NumericError(f"{self.name}({shown}) has no finite value") from cause
 
     def compute(self, operands: Sequence[Any]) -> Any:
         """Run `forward`, with no checks and no node."""
-        return self.forward(operands) if self.all_partials else self.forward(*operands)
+        return self.forward(operands) if self.is_wide else self.forward(*operands)
+
+    @property
+    def is_built_in(self) -> bool:
+        return BUILT_IN.get(self.name) is self
 
     def __repr__(self) -> str:
         return f"<op {self.name}>"
@@ -71,10 +84,21 @@ class Op:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Rules are often lambdas, which cannot be pickled, so an op travels by name.
-        built_in = BUILT_IN.get(self.name) is self
-        if not built_in and CUSTOM.get(self.name) is not self:
+        if not self.is_built_in and CUSTOM.get(self.name) is not self:
             raise TypeError(f"cannot pickle the op {self.name!r}: it has since been redefined")
-        return _look_up, (self.name, built_in)
+        return _look_up, (self.name, self.is_built_in)
+
+
+def _or_nan(rule: Rule) -> Rule:
+    """A slope that does not exist is NaN. It spoils just the gradients that depend on it."""
+
+    def slope(*numbers: Any) -> Any:
+        try:
+            return rule(*numbers)
+        except NO_SUCH_NUMBER:
+            return nan
+
+    return slope
 
 
 def _look_up(name: str, built_in: bool) -> Op:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from .backward import Step, steps
 from .derivatives import gradients, require_values
+from .naming import printable
 from .value import Value
 
 
@@ -22,7 +23,7 @@ class Path(NamedTuple):
 
     def __repr__(self) -> str:
         route = " -> ".join(node.label or node.op or "leaf" for node in self.nodes)
-        return f"{route}: {self.product:.6g}"
+        return printable(f"{route}: {self.product:.6g}")
 
 
 class Paths:

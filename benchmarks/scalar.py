@@ -1,13 +1,15 @@
-"""Forward and backward passes in the eager engine, beside micrograd."""
+"""Forward and backward passes in the eager engine, beside micrograd and a plain engine."""
 
 import random
 import sys
 import tracemalloc
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import micrograd.engine
 import micrograd.nn
+from plain_engine import Plain
 from timing import duration, header, process, race, row
 
 from autograd_core import Value
@@ -40,6 +42,30 @@ def step(model, X, y):
         parameter.data -= 0.001 * parameter.grad
 
 
+def plain_step(layers, X, y):
+    """The same with no help from `nn`: each neuron is written out as a sum of products."""
+    loss = 0
+    for x, target in zip(X, y, strict=True):
+        for layer in layers:
+            x = [sum(w * x_i for w, x_i in zip(weights, x)) + b for weights, b in layer]  # noqa: B905
+            x = x if layer is layers[-1] else [z.relu() for z in x]
+        loss = loss + (x[0] - target) ** 2
+    loss.backward()
+    for layer in layers:
+        for weights, b in layer:
+            for parameter in (*weights, b):
+                parameter.data -= 1e-4 * parameter.grad
+                parameter.grad = 0.0
+
+
+def plain_layers(kind, sizes):
+    uniform = random.Random(0).uniform
+    return [
+        [([kind(uniform(-0.5, 0.5)) for _ in range(inputs)], kind(0.0)) for _ in range(outputs)]
+        for inputs, outputs in pairwise(sizes)
+    ]
+
+
 def bytes_per_node(kind):
     tracemalloc.start()
     y = chain(kind, 10_000)
@@ -70,6 +96,18 @@ def main():
     row(
         "Memory for each op of a chain", f"{ours:.0f} B", f"{theirs:.0f} B", f"{theirs / ours:.1f}×"
     )
+
+    header("Work", "gradwalk", "Plain engine", "Ratio")
+    work = {
+        "A mixed expression of 25 ops": [partial(mixed, kind) for kind in (Value, Plain)],
+        "A chain of 800 ops": [lambda k=k: chain(k, 800).backward() for k in (Value, Plain)],
+    }
+    for sizes, data in [([2, 4, 1], datasets.xor()), ([2, 16, 16, 1], datasets.moons(100))]:
+        name = f"Sums of products, {'-'.join(map(str, sizes))}, {len(data[0])} samples"
+        work[name] = [partial(plain_step, plain_layers(k, sizes), *data) for k in (Value, Plain)]
+    for name, rivals in work.items():
+        ours, theirs = race(*rivals, seconds=0.5)
+        row(name, duration(ours), duration(theirs), f"{theirs / ours:.2f}×")
 
     command = (
         Path(sys.executable).with_name("gradwalk"),

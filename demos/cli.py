@@ -71,6 +71,9 @@ def _parser() -> argparse.ArgumentParser:
     draw.add_argument(
         "--direction", default="LR", type=str.upper, help="LR (default), RL, TB or BT"
     )
+    draw.add_argument(
+        "--layout", default="gradwalk", choices=("gradwalk", "dot"), help="dot needs Graphviz"
+    )
     for command in (explain, draw):
         command.add_argument(
             "--depth", type=int, help="show only the nodes this near the output or focus"
@@ -114,6 +117,7 @@ def _draw(options: argparse.Namespace) -> None:
         focus=focus,
         depth=options.depth,
         digits=options.digits,
+        layout=options.layout,
     )
     print(f"Wrote {picture.save(options.output)}")
 
@@ -130,21 +134,15 @@ def _demo(options: argparse.Namespace) -> int:
 def _exercise(options: argparse.Namespace) -> None:
     from random import SystemRandom
 
-    from viz import exercises
+    from viz import exercises, save_exercises
 
     seed = SystemRandom().randrange(10**6) if options.seed is None else options.seed
-    sheets = exercises(options.count, options.level, seed)
     if options.output is None:
-        print(*sheets, sep="\n\n")
+        print(*exercises(options.count, options.level, seed), sep="\n\n")
         print(f"\nFor these and their keys as files, run this again with --seed {seed} -o FOLDER")
         return
-    folder, digits = Path(options.output), max(2, len(str(len(sheets))))
-    for number, sheet in enumerate(sheets, 1):
-        sheet.save(folder / f"problem-{number:0{digits}}.{options.format}")
-        sheet.key.save(folder / f"key-{number:0{digits}}.{options.format}")
-    print(f"Wrote {len(sheets)} problem-* and {len(sheets)} key-* files to {folder} (seed {seed})")
-    if older := len(list(folder.glob("problem-*"))) - len(sheets):
-        print(
-            f"The folder also holds {older} problem-* files from before, which are left as they "
-            "were."
-        )
+    sheets = save_exercises(options.output, options.count, options.level, seed, options.format)
+    print(
+        f"Wrote {len(sheets)} problem-* and {len(sheets)} key-* files to {options.output} "
+        f"(set {sheets[0].set_name}, seed {seed})"
+    )

@@ -58,7 +58,7 @@ def teach(name: str, folder: Path, seed: int) -> bool:
 
 def _write_index(reports: list[Report], path: Path) -> None:
     from nn.files import write_whole
-    from viz.web import page
+    from viz import page
 
     contents = "".join(
         f'<li><a href="#{n}">{n}</a>: {escape(summary)}</li>' for n, summary in LESSONS.items()

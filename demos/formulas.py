@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from autograd_core import FormulaError, NumericError, Value, parse
-from autograd_core.backward import topological_order
-from autograd_core.parser import spelling
-from autograd_core.tokens import NAME
+from autograd_core import Value, parse, parse_values, spelling, topological_order
 
 
 class Formula(NamedTuple):
@@ -25,7 +21,7 @@ class Formula(NamedTuple):
 
 
 def read_formula(text: str, words: Sequence[str], parameters: str) -> Formula:
-    leaves = _read_values(" ".join(words))
+    leaves = parse_values(" ".join(words))
     output = parse(text.strip(), leaves)
     order = topological_order(output)
     if unused := [name for name, leaf in leaves.items() if leaf not in order]:
@@ -37,23 +33,3 @@ def read_formula(text: str, words: Sequence[str], parameters: str) -> Formula:
         assert node is not None
         node.parameter = True
     return formula
-
-
-def _read_values(text: str) -> dict[str, Value]:
-    """`a=2 b=1`, however the shell split it: also `a = 2, b = 1/3`."""
-    before, *pieces = re.split(rf"(?:^|(?<=[\s,;]))({NAME})\s*=", text)
-    if before.strip():
-        raise ValueError(
-            f"expected a value such as x=2, not {before.strip()!r}; put the formula in quotes"
-        )
-    leaves = {}
-    for name, typed in zip(pieces[::2], pieces[1::2], strict=True):
-        if name in leaves:
-            raise ValueError(f"{name} is given twice")
-        if not typed.strip(" ,;"):
-            raise ValueError(f"{name} has no value: give it one, as in {name}=1")
-        try:
-            leaves[name] = Value(parse(typed.strip(" ,;").replace(";", ",")).data)
-        except (FormulaError, NumericError) as error:
-            raise ValueError(f"the value of {name} is not a number: {error}") from None
-    return leaves

@@ -12,12 +12,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from nn.files import write_whole
-from viz.blocks import Table
-from viz.notation import Math
-from viz.plain import plain
-from viz.plots import styled
-from viz.raster import gif
-from viz.web import html
+from viz import gif, html, plain, styled, text_table
 
 
 class Report:
@@ -43,7 +38,7 @@ class Report:
 
     def table(self, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
         cells = [[f"{c:.4g}" if isinstance(c, float) else str(c) for c in row] for row in rows]
-        table = Table(header, [[Math(cell, "") for cell in row] for row in cells])
+        table = text_table(header, cells)
         print(f"\n{plain([table])}")
         self.html.append(html([table]))
 

@@ -1,13 +1,14 @@
 """Neural nets made of Values.
 
-Read `layers.py`, `losses.py` and `optimizers.py` first. `eager.py` is the training loop.
+Read `layers.py`, `losses.py` and `optimizers.py` first. `training/eager.py` is the training loop.
 """
 
-from . import datasets
+from . import activations, checks, datasets, files, randomness
 from .compiled.recording import CompileError
+from .data import Table, as_row, read_samples
 from .dropout import Dropout
 from .evolution import EvolutionStrategies
-from .history import History
+from .history import History, Snapshot
 from .layers import MLP, Layer, Neuron
 from .losses import (
     binary_cross_entropy,
@@ -18,15 +19,21 @@ from .losses import (
     mse,
     one_hot,
 )
-from .module import Module
-from .optimizers import SGD, Adam, Optimizer, clip_gradients
+from .module import Module, mode
+from .optimizers import SGD, Adam, Optimizer, assign, clip_gradients
 from .probability import softmax
 from .storage import load, save
-from .training import fit
+from .training import Loss, Objective, fit
 
 __all__ = [
     "MLP", "SGD", "Adam", "CompileError", "Dropout", "EvolutionStrategies", "History", "Layer",
     "Module", "Neuron", "Optimizer", "binary_cross_entropy", "clip_gradients", "cross_entropy",
     "datasets", "fit", "kl_divergence", "l1_penalty", "l2_penalty", "load", "mse", "one_hot",
     "save", "softmax",
+]  # fmt: skip
+
+# For code that is built on the nets, as `viz` is.
+__all__ += [
+    "Loss", "Objective", "Snapshot", "Table", "activations", "as_row", "assign", "checks", "files",
+    "mode", "randomness", "read_samples",
 ]  # fmt: skip

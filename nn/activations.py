@@ -6,8 +6,7 @@ from collections.abc import Callable
 from math import sqrt
 from typing import TypeAlias
 
-from autograd_core import Value
-from autograd_core.op import BUILT_IN
+from autograd_core import BUILT_IN, Value
 
 Activation: TypeAlias = str | Callable[[Value], Value]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from numbers import Integral
 
-from autograd_core.errors import to_float
+from autograd_core import to_float
 
 
 def whole(name: str, number: object, least: int = 1) -> int:

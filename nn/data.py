@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
 from math import fsum, isfinite
 from typing import Any
 
-from autograd_core.value import number_of
+from autograd_core import number_of
 
 
 class Table:
     """Rows of equal length, kept in one flat buffer. A flat list is one column."""
 
-    def __init__(self, source: Any, name: str) -> None:
-        self.name = name
+    def __init__(self, source: Any, name: str, columns: Sequence[str] | None = None) -> None:
+        """With `columns`, a data frame is read in that order."""
+        source = by_name(source, columns, name)
+        self.name, self.columns = name, column_names(source)
         self.cells: Any
         if hasattr(source, "to_numpy"):
             source = source.to_numpy()
@@ -27,13 +29,14 @@ class Table:
             self.width = source.size // len(source)
             self.cells = memoryview(source.astype(float, order="C", copy=False).reshape(-1))
         else:
-            self._read_rows(source.tolist() if hasattr(source, "tolist") else source)
+            self._read_rows(source.tolist() if hasattr(source, "tolist") else source, columns)
 
-    def _read_rows(self, source: Any) -> None:
+    def _read_rows(self, source: Any, columns: Sequence[str] | None) -> None:
         if not is_list(source):
             raise TypeError(f"{self.name} must be a list of rows, not a {type(source).__name__}")
         rows = [
-            row if type(row) is list else list(row) if is_list(row) else [row] for row in source
+            row if type(row) is list else as_row(by_name(row, columns, self.name, is_row=True))
+            for row in source
         ]
         if not rows or not rows[0]:
             raise ValueError(f"{self.name} is empty")
@@ -73,12 +76,55 @@ class Table:
         return Table, (list(self), self.name)  # a memoryview cannot be pickled
 
 
-def read_samples(X: Any, y: Any, which: str = "") -> tuple[Table, Table]:
-    """Inputs and targets with as many rows each."""
-    inputs, targets = Table(X, f"{which}X"), Table(y, f"{which}y")
+def read_samples(
+    X: Any,
+    y: Any,
+    which: str = "",
+    names: tuple[Sequence[str] | None, Sequence[str] | None] = (None, None),
+) -> tuple[Table, Table]:
+    """Inputs and targets with as many rows each, and their columns in the order of `names`."""
+    inputs, targets = Table(X, f"{which}X", names[0]), Table(y, f"{which}y", names[1])
     if len(inputs) != len(targets):
         raise ValueError(f"{which}X has {len(inputs)} rows, but {which}y has {len(targets)}")
+    if hasattr(X, "loc") and hasattr(y, "loc") and not X.index.equals(y.index):
+        raise ValueError(
+            f"{which}X and {which}y have different indexes, so their rows may not belong together: "
+            "give y.loc[X.index] to match them by index, or y.to_numpy() to match them by position"
+        )
     return inputs, targets
+
+
+def column_names(source: Any) -> tuple[str, ...] | None:
+    """The names of a data frame's columns, if it has any."""
+    columns = getattr(source, "columns", None)
+    return None if columns is None else tuple(map(str, columns))
+
+
+def by_name(source: Any, wanted: Sequence[str] | None, name: str, is_row: bool = False) -> Any:
+    """A data frame, or one row of one, with its columns in the order `wanted`."""
+    if not wanted or not hasattr(source, "to_numpy"):
+        return source
+    labels = getattr(source, "index" if is_row else "columns", None)
+    if labels is None or (given := list(map(str, labels))) == list(wanted):
+        return source
+    if sorted(given) == sorted(set(wanted)):
+        return source[[labels[given.index(column)] for column in wanted]]
+    if _are_positions(given) or _are_positions(wanted):
+        return source
+    raise ValueError(
+        f"{name} has the columns {', '.join(given):.200}, but the model was fitted on "
+        f"{', '.join(wanted):.200}: rename them, or give .to_numpy() to read them by position"
+    )
+
+
+def _are_positions(names: Sequence[str]) -> bool:
+    """Whether these are just the numbers that pandas gives to columns with no names."""
+    return list(names) == list(map(str, range(len(names))))
+
+
+def as_row(x: Any) -> list[Any]:
+    """One sample as a list. A single number is a sample with one input."""
+    return list(x) if is_list(x) else [x]
 
 
 def is_list(thing: object) -> bool:

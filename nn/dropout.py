@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from autograd_core.op import Op
+from autograd_core import Op
 
 from .checks import fraction
 from .module import Module
@@ -13,6 +13,7 @@ from .randomness import Seed, first_ticket, generator, uniform
 
 survives = Op(
     "survives",
+    "1 for a value that dropout lets through, and otherwise 0",
     lambda ticket, rate: 1.0 if uniform(int(ticket)) >= rate else 0.0,
     lambda out, ticket, rate: 0.0,
     lambda out, ticket, rate: 0.0,

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from autograd_core import Value
-from autograd_core.value import Operand, number_of
+from autograd_core import Operand, Value, number_of
 
 from .checks import positive, whole
 from .optimizers import SGD, assign

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from stat import S_IMODE
 from typing import TypeAlias
 
 FilePath: TypeAlias = str | os.PathLike[str]
@@ -16,7 +16,13 @@ def write_whole(path: FilePath, content: bytes) -> None:
     if target.is_dir():
         raise IsADirectoryError(f"{path} is a folder: give the name of a file")
     target.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=target.parent) as folder:
-        draft = Path(folder, "draft")
+    # Not from tempfile, whose files and folders are for their owner alone.
+    draft = target.with_name(f".draft-{os.urandom(8).hex()}")
+    try:
+        draft.touch(0o600 if target.exists() else 0o666, exist_ok=False)
         draft.write_bytes(content)
+        if target.exists():
+            draft.chmod(S_IMODE(target.stat().st_mode))
         draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -8,13 +8,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from autograd_core import Value, affine
-from autograd_core.errors import to_float
+from autograd_core import Value, affine, to_float
 from autograd_core.naming import subscript, superscript
 
 from .activations import ACTIVATIONS, Activation, checked, name_of, weight_range
 from .checks import fraction, whole
-from .data import Table
+from .data import Table, as_row
 from .dropout import Dropout
 from .module import Module
 from .probability import softmax
@@ -37,7 +36,11 @@ class Neuron(Module):
         layer = superscript(place[0]) if place[0] else ""
         row = place[1:] if place[1] else ()
         self.w = [
-            Value(random.uniform(-limit, limit), f"w{layer}{subscript(*row, i)}", parameter=True)
+            Value(
+                random.uniform(-limit, limit),
+                f"w{layer}{subscript(*row, i)}",
+                parameter=True,
+            )
             for i in range(1, inputs + 1)
         ]
         suffix = layer + (subscript(*row) if row else "")
@@ -50,6 +53,9 @@ class Neuron(Module):
         a = (ACTIVATIONS[g] if isinstance(g, str) else g)(z)
         z.label, a.label = self.z_name, self.a_name
         return a
+
+    def _is_weight(self, held: Value) -> bool:
+        return any(held is weight for weight in (*self.w, self.b))
 
     def __repr__(self) -> str:
         return f"Neuron({len(self.w)}, {name_of(self.activation)!r})"
@@ -162,17 +168,12 @@ class MLP(Module):
         )
 
     def forward(self, x: Any) -> Any:
+        is_hidden = False
         for layer in self.layers:
-            if self.dropout and layer is not self.layers[0]:
-                x = self.dropout.forward(x)
-            x = layer.forward(x)
+            x = layer.forward(self.dropout.forward(x) if is_hidden and self.dropout else x)
+            is_hidden = True
         return x[0] if len(x) == 1 else x
 
     def __repr__(self) -> str:
         parts = [*self.layers, self.dropout] if self.dropout else self.layers
         return f"MLP({', '.join(map(repr, parts))})"
-
-
-def as_row(x: Any) -> list[Any]:
-    """One sample as a list. A single number is a sample with one input."""
-    return list(x) if isinstance(x, Iterable) and getattr(x, "shape", None) != () else [x]

@@ -5,19 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from autograd_core import NumericError, Value, ops, total
-from autograd_core.derivatives import operands_as_seen
-from autograd_core.errors import to_float
-from autograd_core.op import Op
-from autograd_core.value import Operand, number_of
+from autograd_core import Operand, StandIn, Value, number_of, to_float, total
 
 from .probability import (
     at_most,
     bce_of_logits,
     cross_entropy_of_logits,
     equals,
+    log_odds,
+    made_by,
     softmax_entry,
-    surprise,
+    surprise_at,
 )
 
 _LABELS = "labels are 0 and 1, so turn -1 and +1 into those with (y + 1) / 2"
@@ -37,11 +35,11 @@ def binary_cross_entropy(probabilities: Any, targets: Any) -> Value:
     terms = []
     for p, y in _pairs(probabilities, targets):
         require_probability(y, "a target", _LABELS)
-        if (z := _log_odds(p)) is not None:
+        if isinstance(p, StandIn) and (z := log_odds(p)) is not None:
             terms.append(bce_of_logits(z, y))
         else:
             require_probability(p, "a prediction", _SIGMOID)
-            terms.append(_surprise(p, y) + _surprise(1 - p, 1 - y))
+            terms.append(_surprises([p, 1 - p], [y, 1 - y]))
     return _mean(terms)
 
 
@@ -57,8 +55,7 @@ def cross_entropy(probabilities: Iterable[Operand], target: Any) -> Value:
     if logits := _logits_of_whole_softmax(predicted):
         return _as_value(cross_entropy_of_logits(*logits, *wanted))
     _require_distribution(predicted, "the predictions", _SOFTMAX)
-    terms = [(p, y) for p, y in zip(predicted, wanted, strict=True) if isinstance(y, Value) or y]
-    return _sum([_surprise(p, y) for p, y in terms])
+    return _surprises(predicted, wanted)
 
 
 def kl_divergence(observed: Iterable[Operand], model: Iterable[Operand]) -> Value:
@@ -111,51 +108,30 @@ def _require_distribution(numbers: Sequence[Any], what: str, remedy: str) -> Non
 
 
 def _ordered(low: Operand, high: Operand) -> bool:
-    try:
-        at_most(low, high)
-    except NumericError:
-        return False
+    if not isinstance(low, StandIn) and not isinstance(high, StandIn):
+        return number_of(low) <= number_of(high)
+    at_most(low, high)  # recorded, so that a compiled run makes the test on each row
     return True
 
 
-def _made_by(p: Operand, op: Op) -> list[Any]:
-    """The operands of `p` if `op` made it, and otherwise none."""
-    return operands_as_seen(p) if isinstance(p, Value) and p._op is op else []
-
-
 def _logits_of_whole_softmax(probabilities: Sequence[Operand]) -> list[Any]:
-    """The logits, if these are all the entries of one softmax, in order."""
+    """The logits, if these are all the entries of one softmax that is being recorded, in order."""
     shared = None
     for position, p in enumerate(probabilities):
-        if not (isinstance(p, Value) and p._op is softmax_entry):
+        if not isinstance(p, StandIn) or not (made := made_by(p, softmax_entry)):
             return []
-        index, *logits = p.operands
+        index, *logits = made
         these = [id(z) if isinstance(z, Value) else (z,) for z in logits]
         if index != position or these != (shared or these) or len(these) != len(probabilities):
             return []
         shared = these
-    return _made_by(probabilities[0], softmax_entry)[1:]
+    return logits
 
 
-def _log_odds(p: Operand) -> Any:
-    """The z with p = σ(z), if it can be had from the graph behind `p`, and otherwise None."""
-    if made := _made_by(p, ops.sigmoid):
-        return made[0]
-    if (made := _made_by(p, ops.sub)) and type(made[0]) is float and made[0] == 1:
-        z = _log_odds(made[1])
-        return None if z is None else -z
-    if len(made := _made_by(p, softmax_entry)) > 2:
-        index, *others = made
-        own = others.pop(int(index))
-        first_of_others = [1.0] + [0.0] * (len(others) - 1)
-        return own - others[0] - cross_entropy_of_logits(*others, *first_of_others)
-    return None
-
-
-def _surprise(p: Operand, y: Operand) -> Any:
-    """−y ln p."""
-    z = _log_odds(p)
-    return surprise(p, y) if z is None else y * ops.softplus(-z)
+def _surprises(probabilities: Sequence[Operand], weights: Sequence[Operand]) -> Value:
+    """−Σ y ln p, without the terms whose y is the constant 0."""
+    pairs = zip(probabilities, weights, strict=True)
+    return _sum([surprise_at(p, y) for p, y in pairs if isinstance(y, Value) or y])
 
 
 def _entries(thing: Any) -> list[Any] | None:

@@ -2,45 +2,61 @@
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from types import SimpleNamespace
-from typing import Any, Self
+from contextvars import ContextVar
+from typing import Any, ClassVar, Self
 
-from autograd_core import Value
+from autograd_core import Value, topological_order
 
+from .data import by_name
 from .datum import Datum
+from .parts import parts_of
+
+# What `mode` has set, by the module's id. Each thread has its own, so none disturbs another.
+_modes: ContextVar[dict[int, bool] | None] = ContextVar("modes", default=None)
 
 
 class Module:
     """Define `forward(x)`. The parameters are the leaf Values among the attributes, at any depth
-    of lists, tuples, dicts, object arrays and sub-modules.
+    of lists, tuples, dicts, object arrays, your own objects and sub-modules.
 
     Set `pure = True` if `forward` depends on nothing but its input and the parameters. `fit` and
     `predict` may then compile it.
     """
 
     pure = False
-    training = True
+    input_names: tuple[str, ...] | None = None  # the columns of the data frame it was fitted on
+    output_names: tuple[str, ...] | None = None
+    _may_hold_results = False  # as it may once `forward` has run
+    _predict: ClassVar[Callable[..., list[Any]]]  # nn.training supplies it, with its two engines
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if cls.__module__.startswith("nn."):
+            _BUILT_IN.add(cls)
 
     def forward(self, x: Any) -> Any:
         raise NotImplementedError(f"{type(self).__name__} needs a method forward(self, x)")
 
     def __call__(self, *inputs: Any) -> Any:
+        if not self._may_hold_results and not (found := Contents(self)).lost_weights():
+            for module in found.modules():
+                module._may_hold_results = True
+        if self.input_names and len(inputs) == 1:
+            return self.forward(by_name(inputs[0], self.input_names, "x", is_row=True))
         return self.forward(*inputs)
 
     def parameters(self) -> list[Value]:
         """Every parameter, once each."""
-        found: dict[object, Value] = {}
-        _search([self], found, {})
-        return list(found.values())
+        found = Contents(self)
+        if found.computed and (lost := found.lost_weights()):
+            raise not_a_leaf(lost[0], f"this {type(self).__name__} holds")
+        return list(found.leaves.values())
 
     def modules(self) -> list[Module]:
         """This module and all those inside it, once each."""
-        seen: dict[int, Any] = {}
-        _search([self], {}, seen)
-        return [item for item in seen.values() if isinstance(item, Module)]
+        return Contents(self).modules()
 
     def zero_grad(self) -> None:
         for parameter in self.parameters():
@@ -51,6 +67,18 @@ class Module:
         for parameter in self.parameters():
             parameter.frozen = frozen
         return self
+
+    @property
+    def training(self) -> bool:
+        """Whether dropout is on."""
+        return bool((_modes.get() or {}).get(id(self), vars(self).get("training", True)))
+
+    @training.setter
+    def training(self, training: bool) -> None:
+        if id(self) in (modes := _modes.get() or {}):
+            modes[id(self)] = training
+        else:
+            vars(self)["training"] = training
 
     def train(self, training: bool = True) -> Self:
         """Turn dropout on."""
@@ -64,50 +92,78 @@ class Module:
 
     def predict(self, X: Any, engine: str = "auto") -> list[Any]:
         """The outputs for each row of `X` as floats, with dropout off."""
-        from .prediction import predict  # the engines are built on Module
+        return Module._predict(self, X, engine)
 
-        return predict(self, X, engine)
+    def _is_weight(self, held: Value) -> bool:
+        """Whether this computed Value was surely not left here by `forward`."""
+        return not self._may_hold_results
 
 
 @contextmanager
 def mode(model: Module, training: bool) -> Iterator[None]:
-    """Train or evaluate inside the block, then put each module back as it was."""
-    before = [(module, module.training) for module in model.modules()]
-    for module, _ in before:
-        module.training = training
+    """Train or evaluate inside the block. The model itself is not changed."""
+    modules = model.modules()  # kept alive, so that no id is used again
+    token = _modes.set((_modes.get() or {}) | dict.fromkeys(map(id, modules), training))
     try:
         yield
     finally:
-        for module, was_training in before:
-            module.training = was_training
+        _modes.reset(token)
 
 
-def parts_of(holder: Any) -> Mapping[Any, Any]:
-    """What a module or a container holds, by name or position. Anything else holds nothing."""
-    if isinstance(holder, Module | SimpleNamespace):
-        return vars(holder)
-    if isinstance(holder, list | tuple | deque) or getattr(holder, "dtype", None) == "object":
-        return dict(enumerate(holder))
-    return holder if isinstance(holder, dict) else {}
+def not_a_leaf(weight: Value, holder: str) -> ValueError:
+    return ValueError(
+        f"{holder} a weight that is not a leaf but the result of {weight.op}, so it cannot be "
+        "trained. Compute the number first, as in Value(1.0 * 0.1), and change it with "
+        "w.data -= step. Keep a constant as a plain number, and do other arithmetic in forward"
+    )
 
 
-def _search(items: Iterable[Any], parameters: dict[object, Value], seen: dict[int, Any]) -> None:
-    """Gather the parameters, and each container and module that is passed on the way."""
-    for item in items:
-        kind = type(item)
-        if kind is Value:
-            if item._op is None:
-                parameters[item] = item
-        elif kind in _ATOMS or (key := id(item)) in seen:
-            continue
-        elif kind is list or isinstance(item, Module):
-            seen[key] = item
-            _search(item if kind is list else item.__dict__.values(), parameters, seen)
-        elif parts := parts_of(item):
-            seen[key] = item
-            _search(parts.values(), parameters, seen)
-        elif isinstance(item, Value) and item._op is None and not isinstance(item, Datum):
-            parameters[key] = item  # a probe in a recording refuses to be hashed
+class Contents:
+    """All that a module holds, at any depth."""
+
+    def __init__(self, module: Module) -> None:
+        self.leaves: dict[object, Value] = {}
+        self.computed: list[tuple[Value, Module]] = []  # each with the module that holds it
+        self._seen: dict[int, Any] = {}
+        self._search([module], module, 0)
+
+    def modules(self) -> list[Module]:
+        return [item for item in self._seen.values() if isinstance(item, Module)]
+
+    def lost_weights(self) -> list[Value]:
+        """Weights such as `Value(1.0) * 0.1`, which no optimizer would ever hear of."""
+        return [
+            value
+            for value, holder in self.computed
+            if holder._is_weight(value)
+            and not any(n in self.leaves or isinstance(n, Datum) for n in topological_order(value))
+        ]
+
+    def _search(self, items: Iterable[Any], holder: Module, depth: int) -> None:
+        seen, leaves = self._seen, self.leaves
+        for item in items:
+            kind = type(item)
+            if kind is Value and item.operation is None:
+                leaves[item] = item
+            elif kind in _ATOMS or (key := id(item)) in seen:
+                continue
+            elif kind is list:
+                seen[key] = item
+                self._search(item, holder, depth)
+            elif kind in _BUILT_IN:  # the usual case, which has no class attributes
+                seen[key] = item
+                self._search(item.__dict__.values(), item, 0)
+            elif not isinstance(item, Value):
+                is_module = isinstance(item, Module)
+                parts, below = parts_of(item, is_module, depth)
+                if parts or is_module:
+                    seen[key] = item
+                    self._search(parts.values(), item if is_module else holder, below)
+            elif item.operation is None and not isinstance(item, Datum):
+                leaves[key] = item  # a probe in a recording refuses to be hashed
+            elif kind is Value:
+                self.computed.append((item, holder))
 
 
+_BUILT_IN: set[type] = set()
 _ATOMS = frozenset({str, bool, int, float, type(None)})

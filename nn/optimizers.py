@@ -10,6 +10,7 @@ from itertools import repeat
 from autograd_core import NumericError, Value
 
 from .checks import fraction, non_negative, positive
+from .module import not_a_leaf
 
 Triple = tuple[float, float, float]
 
@@ -27,6 +28,9 @@ class Optimizer:
         self.parameters = list(dict.fromkeys(parameters))
         if not self.parameters or not all(isinstance(p, Value) for p in self.parameters):
             raise ValueError("an optimizer needs one or more Values, such as model.parameters()")
+        for parameter in self.parameters:
+            if parameter.op:
+                raise not_a_leaf(parameter, "the optimizer was given")
         self.lr = non_negative("lr", lr)
         self.steps = 0
         self.first = [0.0] * len(self.parameters)
@@ -120,6 +124,11 @@ def clip_gradients(parameters: Iterable[Value], max_norm: float) -> float:
 def shrinkage(length: float, limit: float) -> float:
     """The factor that brings a vector of this length within `limit`."""
     return limit / length if length > limit else 1.0
+
+
+def exploded(cost: float, first_cost: float) -> bool:
+    """Whether a run has diverged. Waiting for an overflow would let a short run pass as fine."""
+    return not abs(cost) <= 1e20 * max(abs(first_cost), 1.0)
 
 
 def assign(parameters: Iterable[Value], numbers: Iterable[float], field: str = "data") -> None:

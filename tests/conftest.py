@@ -22,6 +22,16 @@ def pdflatex():
     return need("pdflatex")
 
 
+@pytest.fixture
+def dot():
+    return need("dot")
+
+
+@pytest.fixture
+def cmark_gfm():
+    return need("cmark-gfm")
+
+
 @pytest.fixture(scope="module")
 def browser():
     from playwright.sync_api import sync_playwright

@@ -1,25 +1,90 @@
+"""Imports run one way, and a package uses only the public names of another."""
+
 import ast
 import sys
+from graphlib import TopologicalSorter
+from importlib import import_module
+from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
 
-PACKAGES = ["autograd_core", "nn", "viz", "demos"]
+ROOT = Path(__file__).parents[1]
+# Each may import from those before it. A package's loose files go by the package's own name.
+ORDER = """
+    autograd_core autograd_core.formulas
+    nn nn.storage nn.compiled nn.training
+    viz viz.text viz.canvas viz.formats viz.documents viz.graph viz.network
+    viz.training viz.homework
+    demos demos.lessons
+""".split()  # noqa: SIM905
+FILES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts): ast.parse(path.read_bytes())
+    for package in ("autograd_core", "nn", "viz", "demos")
+    for path in sorted((ROOT / package).rglob("*.py"))
+}
 
 
-def imports(package):
-    for path in (Path(__file__).parents[1] / package).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.Import):
-                yield from (alias.name.split(".")[0] for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and not node.level:
-                yield node.module.split(".")[0]
+def statements(tree, for_types):
+    for node in ast.iter_child_nodes(tree):
+        if for_types or not (isinstance(node, ast.If) and "TYPE_CHECKING" in ast.dump(node.test)):
+            yield node
+            yield from statements(node, for_types)
 
 
-@pytest.mark.parametrize("level", range(3))
-def test_imports_run_one_way(level):
-    assert set(imports(PACKAGES[level])).isdisjoint(PACKAGES[level + 1 :])
+def imports(file, for_types=True):
+    """(module, name) for each import, those inside functions too."""
+    for node in statements(FILES[file], for_types):
+        if isinstance(node, ast.Import):
+            yield from ((alias.name, "") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), file.rpartition(".")[0])
+            for alias in node.names:
+                whole = f"{module}.{alias.name}"
+                yield (whole, "") if whole in FILES else (module, alias.name)
+
+
+def package_of(module):
+    return module.partition(".")[0]
+
+
+def rank(module):
+    return max(i for i, folder in enumerate(ORDER) if f"{module}.".startswith(f"{folder}."))
+
+
+@pytest.mark.parametrize("file", [f for f in FILES if f.partition(".")[2] != "__init__"])
+def test_a_file_imports_only_public_names_from_below(file):
+    for module, name in imports(file):
+        if (package := package_of(module)) not in ORDER:
+            continue
+        assert rank(module) <= rank(file), module
+        if package != package_of(file):
+            public = module.split(".")[1] if "." in module else name
+            assert not public or public in import_module(package).__all__, (module, name)
+        assert not name.startswith("_")
+
+
+@pytest.mark.parametrize("package", ["nn", "viz", "demos"])
+def test_no_package_reads_a_private_field_of_another(package):
+    def names(file):
+        for node in ast.walk(FILES[file]):
+            yield getattr(node, "name", None)
+            if isinstance(getattr(node, "ctx", None), ast.Store):
+                yield getattr(node, "attr", None) or getattr(node, "id", None)
+
+    files = [file for file in FILES if package_of(file) == package]
+    own = {name for file in files for name in names(file)}
+    used = {n.attr for f in files for n in ast.walk(FILES[f]) if isinstance(n, ast.Attribute)}
+    ours = {name for f in FILES if package_of(f) != package for name in names(f)}
+    assert not {name for name in used & ours - own if name[0] == "_" and name[1] != "_"}
+
+
+def test_no_files_import_each_other_in_a_circle():
+    needs = {file: {m for m, _ in imports(file, for_types=False) if m in FILES} for file in FILES}
+    assert len(list(TopologicalSorter(needs).static_order())) == len(FILES)
 
 
 def test_the_engine_needs_only_the_standard_library():
-    assert set(imports("autograd_core")) <= sys.stdlib_module_names
+    files = [file for file in FILES if package_of(file) == "autograd_core"]
+    used = {package_of(module) for file in files for module, _ in imports(file)}
+    assert used - {"autograd_core"} <= sys.stdlib_module_names

@@ -3,43 +3,64 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from . import palette
+from .limits import TooLargeError
+
 if TYPE_CHECKING:
-    from .diagnosis import diagnose
-    from .explanation import explain
-    from .graph_picture import draw
-    from .network_explanation import explain_network
-    from .network_picture import draw_network
-    from .picture import side_by_side
-    from .plots import plot_activations, plot_boundary, plot_fit, plot_loss, plot_points
-    from .problems import exercises
-    from .record import TooLargeError
-    from .training_replay import replay
-    from .worksheets import worksheet
+    from .documents.picture import side_by_side
+    from .formats.plain import plain
+    from .formats.raster import gif
+    from .formats.web import html, page
+    from .graph.drawing import draw
+    from .graph.explaining import explain
+    from .homework.problems import exercises, save_exercises
+    from .homework.worksheets import worksheet
+    from .network.drawing import draw_network
+    from .network.explaining import explain_network
+    from .text.blocks import text_table
+    from .training.diagnosis import diagnose
+    from .training.plots import (
+        plot_activations,
+        plot_boundary,
+        plot_fit,
+        plot_loss,
+        plot_points,
+        styled,
+    )
+    from .training.replay import replay
 
 __all__ = [
     "TooLargeError", "diagnose", "draw", "draw_network", "exercises", "explain", "explain_network",
     "plot_activations", "plot_boundary", "plot_fit", "plot_loss", "plot_points", "replay",
-    "side_by_side", "worksheet",
+    "save_exercises", "side_by_side", "worksheet",
 ]  # fmt: skip
 
+# For pages and figures of your own in the same look, as the lessons make.
+__all__ += ["gif", "html", "page", "palette", "plain", "styled", "text_table"]
+
 _HOMES = {
-    "TooLargeError": "record",
-    "diagnose": "diagnosis",
-    "draw": "graph_picture",
-    "draw_network": "network_picture",
-    "exercises": "problems",
-    "explain": "explanation",
-    "explain_network": "network_explanation",
-    "replay": "training_replay",
-    "side_by_side": "picture",
-    "worksheet": "worksheets",
+    "documents.picture": "side_by_side",
+    "formats.plain": "plain",
+    "formats.raster": "gif",
+    "formats.web": "html page",
+    "graph.drawing": "draw",
+    "graph.explaining": "explain",
+    "homework.problems": "exercises save_exercises",
+    "homework.worksheets": "worksheet",
+    "network.drawing": "draw_network",
+    "network.explaining": "explain_network",
+    "text.blocks": "text_table",
+    "training.diagnosis": "diagnose",
+    "training.plots": "plot_activations plot_boundary plot_fit plot_loss plot_points styled",
+    "training.replay": "replay",
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module 'viz' has no attribute {name!r}")
-    return getattr(import_module(f".{_HOMES.get(name, 'plots')}", __name__), name)
+    for home, names in _HOMES.items():
+        if name in names.split():
+            return getattr(import_module(f".{home}", __name__), name)
+    raise AttributeError(f"module 'viz' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

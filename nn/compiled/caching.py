@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from numba import njit
+from numba import config, njit
+from numba.core import event
 from numba.core.caching import FunctionCache
 
 import autograd_core
 
+from .recording import CompileError
 from .vectors import OPTIONS
 
 
@@ -20,7 +24,40 @@ class _QuickCache(FunctionCache):  # type: ignore[misc]
     time, and these kernels, which use nothing of its runtime, do not need it."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        return self._load_overload(signature, context)
+        try:
+            return self._load_overload(signature, context)
+        except Exception:  # a damaged file: forget it, so that the kernel is compiled and saved
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        with suppress(Exception):  # a full disk only costs the next process a compile
+            super().save_overload(signature, result)
+
+
+class _Gate(event.Listener):  # type: ignore[misc]
+    def __init__(self, allowed: bool) -> None:
+        self.allowed, self.announced = allowed, False
+
+    def on_start(self, _: Any) -> None:
+        if not self.allowed:
+            raise CompileError("the kernels are not cached, and this run is too short to wait")
+        if not self.announced:
+            self.announced = True
+            print("gradwalk is compiling its kernels: 10 to 20 s, just this once.", file=sys.stderr)
+
+    def on_end(self, _: Any) -> None:
+        """Numba requires this method."""
+
+
+@contextmanager
+def loading_kernels(may_compile: bool) -> Iterator[None]:
+    """If a kernel that is called in this block is not in the cache, say so, or else refuse."""
+    if config.DISABLE_JIT:
+        raise CompileError("NUMBA_DISABLE_JIT is set")
+    with event.install_listener("numba:compile", _Gate(may_compile)):
+        yield
 
 
 def cached(function: Any) -> Any:

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 from autograd_core import ops
 
-from ..job import exploded
-from ..optimizers import SGD, Adam, shrinkage
+from ..optimizers import SGD, Adam, exploded, shrinkage
 from ..randomness import shuffle
 from .caching import cached
 from .rules import compiled

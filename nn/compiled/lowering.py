@@ -7,13 +7,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from autograd_core import ops
-from autograd_core.op import Op
+from autograd_core import Op, ops
 
 from .recording import Node, Recording
 
-# It adds nothing to a value, and in the backward pass hands `a` the slope that it was given.
-carry = Op("carry", lambda a, slope: 0.0, lambda out, a, slope: slope, lambda out, a, slope: 0.0)
+carry = Op(
+    "carry",
+    "0, with the slope that it is given",
+    lambda a, slope: 0.0,
+    lambda out, a, slope: slope,
+    lambda out, a, slope: 0.0,
+)
 
 
 class Dense(NamedTuple):
@@ -34,10 +38,9 @@ def lower(
     recording: Recording, parameters: Sequence[Node], wanted: Sequence[Node], results: list[Any]
 ) -> Lowered:
     """`wanted` are the parameters whose gradients are needed."""
-    written = recording.nodes
+    written = recording.start_lowering()
     layers = _find_layers(written, set(parameters))
     carrying = _between(written, wanted, results)
-    recording.nodes, recording.through_wide_ops = [], True
     for node in written:
         if node.op and node.op.all_partials and node not in layers:
             _open_up(recording, node, carrying)

@@ -4,13 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, ClassVar, NoReturn
+from threading import RLock, get_ident
+from typing import Any, ClassVar
 
-from autograd_core import Value, ops
-from autograd_core.backward import topological_order
-from autograd_core.custom import FloatOnlyError
-from autograd_core.errors import to_float
-from autograd_core.op import Op
+from autograd_core import (
+    FloatOnlyError,
+    NoNumberError,
+    Op,
+    StandIn,
+    Value,
+    ops,
+    to_float,
+    topological_order,
+)
+
+from ..datum import Datum
+
+_one_at_a_time = RLock()  # a recording borrows the model's own parameters
 
 
 class CompileError(RuntimeError):
@@ -29,32 +39,62 @@ class Node:
         self.op, self.operands, self.flows = op, operands, flows
 
 
-def _trap(what: str) -> Any:
-    def refuse(probe: Probe, *arguments: object) -> NoReturn:
-        probe.recording.refusal = CompileError(
-            f"the model or the loss {what}, so one recording would not hold for every sample"
-        )
+def _refusal(what: str) -> CompileError:
+    return CompileError(
+        f"the model or the loss {what}, so one recording would not hold for every sample"
+    )
+
+
+def _trap(what: str, usual: Any) -> Any:
+    """A method that refuses. To any other thread, a borrowed parameter acts as `usual`."""
+
+    def refuse(probe: Probe, *arguments: object) -> Any:
+        if probe.recording.thread != get_ident():
+            return usual(probe, *arguments)
+        probe.recording.refusal = _refusal(what)
         raise probe.recording.refusal
 
     return refuse
 
 
-class Probe(Value):
+def _trapped_field(name: str, reading: str) -> Any:
+    slot = vars(Value)[name]
+    return property(_trap(reading, slot.__get__), _trap(f"sets .{name}", slot.__set__))
+
+
+_BRANCHES = "branches on a value, or compares one"
+_INDEXES = "uses a value as an index (nn.one_hot does compile)"
+
+
+class Probe(StandIn):
     """Stands in for a Value during a recording, and refuses to tell its number."""
 
     __slots__ = ()
     recording: ClassVar[Recording]
 
-    data: Any = property(_trap("reads .data"), _trap("sets .data"))
-    grad: Any = property(_trap("reads .grad"), _trap("sets .grad"))
-    _a: Any = property(_trap("walks the graph, or uses a Value computed before the call"))
-    __lt__ = __le__ = __gt__ = __ge__ = __bool__ = _trap("branches on a value, or compares one")
-    __eq__ = __ne__ = _trap("compares a Value with == or !=")
-    __int__ = __index__ = _trap("uses a value as an index (nn.one_hot does compile)")
-    __hash__ = _trap("hashes a Value")
+    grad: Any = _trapped_field("grad", "reads .grad")
+    left: Any = _trapped_field("left", "walks the graph, or uses a Value computed before the call")
+    __lt__, __le__ = _trap(_BRANCHES, Value.__lt__), _trap(_BRANCHES, Value.__le__)
+    __gt__, __ge__ = _trap(_BRANCHES, Value.__gt__), _trap(_BRANCHES, Value.__ge__)
+    __bool__ = _trap(_BRANCHES, Value.__bool__)
+    __eq__ = _trap("compares a Value with == or !=", Value.__eq__)
+    __int__ = __index__ = _trap(_INDEXES, Value.__int__)
+    __hash__ = _trap("hashes a Value", Value.__hash__)
+
+    def _read_data(self) -> Any:
+        if self.recording.thread != get_ident():
+            return vars(Value)["data"].__get__(self)
+        self.recording.peeks += 1
+        raise NoNumberError(self)
+
+    data: Any = property(_read_data, _trapped_field("data", "").fset)
+
+    def take_over(self, op: Op, operands: Sequence[Any]) -> Any:
+        self.recording.peeks -= 1  # it was only the engine that asked
+        return self.recording.emit(op, operands)
 
     @property
-    def _op(self) -> Op | None:  # type: ignore[override]
+    def operation(self) -> Op | None:  # type: ignore[override]
         node: Node = self.recording.node_of(self)
         return node.op
 
@@ -67,9 +107,6 @@ class Probe(Value):
     def detach(self) -> Any:
         return self.recording.emit(ops.identity, [self], flows=(False,))
 
-    def _apply(self, op: Op, operands: Sequence[Any]) -> Any:
-        return self.recording.emit(op, operands)
-
 
 class Recording:
     """The nodes in the order they were made, even unused ones: they can fail all the same."""
@@ -77,24 +114,35 @@ class Recording:
     def __init__(self) -> None:
         self.nodes: list[Node] = []
         self.refusal: CompileError | None = None
-        self.through_wide_ops = False
+        self.peeks = 0  # how often the user's code has asked for a number
+        self.thread = get_ident()
+        self._through_wide_ops = False
         self._kind = type("Probe", (Probe,), {"__slots__": (), "recording": self})
+        self._source_kind = type("Probe", (self._kind, Datum), {"__slots__": ()})  # no parameter
         self._nodes: dict[int, Node] = {}
         self._probes: dict[Node, Value] = {}
         self._known: dict[tuple[Any, ...], Value] = {}
 
     def source(self) -> Any:
         """A probe for a number that differs from row to row."""
-        return self._register(Node(None, (), ()), Value(0.0))
+        probe = self._register(Node(None, (), ()), Value(0.0))
+        probe.__class__ = self._source_kind
+        return probe
 
     def _register(self, node: Node, probe: Value) -> Value:
-        probe.__class__ = self._kind
         self._nodes[id(probe)], self._probes[node] = node, probe
+        probe.__class__ = self._kind
         return probe
+
+    def start_lowering(self) -> list[Node]:
+        """Hand over the nodes so far. From now on, a wide op is recorded as its own arithmetic."""
+        written, self.nodes, self._through_wide_ops = self.nodes, [], True
+        self._known.clear()  # a new node must not use an old one that comes later in the order
+        return written
 
     def node_of(self, operand: Any) -> Any:
         """The node behind a probe. Anything else is a constant, and comes back as a float."""
-        if type(operand) is self._kind:
+        if isinstance(operand, self._kind):
             return self._nodes[id(operand)]
         if isinstance(operand, Value):
             topological_order(operand)  # refuses if it was computed from a parameter earlier
@@ -109,8 +157,8 @@ class Recording:
         nodes = tuple(map(self.node_of, operands))
         if op is ops.power and nodes[1] == 2:  # a product is far quicker than pow
             op, nodes = ops.mul, (nodes[0], nodes[0])
-        opened = bool(op.all_partials) and self.through_wide_ops
-        key = (op, nodes, tuple(flows), opened)
+        opened = bool(op.all_partials) and self._through_wide_ops
+        key = (op, nodes, tuple(flows))
         if opened and key not in self._known:
             self._known[key] = op.forward(list(map(self.probe_of, nodes)))
         elif key not in self._known:
@@ -121,15 +169,17 @@ class Recording:
     @contextmanager
     def disguising(self, parameters: Sequence[Value]) -> Iterator[list[Node]]:
         """Turn the parameters into probes inside the block, and yield their nodes."""
-        kinds = list(map(type, parameters))
-        try:
-            if any(kind is not Value for kind in kinds):
+        with _one_at_a_time:
+            if any(type(parameter) is not Value for parameter in parameters):
                 raise CompileError("a parameter is of a subclass of Value")
-            yield [self.node_of(self._register(Node(None, (), ()), p)) for p in parameters]
-        except FloatOnlyError as error:
-            raise CompileError(str(error)) from error
-        finally:
-            for parameter, kind in zip(parameters, kinds, strict=True):
-                parameter.__class__ = kind
-        if self.refusal:  # the user's code caught it
-            raise self.refusal
+            try:
+                yield [self.node_of(self._register(Node(None, (), ()), p)) for p in parameters]
+            except NoNumberError as error:
+                raise _refusal("reads .data") from error
+            except FloatOnlyError as error:
+                raise CompileError(str(error)) from error
+            finally:
+                for parameter in parameters:
+                    parameter.__class__ = Value
+        if self.refusal or self.peeks:  # the user's code caught the error
+            raise self.refusal or _refusal("reads .data")

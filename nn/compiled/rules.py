@@ -6,7 +6,7 @@ import math
 from types import FunctionType, ModuleType
 from typing import Any
 
-from autograd_core.op import BUILT_IN, Op, Rule
+from autograd_core import BUILT_IN, Op
 
 from . import elementary, lowering  # noqa: F401 (lowering adds an op to the table)
 from .vectors import inlined, inner
@@ -43,7 +43,7 @@ def compiled(thing: Any) -> Any:
     return _compiled.get(thing, thing)
 
 
-def _switch(header: str, cases: list[tuple[int, str, Rule]]) -> Any:
+def _switch(header: str, cases: list[tuple[int, str, Any]]) -> Any:
     """A function with one tight loop for each case, since a test inside a loop would slow it."""
     lines = [f"def switch(case, count, {header}):"]
     for case, statement, _ in cases:

@@ -56,7 +56,9 @@ class Program:
         rows: int,
     ) -> None:
         recording = Recording()
-        self.dropouts = [module for module in model.modules() if isinstance(module, Dropout)]
+        dropouts = [module for module in model.modules() if isinstance(module, Dropout)]
+        self.dropouts = [dropout for dropout in dropouts if dropout.training]
+        idle = [(dropout, dropout.drawn) for dropout in dropouts if not dropout.training]
         columns = [recording.source() for _ in range(sum(widths))]
         tickets = [recording.source() for _ in self.dropouts]
         streams = [(dropout.first_ticket, dropout.drawn) for dropout in self.dropouts]
@@ -72,11 +74,15 @@ class Program:
         finally:
             for dropout, stream in zip(self.dropouts, streams, strict=True):
                 dropout.first_ticket, dropout.drawn = stream
+        if any(dropout.drawn != drawn for dropout, drawn in idle):
+            raise CompileError("forward turns dropout on by itself")
 
         layout = _Layout(lowered, list(map(recording.node_of, columns + tickets)), leaves)
         result_slots = [layout.slot_for(result) for result in results]
         self.places = np.array([layout.place_of(leaf) for leaf in leaves], dtype=np.int64)
-        dropouts = [(sum(widths) + i, sum(streams[i]), count) for i, count in enumerate(draws)]
+        streams_by_slot = [
+            (sum(widths) + i, sum(streams[i]), count) for i, count in enumerate(draws)
+        ]
 
         # Large matrices are read once for each block, so they call for blocks that are not small.
         least = 8 * WIDTH if len(layout.weights) > 8 * layout.slots else 2 * WIDTH
@@ -93,7 +99,7 @@ class Program:
         self.tape = Tape(
             code=_integers(layout.code, 7),
             loads=_integers(layout.loads, 2),
-            dropouts=_integers(dropouts, 3),
+            dropouts=_integers(streams_by_slot, 3),
             results=np.array(result_slots, dtype=np.int64),
             lanes=lanes,
             values=values,

@@ -2,13 +2,15 @@ import copy
 import gc
 import math
 import pickle
+import pydoc
 from decimal import Decimal
 from fractions import Fraction
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from autograd_core import NumericError, Value, affine, gradients, steps, total
+from autograd_core import NumericError, Value, affine, gradients, steps, tanh, total
 
 
 def test_leaves_accumulate_and_interior_nodes_do_not():
@@ -128,3 +130,34 @@ def test_data_set_to_another_kind_of_number_still_gives_floats(number):
     x.data = number
     for y in (x * x + 2**30, affine([x], [x], 2**30)):
         assert (type(y.data), y.data) == (float, 2.0**80 + 2**30)
+
+
+def test_arrays_of_values_work_from_either_side():
+    v, numbers = Value(2), np.array([1.0, 3.0])
+    for result, expected in [(v * numbers, [2, 6]), (v - numbers, [1, -1]), (v**numbers, [2, 8])]:
+        assert [entry.data for entry in result] == expected
+    assert (v < numbers).tolist() == [False, True]
+    np.tanh(v * numbers - numbers * v).sum().backward()
+    (np.array([v, v]) @ numbers).backward()
+    assert v.grad == 4
+
+
+def test_a_value_takes_fields_of_your_own_but_not_pytorchs():
+    p = Value(1)
+    p.m = 0.5
+    assert copy.deepcopy(p).m == pickle.loads(pickle.dumps(p)).m == 0.5
+    with pytest.raises(AttributeError, match="frozen"):
+        p.requires_grad = False
+
+
+def test_another_engines_graph_is_never_dropped_in_silence():
+    with pytest.raises(TypeError, match="children"):
+        Value(1.0, (Value(2), Value(3)))
+    tensor = SimpleNamespace(shape=(), item=lambda: 1.0, requires_grad=True)
+    for use in (Value, Value(1).__mul__):
+        with pytest.raises(TypeError, match="PyTorch"):
+            use(tensor)
+
+
+def test_help_describes_the_op():
+    assert "hyperbolic tangent" in pydoc.render_doc(tanh)

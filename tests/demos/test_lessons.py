@@ -25,8 +25,9 @@ from viz import diagnose
 @pytest.fixture
 def seeds(monkeypatch):
     """Ten, with every run compiled. Without Numba that would be slow, so then it is two."""
-    monkeypatch.setattr("nn.engines._WORTH_LOADING", 0.01)
-    monkeypatch.setattr("nn.engines._WORTH_RECORDING", 0.01)
+    monkeypatch.setattr("nn.training.engines._WORTH_LOADING", 0.01)
+    monkeypatch.setattr("nn.training.engines._WORTH_RECORDING", 0.01)
+    monkeypatch.setattr("nn.training.engines._WORTH_COMPILING", 0.01)
     return range(10 if find_spec("numba") else 2)
 
 

@@ -1,5 +1,6 @@
 from math import log
 
+import mpmath as mp
 import numpy as np
 import pytest
 
@@ -93,10 +94,38 @@ def test_bad_input_says_what_to_change(call, message):
         call()
 
 
-def test_the_gradient_at_a_skipped_probability_is_refused_and_not_given_as_0():
-    p, shares = Value(0.3).sigmoid(), softmax([Value(1), Value(2)])
-    for loss, wanted in [(binary_cross_entropy(p, 1), p), (cross_entropy(shares, 0), shares[0])]:
-        with pytest.raises(ValueError, match="detach"):
-            gradients(loss, [wanted])
-    leaf = p.detach()
-    assert gradients(binary_cross_entropy(leaf, 1), [leaf]) == pytest.approx([-1 / p.data])
+@pytest.mark.parametrize("logit", [-800, -60, -20, -3, 0.3, 9, 15, 30, 60, 600, 800])
+@pytest.mark.parametrize("target", [0, 1, 0.25])
+@pytest.mark.parametrize(
+    "squash",
+    [Value.sigmoid, lambda z: 1 - (-z).sigmoid(), lambda z: softmax([z, 0])[0]],
+)
+def test_the_gradients_at_the_probability_and_at_the_logit_are_both_true(squash, target, logit):
+    z = Value(logit)
+    p = squash(z)
+    (loss := binary_cross_entropy(p, target) + 0.1 * p * p).backward()
+    with mp.workdps(400):
+        q = 1 / (1 + mp.exp(-logit))
+        value = -target * mp.log(q) - (1 - target) * mp.log(1 - q) + 0.1 * q * q
+        at_p = -target / q + (1 - target) / (1 - q) + 0.2 * q
+        at_z = float(at_p * q * (1 - q))
+    assert loss.data == pytest.approx(float(value), rel=1e-12, abs=1e-40)
+    assert z.grad == pytest.approx(at_z, rel=1e-9, abs=1e-12)
+    if abs(at_p) < 1e299:
+        assert [p.grad, *gradients(loss, [p])] == pytest.approx([float(at_p)] * 2, rel=1e-9)
+    else:  # no float is that large
+        assert p.grad * mp.sign(at_p) > 1e298
+
+
+@pytest.mark.parametrize("logit", [0.5, 40, -40])
+def test_each_entry_of_a_softmax_gets_its_true_gradient(logit):
+    shares = softmax([Value(logit), Value(1), Value(-1)])
+    cross_entropy(shares, [0.5, 0.5, 0]).backward()
+    expected = [-0.5 / shares[0].data, -0.5 / shares[1].data, 0]
+    assert [p.grad for p in shares] == pytest.approx(expected)
+
+
+def test_a_probability_whose_data_was_changed_is_taken_as_it_stands():
+    p = Value(0.3).sigmoid()
+    p.data = 0.25
+    assert binary_cross_entropy(p, 1).data == pytest.approx(log(4))

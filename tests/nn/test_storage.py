@@ -1,12 +1,16 @@
 import json
+import os
+from dataclasses import dataclass
 from pathlib import Path
+from random import Random
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograd_core import Value
-from nn import MLP, Layer, Module, Neuron, load, save
+from nn import MLP, Dropout, Layer, Module, Neuron, load, save
 
 VERSION_1 = Path(__file__).parents[1] / "release_0_1_0" / "model.json"
 
@@ -131,3 +135,99 @@ def test_weights_never_load_into_other_places(tmp_path, other):
     save(Own({"q": [[1, 2]], "k": [[3, 4]]}), tmp_path / "m.json")
     with pytest.raises(ValueError, match="another order"):
         load(tmp_path / "m.json", into=Own(other))
+
+
+ROWS = [[0.3, -1.2], [2, 0.5]]
+ACTIVATIONS = ["tanh", "relu", Value.sin, lambda z: z * z, lambda z: z.leaky_relu(0.2)]
+
+
+@dataclass
+class Gain:
+    size: Value
+    offset: float
+
+
+class Own(Module):
+    def __init__(self, inner, random):
+        self.inner, self.dropout = inner, Dropout(random.choice([0, 0.2, 0.5]))
+        self.gain, self.means = Gain(Value(random.random()), random.random()), np.zeros(1)
+        self.means += random.random()
+        self.squash = random.choice([Value.tanh, Value.sigmoid])
+        self.mode = {"power": random.choice([1, 2])}
+
+    def forward(self, x):
+        out = self.dropout(self.inner(x)) * self.gain.size + self.gain.offset - self.means[0]
+        return self.squash(out) ** self.mode["power"]
+
+
+def random_model(shape, random):
+    """`shape` decides where the parameters are, and `random` all the rest."""
+    model = MLP(
+        2, [2, 2, 1], random.choice(ACTIVATIONS), dropout=random.choice([0, 0, 0.3]), seed=random
+    )
+    if shape & 1:
+        model.layers.insert(1, Dropout(random.choice([0.2, 0.5]), random.random() < 0.5))
+    if shape & 2:
+        model.layers[-2] = model.layers[0]
+    if shape & 4:
+        model.layers[-1].neurons[0].b = model.layers[0].neurons[1].w[0]
+    return Own(model, random) if shape & 8 else model
+
+
+@pytest.mark.parametrize("shape", range(16))
+def test_what_saves_loads_with_the_same_predictions_or_is_refused(shape, tmp_path):
+    path, refused = tmp_path / "m.json", 0
+    for seed in range(20):
+        model, other = (random_model(shape, Random(s)) for s in (seed, seed + 1))
+        save(model, path)
+        expected, before = model.predict(ROWS), other.predict(ROWS)
+        same = random_model(shape, Random(seed))
+        for parameter in same.parameters():
+            parameter.data = 0.0
+        assert load(path, into=same).predict(ROWS) == expected
+        try:
+            assert load(path).predict(ROWS) == expected
+        except ValueError as error:
+            assert "into=" in str(error) and (shape & 8 or callable(model.layers[0].activation))
+        try:
+            assert load(path, into=other).predict(ROWS) == expected
+        except ValueError:
+            refused += 1
+            assert other.predict(ROWS) == before
+    assert refused
+
+
+def test_plain_data_in_your_own_module_is_restored(tmp_path):
+    model, other = (Own(MLP(2, [1]), Random(0)) for _ in range(2))
+    model.means, model.gain.offset, model.mode["power"] = np.array([7.0]), -3, 3
+    save(model, tmp_path / "m.json")
+    assert load(tmp_path / "m.json", into=other).predict(ROWS) == model.predict(ROWS)
+    assert isinstance(other.means, np.ndarray)
+
+
+def test_a_model_that_would_not_load_is_not_saved(tmp_path):
+    model = MLP(2, [2, 1])
+    model.layers[1] = Layer(3, 1)
+    with pytest.raises(ValueError, match=r"would not load.*cannot follow"):
+        save(model, tmp_path / "m.json")
+    assert not any(tmp_path.iterdir())
+
+
+def test_a_file_of_0_1_0_opens_though_it_missed_a_weight():
+    class Scaled(Module):
+        def __init__(self):
+            self.gain, self.shift, self.rate = Gain(Value(2), 0), Value(0), Dropout(0.5)
+
+    model = load(VERSION_1.with_name("own_module.json"), into=Scaled())
+    assert (model.gain.size.data, model.shift.data) == (2, 0.75)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
+@pytest.mark.parametrize("mode", [0o600, 0o664])
+def test_saving_over_a_file_keeps_its_mode(mode, tmp_path):
+    (tmp_path / "plain").touch()
+    save(Neuron(1), path := tmp_path / "m.json")
+    assert path.stat().st_mode == (tmp_path / "plain").stat().st_mode
+    path.chmod(mode)
+    save(Neuron(2), path)
+    assert path.stat().st_mode & 0o777 == mode

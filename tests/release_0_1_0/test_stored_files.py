@@ -8,8 +8,7 @@ from pathlib import Path
 import pytest
 
 import nn
-from autograd_core import Value, define_op, gradients, tanh, total
-from autograd_core.backward import topological_order
+from autograd_core import Value, define_op, gradients, tanh, topological_order, total
 from viz import exercises, explain
 
 HERE = Path(__file__).parent

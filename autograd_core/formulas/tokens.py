@@ -1,0 +1,129 @@
+"""Splits a typed formula into numbers, names and signs, whichever way they were spelt."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+from unicodedata import decomposition, normalize, numeric
+
+from ..naming import printable
+
+# Each character is first put into one spelling, so that positions stay as they were typed.
+_SPELLINGS = {
+    **dict.fromkeys("×·⋅∙∗•\u2062", "*"),
+    **dict.fromkeys("−–—‐‑‒﹣", "-"),
+    **dict.fromkeys("÷∕⁄", "/"),
+    **dict.fromkeys("\r\v\f\x85\u2028\u2029", "\n"),
+    **dict.fromkeys("\u200b\ufeff\u2061", " "),
+    **dict.fromkeys("′’", "'"),
+}
+_RAISED, _FRACTION = "\0", "\1"  # what any superscript, and any sign such as ½, turns into
+NAME = r"π|[^\W\d][^\Wπ]*'*"
+_TOKEN = re.compile(
+    rf"""(?P<skip>[^\S\n]+|\#[^\n]*)
+       | (?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)
+       | (?P<fraction>{_FRACTION})
+       | (?P<raised>{_RAISED}+)
+       | (?P<name>{NAME})
+       | (?P<sign>\*\*|.|\n)""",
+    re.VERBOSE,
+)
+_SIGNS = set("+-*/^()[]{}|,;=√\n")
+# 1e -3, 1 e-3 and 1e⁻³ are each one slip away from 1e-3.
+_BROKEN_NUMBER = re.compile(
+    rf"[\d.]+(?: +[eE] *[-+]|[eE] +[-+]|[eE][-+] +)\d|1(?:\.0*)?e(?:\^-?\d|{_RAISED})"
+)
+
+
+class FormulaError(ValueError):
+    """A formula that cannot be read. The message points at the place."""
+
+    def __init__(self, message: str, formula: str = "", position: int = 0) -> None:
+        if formula:
+            start = max(0, position - 40)
+            excerpt = "".join(c if c.isprintable() else " " for c in formula[start : position + 30])
+            message += f"\n    {excerpt}\n    {' ' * (position - start)}^"
+        super().__init__(message)
+
+    def __str__(self) -> str:
+        return printable(super().__str__())
+
+
+class Token(NamedTuple):
+    kind: str  # "number", "name", "raised", "end", or the sign itself
+    text: str
+    position: int
+
+
+def tokenize(formula: str) -> list[Token]:
+    """The tokens of `formula`, closed by one of kind "end"."""
+    return [*_joining_lines(_split(formula, formula, 0)), Token("end", "", len(formula))]
+
+
+def _respelt(character: str) -> str:
+    if character in _SPELLINGS or character.isascii():
+        return _SPELLINGS.get(character, "?" if character in _RAISED + _FRACTION else character)
+    kind, plain = decomposition(character).partition(" ")[0], normalize("NFKC", character)
+    if kind in ("<super>", "<fraction>"):
+        return _RAISED if kind == "<super>" else _FRACTION
+    is_subscript_letter = kind == "<sub>" and plain.isalnum()
+    if kind == "<sub>" or len(plain) > 1:
+        return character if is_subscript_letter or character.isalpha() else "?"
+    return _SPELLINGS.get(plain, plain)
+
+
+def _split(text: str, formula: str, start: int) -> list[Token]:
+    """The tokens of `text`, which stands at `start` in the formula."""
+    respelt, tokens = "".join(map(_respelt, text)), []
+    for match in _TOKEN.finditer(respelt):
+        kind, plain = match.lastgroup, match.group()
+        typed, position = text[match.start() : match.end()], start + match.start()
+        if kind == "name":
+            tokens.append(Token("name", typed, position))
+        elif kind == "number":
+            if _BROKEN_NUMBER.match(respelt, match.start()):
+                message = "this is ambiguous: write a number as 1e-3, and a product as 2*e - 3"
+                raise FormulaError(message, formula, position)
+            tokens.append(Token("number", plain, position))
+        elif kind == "fraction":
+            tokens.append(Token("number", repr(numeric(typed, 0.0)), position))
+        elif kind == "raised":
+            tokens += _as_power(typed, formula, position)
+        elif kind == "sign":
+            sign = "^" if plain == "**" else plain
+            if sign not in _SIGNS:
+                hint = "use numbers, names, + - * / ^ and functions like exp(x)"
+                raise FormulaError(f"unexpected {typed!r}: {hint}", formula, position)
+            tokens.append(Token(sign, typed, position))
+    return tokens
+
+
+def _as_power(raised: str, formula: str, position: int) -> list[Token]:
+    """⁻²ˣ as ^(-2x)."""
+    flat = normalize("NFKC", raised)
+    if re.search(r"[^\W\d]\d|^\(\w+\)$", flat):  # eˣ² has a power in its power, and x⁽²⁾ an index
+        message = f"{raised} is ambiguous: write a power with ^ and brackets, and an index as in x2"
+        raise FormulaError(message, formula, position)
+    inside = _split(flat, formula, position)
+    last = position + len(raised) - 1
+    return [
+        Token("raised", raised, position),
+        Token("(", "", position),
+        *inside,
+        Token(")", "", last),
+    ]
+
+
+def _joining_lines(tokens: list[Token]) -> list[Token]:
+    """Without the line breaks that plainly fall inside a formula."""
+    joined: list[Token] = []
+    depth = 0
+    for token in tokens:
+        before = joined[-1].kind if joined else ";"
+        if token.kind == "\n" and (depth > 0 or before in {*"+-*/^=√,;\n"}):
+            continue
+        if before == "\n" and token.kind in {*"+*/^="}:
+            joined.pop()
+        depth += (token.kind in {*"([{"}) - (token.kind in {*")]}"})
+        joined.append(token)
+    return joined

@@ -1,0 +1,237 @@
+"""The compiled engine: moves a Job's state into arrays, runs the kernels, and moves it back.
+
+The kernels only notice a bad number and stop. The eager engine then takes that one step, so both
+raise the very same errors.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from autograd_core import NumericError, gradients, number_of
+
+from ..compiled import kernels
+from ..compiled.recording import CompileError
+from ..compiled.tape import Program, aligned
+from ..data import Table, is_list
+from ..module import mode
+from ..optimizers import SGD, Adam, assign
+from .eager import EagerEngine
+from .job import Job
+from .objective import Objective, flattened
+from .purity import adds_code
+
+_WORK_PER_CALL = 2e8  # about a twentieth of a second, so that Ctrl-C and the progress bar respond
+_NO_OUTPUTS = np.empty((0, 0))
+
+
+class CompiledEngine:
+    name = "compiled"
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        base = SGD if isinstance(job.optimizer, SGD) else Adam
+        if not isinstance(job.optimizer, base) or adds_code(job.optimizer, base, ("__init__",)):
+            kind = type(job.optimizer).__name__
+            raise CompileError(f"only plain SGD and Adam compile, not this {kind}")
+        self._rule = kernels.RULES.index(base.rule)
+        self._X, self._y = map(_matrix, job.training)
+        self._order = np.arange(job.rows)
+        self._start()
+        self._check_first_sample()
+        self._train(np.empty(0))  # takes no step, but loads the kernel
+
+    def _check_first_sample(self) -> None:
+        job, program = self.job, self._program
+        streams = [dropout.drawn for dropout in program.dropouts]
+        try:
+            loss = job.objective(job.training[0][0], job.training[1][0])
+            eager = [loss.data, *gradients(loss, self._moving)]
+        except (NumericError, ValueError):  # the step that meets this row will raise it
+            eager = [np.nan]
+        finally:
+            for dropout, drawn in zip(program.dropouts, streams, strict=True):
+                dropout.drawn = drawn
+        tape = program.tape
+        cost = kernels.evaluate(tape, self._X, self._y, np.arange(1), _NO_OUTPUTS, True)
+        _require_agreement(eager, np.append(cost, tape.grads[self._moving_places]))
+
+    def _start(self) -> None:
+        job, optimizer = self.job, self.job.optimizer
+        memory = dict(zip(optimizer.parameters, range(len(optimizer.parameters)), strict=True))
+        moving = [p in memory and not p.frozen for p in job.parameters]
+        self._moving = [p for p, moves in zip(job.parameters, moving, strict=True) if moves]
+        self._in_optimizer = [memory[p] for p in self._moving]
+        self._program = self._record(job.training, moving, job.batch_size)
+        self._evaluators: dict[tuple[int, bool], tuple[Any, ...]] = {}
+        tape, places = self._program.tape, self._program.places
+        self._moving_places = places[moving]
+
+        size = len(tape.weights)
+        self._descent = descent = kernels.Descent(
+            batch_size=job.batch_size,
+            shuffle_ticket=job.shuffle_ticket,
+            rule=self._rule,
+            settings=_floats(optimizer.settings()),
+            l1=job.l1,
+            l2=job.l2,
+            clip_norm=job.clip_norm or 0.0,
+            max_step=job.max_step or 0.0,
+            penalised=aligned(size),
+            moving=aligned(size),
+            memory=aligned(4 * size).reshape(2, 2, size),
+            proposal=aligned(size),
+            tally=np.array([job.first_cost, job.partial_loss]),
+        )
+        descent.penalised[places[: len(job.penalised)]] = 1
+        descent.moving[self._moving_places] = 1
+        kept = np.array([optimizer.first, optimizer.second])[:, self._in_optimizer]
+        descent.memory[optimizer.steps % 2][:, self._moving_places] = kept
+        self._counts: Any = np.array([job.step, job.step, optimizer.steps, -1])
+
+        work = job.batch_size * (size + 20 * len(tape.values) / tape.lanes) + 20 * size + 2000
+        self._steps_at_once = max(1, int(_WORK_PER_CALL / work))
+        self.epochs_at_once = max(1, self._steps_at_once // job.batches)
+
+    def _record(self, data: tuple[Table, Table], wanted: Sequence[bool], rows: int) -> Program:
+        objective, (X, y) = self.job.objective, data
+        with objective.forgetting_probes(X[0]):
+            return Program(
+                lambda x, y: [objective(x, y)],
+                objective.model,
+                self.job.parameters,
+                wanted,
+                (X.width, y.width),
+                rows,
+            )
+
+    def run_until(self, epoch: int) -> None:
+        job = self.job
+        while job.step < epoch * job.batches:
+            counts, first = self._counts, job.step // job.batches
+            stop = min(job.step + self._steps_at_once, epoch * job.batches)
+            rates = self._rates_for(range(first, (stop - 1) // job.batches + 1))
+            counts[1] = min(stop, (first + len(rates)) * job.batches)
+            losses = self._train(rates)
+            job.step = int(counts[0])
+            job.losses += losses[: job.step // job.batches - first].tolist()
+            job.optimizer.lr = float(rates[min(job.step // job.batches - first, len(rates) - 1)])
+            if job.step < counts[1]:
+                self.write_back()
+                self._counts = None  # the model is ahead of the arrays until they are rebuilt
+                EagerEngine(job).step()
+                self._start()
+
+    def _train(self, rates: Any) -> Any:
+        losses, data = np.empty(len(rates)), (self._X, self._y, self._order)
+        kernels.train(self._program.tape, self._descent, *data, self._counts, rates, losses)
+        return losses
+
+    def _rates_for(self, epochs: range) -> Any:
+        if not self.job.schedule:
+            return np.full(len(epochs), self.job.rate(0))
+        rates = [self.job.rate(epochs[0])]
+        with suppress(Exception):  # it is raised again when its epoch comes
+            rates.extend(map(self.job.rate, epochs[1:]))
+        return np.array(rates, dtype=float)
+
+    def evaluate(
+        self, data: tuple[Table, Table], slopes: bool = False
+    ) -> tuple[float, list[float]]:
+        """The mean loss with no dropout or penalty, and on request its gradient."""
+        if (id(data), slopes) not in self._evaluators:
+            with mode(self.job.objective.model, training=False):
+                program = self._record(data, [slopes] * len(self.job.parameters), len(data[0]))
+            arrays = *map(_matrix, data), np.arange(len(data[0]))
+            self._evaluators[id(data), slopes] = program, arrays
+        program, arrays = self._evaluators[id(data), slopes]
+        program.tape.weights[program.places] = self.weights()
+        loss = kernels.evaluate(program.tape, *arrays, _NO_OUTPUTS, slopes)
+        grads = program.tape.grads[program.places].tolist() if slopes else []
+        if np.isfinite(sum(grads, loss)):
+            return loss, grads
+        del self._evaluators[id(data), slopes]
+        self.write_back()
+        return EagerEngine(self.job).evaluate(data, slopes)
+
+    def weights(self) -> Any:
+        return self._program.tape.weights[self._program.places]
+
+    def write_back(self) -> None:
+        """Bring the model, the optimizer and the Job up to date."""
+        if self._counts is None:
+            return
+        job, optimizer, tape = self.job, self.job.optimizer, self._program.tape
+        places, steps = self._moving_places, int(self._counts[2])
+        assign(self._moving, tape.weights[places].tolist())
+        if steps > optimizer.steps and np.isfinite(tape.grads[places]).all():
+            assign(self._moving, tape.grads[places].tolist(), "grad")
+        kept = np.array([optimizer.first, optimizer.second])
+        kept[:, self._in_optimizer] = self._descent.memory[steps % 2][:, places]
+        (optimizer.first, optimizer.second), optimizer.steps = kept.tolist(), steps
+        job.first_cost, job.partial_loss = self._descent.tally.tolist()
+        for dropout, ticket in zip(self._program.dropouts, tape.dropouts[:, 1], strict=True):
+            dropout.drawn = int(ticket) - dropout.first_ticket
+
+
+def predict_compiled(objective: Objective, inputs: Table) -> list[Any] | None:
+    """The model's outputs for each row, or None if a number went bad."""
+    model, shapes = objective.model, []
+
+    def flat_output(x: list[Any], y: list[Any]) -> list[Any]:
+        output = objective.output(x)
+        shapes.append(_shape(output))
+        return list(flattened(output))
+
+    parameters, rows = model.parameters(), len(inputs)
+    wanted = [False] * len(parameters)
+    with objective.forgetting_probes(inputs[0]):
+        tape = Program(flat_output, model, parameters, wanted, (inputs.width, 0), rows).tape
+    X, outputs = _matrix(inputs), np.full((rows, len(tape.results)), np.nan)
+    no_targets = _read_only(np.empty((rows, 0)))
+    kernels.evaluate(tape, X, no_targets, np.arange(1), outputs, False)
+    _require_agreement(list(map(number_of, flattened(objective.output(inputs[0])))), outputs[0])
+    stride = max(tape.lanes, int(_WORK_PER_CALL / (len(tape.weights) + len(tape.values))))
+    for start in range(0, rows, stride):
+        order = np.arange(start, min(start + stride, rows))
+        if np.isnan(kernels.evaluate(tape, X, no_targets, order, outputs[start:], False)):
+            return None
+    return list(outputs.reshape(rows, *shapes[0]).tolist())
+
+
+def _shape(output: Any) -> tuple[int, ...]:
+    if not is_list(output):
+        return ()
+    inner = set(map(_shape, output))
+    if len(inner) != 1:
+        raise CompileError("the model's output is empty or ragged")
+    return (len(output), *inner.pop())
+
+
+def _require_agreement(eager: Any, compiled: Any) -> None:
+    """A bad number is let through, since the eager engine takes over where one turns up."""
+    if np.isfinite(eager).all() and np.isfinite(compiled).all():
+        noise = 1e-9 * np.abs(eager).max() + 1e-12
+        if not np.allclose(compiled, eager, rtol=1e-6, atol=noise):
+            raise CompileError(
+                "on the first row the recording differs from the eager engine, so the model or "
+                "the loss has hidden state, such as noise or a counter"
+            )
+
+
+def _floats(numbers: Sequence[float]) -> Any:
+    return tuple(map(float, numbers))
+
+
+def _matrix(table: Table) -> Any:
+    return _read_only(np.frombuffer(table.cells).reshape(len(table), table.width))
+
+
+def _read_only(array: Any) -> Any:
+    """Numba would compile again for an array that differs only in being writable."""
+    array.flags.writeable = False
+    return array

@@ -1,0 +1,115 @@
+"""`fit`: checks the data and the settings, then starts a training run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from autograd_core import kind_of
+
+from ..checks import non_negative, positive, whole
+from ..data import Table
+from ..dropout import Dropout
+from ..history import History
+from ..module import Module, mode
+from ..optimizers import Adam, Optimizer
+from ..randomness import Seed, first_ticket, generator
+from .job import Job
+from .objective import Loss, Objective
+from .purity import depends_only_on_its_argument
+from .run import Run
+
+
+def fit(
+    model: Module,
+    X: Any,
+    y: Any,
+    loss: Loss = "mse",
+    optimizer: Optimizer | None = None,
+    epochs: int = 500,
+    batch_size: int | None = None,
+    *,
+    l1: float = 0.0,
+    l2: float = 0.0,
+    validation: tuple[Any, Any] | None = None,
+    patience: int | None = None,
+    clip_norm: float | None = None,
+    max_step: float | None = None,
+    schedule: Callable[[int], float] | None = None,
+    callback: Callable[[int, History], object] | None = None,
+    snapshots: bool | int = False,
+    seed: Seed = 0,
+    engine: str = "auto",
+    progress: bool = True,
+) -> History:
+    """Train `model` on the rows of `X` and `y`: by default with Adam, on the full batch.
+
+    loss        "mse", "bce", "cross_entropy", "kl", or f(prediction, target) for one sample
+    patience    stop after this many epochs with no new least validation loss, and keep the best
+    clip_norm   the longest gradient; `max_step` is the longest update
+    schedule    gives the learning rate for each epoch, counted from 0
+    callback    called as callback(epoch, history) after each epoch; return True to stop
+    snapshots   keep weights and gradients: every n epochs, or with True at widening intervals
+    seed        fixes the shuffling and the dropout masks
+    engine      "auto", "eager" or "compiled"
+    """
+    objective = Objective(model, loss)
+    training = objective.read(X, y)
+    epochs = whole("epochs", epochs, 0)
+    rows = len(training[0])
+    optimizer = _checked_optimizer(model, optimizer)
+    objective.require_trainable({*model.parameters(), *optimizer.parameters})
+    held_out = _read_validation(objective, validation, patience)
+    is_foreseeable = schedule is not None and depends_only_on_its_argument(schedule)
+    random = generator(seed, "fit")
+    job = Job(
+        objective,
+        optimizer,
+        training,
+        rows if batch_size is None else min(rows, whole("batch_size", batch_size)),
+        non_negative("l1", l1),
+        non_negative("l2", l2),
+        None if clip_norm is None else positive("clip_norm", clip_norm),
+        None if max_step is None else positive("max_step", max_step),
+        schedule if is_foreseeable else None,
+        # An optimizer that has run before gets new shuffles, not the same ones again.
+        first_ticket(random) + optimizer.steps * rows,
+    )
+    for module in model.modules():
+        if isinstance(module, Dropout):
+            module.first_ticket = first_ticket(random)
+
+    every = snapshots if snapshots is True else whole("snapshots", snapshots, 0)
+    watchful_schedule = None if is_foreseeable else schedule
+    run = Run(job, engine, epochs, held_out, patience, watchful_schedule, callback, every)
+    if any(objective.names):
+        model.input_names, model.output_names = objective.names
+    with mode(model, training=True):
+        return run.to_the_end(progress)
+
+
+def _read_validation(
+    objective: Objective, validation: tuple[Any, Any] | None, patience: int | None
+) -> tuple[Table, Table] | None:
+    if patience is not None and whole("patience", patience) and validation is None:
+        raise ValueError("patience watches the validation loss: give validation=(X_val, y_val)")
+    if validation is None:
+        return None
+    if not isinstance(validation, tuple | list) or len(validation) != 2:
+        raise ValueError("validation is a pair (X_val, y_val); nn.datasets.split makes one")
+    return objective.read(validation[0], validation[1], "the validation ")
+
+
+def _checked_optimizer(model: Module, optimizer: Optimizer | None) -> Optimizer:
+    if all(parameter.frozen for parameter in model.parameters()):
+        raise ValueError("there is nothing to train: the model has no parameter that is not frozen")
+    if optimizer is None:
+        return Adam(model.parameters())
+    if not isinstance(optimizer, Optimizer):
+        raise TypeError(
+            f"optimizer must be made first, as in nn.SGD(model.parameters(), lr=0.1), and not be "
+            f"a {kind_of(optimizer)}"
+        )
+    if set(model.parameters()).isdisjoint(optimizer.parameters):
+        raise ValueError("the optimizer holds none of this model's parameters: make a new one")
+    return optimizer

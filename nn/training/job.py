@@ -1,0 +1,45 @@
+"""`Job`: everything that one run of `fit` is to do, in the form that both engines read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from autograd_core import Value
+
+from ..checks import non_negative
+from ..data import Table
+from ..optimizers import Optimizer
+from .objective import Objective
+
+
+@dataclass
+class Job:
+    objective: Objective
+    optimizer: Optimizer
+    training: tuple[Table, Table]
+    batch_size: int
+    l1: float
+    l2: float
+    clip_norm: float | None
+    max_step: float | None
+    schedule: Callable[[int], float] | None  # one that can be asked for epochs ahead
+    shuffle_ticket: int
+
+    # How far the run has come.
+    step: int = 0
+    first_cost: float = 0.0
+    losses: list[float] = field(default_factory=list)  # one for each finished epoch
+    partial_loss: float = 0.0  # the sum over the rows of the epoch under way
+
+    def __post_init__(self) -> None:
+        self.rows = len(self.training[0])
+        self.batches = -(-self.rows // self.batch_size)
+        self.penalised = self.objective.model.parameters()
+        self.parameters: list[Value] = [*dict.fromkeys(self.penalised + self.optimizer.parameters)]
+
+    def rate(self, epoch: int) -> float:
+        """The learning rate for this epoch."""
+        if self.schedule is None:
+            return non_negative("lr", self.optimizer.lr)
+        return non_negative(f"schedule({epoch})", self.schedule(epoch))

@@ -1,0 +1,134 @@
+"""`Objective`: a model with its loss, as a function of one sample."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, TypeAlias
+
+from autograd_core import NumericError, Value, kind_of, topological_order
+
+from ..data import Table, as_row, is_list, read_samples
+from ..datum import lent
+from ..losses import (
+    binary_cross_entropy,
+    cross_entropy,
+    kl_divergence,
+    mse,
+    require_probability,
+    target_distribution,
+)
+from ..module import Contents, Module, mode, not_a_leaf
+from .purity import is_built_in, is_pure
+
+Loss: TypeAlias = str | Callable[[Any, Any], Value]
+
+
+def _kl(prediction: Any, target: Any) -> Value:
+    return kl_divergence(target_distribution(target, len(as_row(prediction))), as_row(prediction))
+
+
+LOSSES: dict[str, Callable[[Any, Any], Value]] = {
+    "mse": mse,
+    "bce": binary_cross_entropy,
+    "cross_entropy": cross_entropy,
+    "kl": _kl,
+}
+
+
+class Objective:
+    """Runs `model`, and then `loss`, on one sample. Your own code is always handed Values."""
+
+    def __init__(self, model: Module, loss: Loss = "mse") -> None:
+        if not isinstance(model, Module):
+            raise TypeError(f"the model must be an nn.Module, not a {kind_of(model)}")
+        if not callable(loss) and loss not in LOSSES:
+            raise ValueError(
+                f"unknown loss {loss!r}: choose from {', '.join(LOSSES)}, "
+                "or give a function f(prediction, target)"
+            )
+        self.model = model
+        self.names = model.input_names, model.output_names
+        self.loss = loss if callable(loss) else LOSSES[loss]
+        if self.loss is kl_divergence:  # it takes its arguments the other way round
+            self.loss = _kl
+        self.loss_name = next((name for name, f in LOSSES.items() if f is self.loss), "")
+        self._own_code = not all(is_built_in(module) for module in model.modules())
+
+    def output(self, x: list[Any]) -> Any:
+        if not self._own_code:
+            return self.model(x)
+        with lent(x) as values:
+            return self.model(values)
+
+    def loss_of(self, prediction: Any, y: list[Any]) -> Value:
+        if self.loss_name:
+            return self.loss(prediction, y[0] if len(y) == 1 else y)
+        with lent(y) as values:
+            result = self.loss(prediction, values[0] if len(y) == 1 else values)
+        if not isinstance(result, Value):
+            raise TypeError(f"the loss must return one Value, not a {kind_of(result)}")
+        return result
+
+    def __call__(self, x: list[Any], y: list[Any]) -> Value:
+        return self.loss_of(self.output(x), y)
+
+    def read(self, X: Any, y: Any, which: str = "") -> tuple[Table, Table]:
+        """The data as tables, with every target checked before any training starts."""
+        inputs, targets = read_samples(X, y, which, self.names)
+        self.names = self.names[0] or inputs.columns, self.names[1] or targets.columns
+        held = [value for value, _ in Contents(self.model).computed]
+        with mode(self.model, training=False):
+            first_output = as_row(self.output(inputs[0]))
+        outputs = len(first_output)
+        self._first_pass = first_output, held
+        if self.loss_name in ("mse", "bce") and outputs != targets.width:
+            raise ValueError(
+                f"the model has {outputs} outputs, but {targets.name} has {targets.width} columns"
+                + '; for class numbers use loss="cross_entropy"' * (targets.width == 1)
+            )
+        if self.loss_name == "bce":
+            for extreme in (min(targets.cells), max(targets.cells)):
+                require_probability(extreme, f"a label in {targets.name}")
+        elif self.loss_name in ("cross_entropy", "kl") and outputs > 1:
+            for target in set(targets.cells) if targets.width == 1 else set(map(tuple, targets)):
+                target_distribution(target, outputs)
+        return inputs, targets
+
+    def require_trainable(self, trained: Container[Value]) -> None:
+        """After `read`: refuse a weight that `forward` uses and that training would never move."""
+        outputs, held_before = self._first_pass
+        if not held_before and not self._own_code and self.is_pure():
+            return
+        held = {value for value, _ in Contents(self.model).computed}.intersection(held_before)
+        for node in topological_order(*filter(lambda v: isinstance(v, Value), flattened(outputs))):
+            if node in held:
+                raise not_a_leaf(node, "forward uses")
+            if node.parameter and not node.frozen and node not in trained:
+                raise ValueError(
+                    f"forward uses the parameter {node!r}, which model.parameters() cannot find, "
+                    "so it would not be trained: keep it in an attribute of the model, give it to "
+                    "the optimizer, or set its .frozen to True"
+                )
+
+    @contextmanager
+    def forgetting_probes(self, x: list[float]) -> Iterator[None]:
+        """After a recording, run once on real numbers, in case `forward` kept one of its Values."""
+        try:
+            yield
+        finally:
+            if self._own_code:
+                with mode(self.model, training=False), suppress(NumericError):
+                    self.output(x)
+
+    def is_pure(self) -> bool:
+        """Whether it is known that no hidden state can change what one recording sees."""
+        return is_pure(self.model, None if self.loss_name else self.loss)
+
+
+def flattened(output: Any) -> Iterator[Any]:
+    if is_list(output):
+        for part in output:
+            yield from flattened(part)
+    else:
+        yield output

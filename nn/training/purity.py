@@ -1,0 +1,77 @@
+"""Whether it is *known* that code has no hidden state, so that one recording holds for good."""
+
+from __future__ import annotations
+
+import builtins
+import math
+from collections.abc import Callable
+from inspect import getclosurevars, isfunction
+from typing import Any
+
+from autograd_core import Op
+
+from ..dropout import Dropout
+from ..layers import MLP, Layer, Neuron
+from ..module import Module
+
+_BUILT_IN = (Neuron, Layer, MLP, Dropout)
+_ARITHMETIC = [math, *filter(callable, vars(math).values())]
+_ARITHMETIC += [
+    getattr(builtins, name) for name in ["abs", "float", "int", "len", "max", "min", "pow", "round"]
+]
+
+
+def is_pure(model: Module, loss: Callable[..., Any] | None = None) -> bool:
+    """`loss` is a function of the user's own, if there is one."""
+    return all(map(_is_pure, model.modules())) and (loss is None or getattr(loss, "pure", False))
+
+
+def is_built_in(module: Module) -> bool:
+    """Whether only this package's code runs, but for an activation."""
+    base = next((kind for kind in _BUILT_IN if isinstance(module, kind)), None)
+    if base is None or adds_code(module, base, allowed=("__init__", "__repr__")):
+        return False
+    inner = getattr(module, "layers", ()) if base is MLP else getattr(module, "neurons", ())
+    return all(isinstance(part, Module) for part in inner)
+
+
+def adds_code(thing: object, base: type, allowed: tuple[str, ...] = ()) -> bool:
+    """Whether `thing` has a method or a property that is not simply that of `base`."""
+    added = (kind for kind in type(thing).__mro__ if kind not in base.__mro__)
+    return any(
+        (callable(part) or hasattr(part, "__get__"))
+        and name not in (*allowed, "__dict__", "__weakref__", "__annotate_func__")
+        for kind in added
+        for name, part in vars(kind).items()
+    ) or any(callable(getattr(base, name, None)) for name in vars(thing))
+
+
+def depends_only_on_its_argument(function: Callable[..., Any]) -> bool:
+    """Whether all that the function can reach is numbers and `math`, or it is marked pure."""
+    if getattr(function, "pure", False):
+        return True
+    if not isfunction(function) or any(hasattr(c, "co_code") for c in function.__code__.co_consts):
+        return False
+    used = getclosurevars(function)
+    reachable = [*used.nonlocals.values(), *used.globals.values(), *used.builtins.values()]
+    reachable += [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+    return used.unbound <= vars(math).keys() and all(
+        type(thing) in (int, float, bool) or any(thing is known for known in _ARITHMETIC)
+        for thing in reachable
+    )
+
+
+def _is_pure(module: Module) -> bool:
+    if not is_built_in(module):
+        return _promises(module)
+    activation = module.activation if isinstance(module, Neuron) else ""
+    known = isinstance(activation, str) or (isinstance(activation, Op) and activation.is_built_in)
+    return known or module.pure or getattr(activation, "pure", False)
+
+
+def _promises(module: Module) -> bool:
+    """Whether `pure` is set. A class's word does not cover code that is added to it later."""
+    if "pure" in vars(module):
+        return module.pure
+    promiser = next(kind for kind in type(module).__mro__ if "pure" in vars(kind))
+    return module.pure and not adds_code(module, promiser, allowed=("__repr__",))

@@ -1,0 +1,159 @@
+"""`Run`: epochs of descent, with validation, early stopping, snapshots and a callback between."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from autograd_core import NumericError
+
+from ..checks import non_negative
+from ..data import Table
+from ..history import History, Snapshot
+from ..optimizers import assign
+from .eager import EagerEngine
+from .engines import eager_seconds, try_compiled
+from .job import Job
+
+if TYPE_CHECKING:
+    from .compiled_engine import CompiledEngine
+
+
+@dataclass
+class Run:
+    job: Job
+    engine_name: str
+    epochs: int
+    held_out: tuple[Table, Table] | None
+    patience: int | None
+    schedule: Callable[[int], float] | None  # one that may look at the run, or change it
+    callback: Callable[[int, History], object] | None
+    snapshots: bool | int
+
+    def __post_init__(self) -> None:
+        self.history = History(self.job.objective.model, *self.job.training, self.job.losses)
+        self.best_weights: Sequence[float] = []
+
+    def to_the_end(self, with_bar: bool) -> History:
+        self.engine = self._start_engine()
+        self.history.engine = self.engine.name
+        with _progress_bar(self.epochs, with_bar) as show:
+            self._go_through_epochs(show)
+        return self.history
+
+    def _go_through_epochs(self, show: Callable[[list[float]], None]) -> None:
+        is_watched = self.held_out or self.callback or self.schedule
+        done = 0
+        try:
+            next_snapshot = self._snapshot(0) if self.snapshots else self.epochs
+            while done < self.epochs:
+                if self.schedule:
+                    self._hand_over(self._set_rate, done)
+                stride = 1 if is_watched else self.engine.epochs_at_once
+                done = min(done + stride, next_snapshot, self.epochs)
+                self.engine.run_until(done)
+                show(self.history.loss)
+                if self._validate(done - 1) | self._call_back(done - 1):
+                    self.epochs = done
+                if self.snapshots and done in (next_snapshot, self.epochs):
+                    next_snapshot = self._snapshot(done)
+        except NumericError as error:
+            raise self._explained(error) from error
+        finally:
+            self.engine.write_back()
+            if self.patience:
+                assign(self.job.parameters, list(map(float, self.best_weights)))
+
+    def _start_engine(self) -> EagerEngine | CompiledEngine:
+        job = self.job
+
+        def compiled() -> CompiledEngine:
+            from .compiled_engine import CompiledEngine
+
+            return CompiledEngine(job)
+
+        def seconds() -> float:
+            # After each hook the model is recorded afresh, which costs about 30 samples.
+            rows_saved = job.rows - 30 * (bool(self.callback) + bool(self.schedule))
+            return self.epochs * rows_saved * eager_seconds(job.objective, job.training[0][0])
+
+        is_pure = job.objective.is_pure
+        return try_compiled(self.engine_name, is_pure, seconds, compiled) or EagerEngine(job)
+
+    def _hand_over(self, hook: Callable[..., Any], *arguments: Any) -> Any:
+        """Call the user's code, which may read or change anything about the run."""
+        self.engine.write_back()
+        paused, self.engine = self.engine, EagerEngine(self.job)
+        answer = hook(*arguments)
+        self.engine = self._start_engine() if paused.name == "compiled" else paused
+        return answer
+
+    def _set_rate(self, epoch: int) -> None:
+        assert self.schedule
+        self.job.optimizer.lr = non_negative(f"schedule({epoch})", self.schedule(epoch))
+
+    def _validate(self, epoch: int) -> bool:
+        """Record the validation loss, and say whether patience has run out."""
+        if not self.held_out:
+            return False
+        history = self.history
+        history.val_loss.append(self.engine.evaluate(self.held_out)[0])
+        if (
+            history.best_epoch is None
+            or history.val_loss[-1] < history.val_loss[history.best_epoch]
+        ):
+            history.best_epoch, self.best_weights = epoch, self.engine.weights()
+        return self.patience is not None and epoch - history.best_epoch >= self.patience
+
+    def _call_back(self, epoch: int) -> bool:
+        """Call the callback, and say whether it asked to stop."""
+        if not self.callback:
+            return False
+        answer = self._hand_over(self.callback, epoch, self.history)
+        return answer is True or (getattr(answer, "dtype", None) == "bool" and bool(answer))
+
+    def _snapshot(self, done: int) -> int:
+        """Take a snapshot, and return when the next is due."""
+        count = len(self.job.penalised)
+        weights = list(map(float, self.engine.weights()[:count]))
+        grads = self.engine.evaluate(self.job.training, slopes=True)[1][:count]
+        self.history.snapshots.append(Snapshot(done, weights, grads))
+        return done + (1 + done // 8 if self.snapshots is True else self.snapshots)
+
+    def _explained(self, error: NumericError) -> NumericError:
+        job = self.job
+        cause = (
+            f"The learning rate ({job.optimizer.lr:g}) is probably too high: start again from new "
+            "weights with a lower one, with standardised data, or with clip_norm."
+            if job.step
+            else "No update had been made, so look at the data, the model and the loss."
+        )
+        largest = max(map(abs, job.training[1].cells))
+        if job.step and job.objective.loss_name == "mse" and largest > 100:
+            cause = (
+                f"The targets are as large as {largest:.3g}, where about 1 suits a net: scale the "
+                "targets by their mean and standard deviation, and start again from new weights."
+            )
+        epoch = min(job.step // job.batches + 1, self.epochs)
+        message = f"training stopped in epoch {epoch} of {self.epochs}: {error}. {cause}"
+        return NumericError(message, error.node)
+
+
+@contextmanager
+def _progress_bar(epochs: int, wanted: bool) -> Iterator[Callable[[list[float]], None]]:
+    """On a terminal or in a notebook, and never in a pipe. Call it with the losses so far."""
+    if not wanted or not ("ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty())):
+        yield lambda losses: None
+        return
+    from tqdm import tqdm
+
+    with tqdm(total=epochs, desc="training", unit=" epochs") as bar:
+
+        def show(losses: list[float]) -> None:
+            bar.set_postfix_str(f"loss {losses[-1]:.4g}", refresh=False)
+            bar.update(len(losses) - bar.n)
+
+        yield show

@@ -1,0 +1,117 @@
+import re
+
+import numpy as np
+import pytest
+from PIL import Image
+from pypdf import PdfReader
+
+from autograd_core import Value, parse, steps, total
+from nn import MLP, binary_cross_entropy
+from viz import TooLargeError, explain
+from viz.canvas.scene import Text
+from viz.formats.raster import images
+from viz.formats.slides import slides
+
+
+def placed(slide):
+    """Each text on a slide, as (words, x, y, size)."""
+    texts = [p for p in slide.flattened() if isinstance(p.item, Text)]
+    return [(p.item.text, *p.at(p.item.x, p.item.y), p.scale * p.item.size) for p in texts]
+
+
+def chain(length):
+    y = Value(0.5, "x")
+    for _ in range(length // 2):
+        y = (y * 1.1).tanh()
+    return y
+
+
+def test_the_text_gives_each_step_in_symbols_and_numbers(olah):
+    text = str(explain(olah[0]))
+    in_order = [
+        "c = a + b = 2 + 1 = 3",
+        "∂e/∂e = 1",
+        "∂e/∂a = ∂e/∂c × ∂c/∂a = 2 × 1 = 2",
+        "∂e/∂b = ∂e/∂c × ∂c/∂b + ∂e/∂d × ∂d/∂b = 2 × 1 + 3 × 1 = 2 + 3 = 5",
+    ]
+    assert re.search(".*".join(map(re.escape, in_order)), text, re.DOTALL)
+    told = [frame.flows[0].step for frame in explain(olah[0]).frames if len(frame.flows) == 1]
+    assert told == steps(olah[0])
+
+
+def test_forward_mode_gives_baydins_trace():
+    x = Value(2)
+    y = parse("y = ln(x1) + x1*x2 - sin(x2)", {"x1": x, "x2": 5})
+    text = str(explain(y, mode="forward", wrt=x))
+    assert "= 0.5 + 5 = 5.5" in text and text.endswith("∂y/∂x1 = 5.5")
+    with pytest.raises(ValueError, match="wrt"):
+        explain(y, mode="forward")
+
+
+@pytest.mark.parametrize("depth", [None, 0, 1])
+def test_odd_graphs_are_explained(depth, tmp_path):
+    x = Value(0, "x")
+    for y, ending in [(x, "∂x/∂x = 1"), (x.sqrt(), "undefined"), ((x * x).exp() + x, "∂y/∂x = 1")]:
+        walk = explain(y, depth=depth, focus=x)
+        assert str(walk).endswith(ending)
+        assert "<svg" in walk.save(tmp_path / "w.html").read_text(encoding="utf-8")
+
+
+def test_slides_frames_and_gif_show_the_same_steps(olah, tmp_path):
+    walk = explain(olah[0])
+    pages = PdfReader(walk.save(tmp_path / "w.pdf")).pages
+    frames = walk.save_frames(tmp_path / "frames")
+    assert len(pages) == len(frames) == Image.open(walk.save(tmp_path / "w.gif")).n_frames == 12
+    assert pages[0].mediabox.width / pages[0].mediabox.height == 16 / 9
+    assert Image.open(frames[0]).size == (1920, 1080)
+    assert ["∂e/∂b = 2 + 3 = 5" in page.extract_text() for page in pages] == [False] * 9 + [
+        True
+    ] * 3
+    assert r"\frac{\partial {e}}{\partial {b}}" in walk.save(tmp_path / "w.md").read_text("utf-8")
+
+
+def test_repainting_only_what_changes_gives_the_same_pixels():
+    walk = explain(chain(10))
+    for slide, repainted in zip(slides(walk), images(slides(walk), 1), strict=True):
+        difference = np.array(repainted, dtype=int) - np.array(next(images([slide], 1)))
+        assert np.abs(difference).max() < 16
+
+
+def test_fewer_frames_do_not_leave_old_ones_behind(olah, tmp_path):
+    (tmp_path / "notes.png").write_text("mine")
+    explain(olah[0]).save_frames(tmp_path)
+    frames = explain(Value(1)).save_frames(tmp_path)
+    assert sorted(tmp_path.iterdir()) == [tmp_path / "notes.png", *frames]
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        chain(24),
+        binary_cross_entropy(MLP(2, [2, 1], output="sigmoid", seed=0)([Value(1), Value(2)]), 1),
+    ],
+)
+def test_about_25_nodes_are_legible_and_nothing_moves(y):
+    walk = explain(y)
+    shown = [set(placed(slide)) for slide in slides(walk)]
+    formulas = {entry for entry in shown[0] if "=" in entry[0] and entry[2] < 560}
+    assert len(formulas) > 10 and all(formulas <= slide for slide in shown)
+    assert min(size for *_, size in formulas) > 11
+    assert all(0 < x < 1280 and 0 < top < 720 for slide in shown for _, x, top, _ in slide)
+
+
+def test_the_page_grows_linearly_and_slides_have_a_limit(tmp_path):
+    small, large = (explain(chain(n)).save(tmp_path / "w.html").stat().st_size for n in (100, 1000))
+    assert large < 11 * small
+    with pytest.raises(TooLargeError, match=r"\.html"):
+        explain(chain(100)).save(tmp_path / "w.pdf")
+    assert not (tmp_path / "w.pdf").exists()
+
+
+def test_practice_hints_at_a_wide_fork_count_every_path():
+    x = Value(1, "x")
+    *_, question = explain(total(x * k for k in range(1, 11))).extras()["questions"].values()
+    slips = {number for number, *_ in question["slips"]}
+    # A slip drops one of the ten paths, or keeps just one.
+    assert question["sure"] == [55]
+    assert slips <= {*range(45, 55), *range(1, 11)} and slips & {*range(1, 11)}

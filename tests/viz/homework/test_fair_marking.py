@@ -1,0 +1,217 @@
+"""Simulated students, on sheets and in the player's practice mode. They use no code of ours."""
+
+import math
+from decimal import Decimal
+from random import Random
+
+import pandas as pd
+import pytest
+
+from autograd_core import parse, topological_order
+from demos.cli import main
+from tests.viz.random_graphs import random_graph
+from viz import exercises, explain, worksheet
+
+
+def sigmoid(a):
+    return 1 / (1 + math.exp(-a))
+
+
+def three(number):
+    return float(f"{Decimal(f'{number:.12g}'):.3g}")
+
+
+def exact(number):
+    return float(f"{number:.13g}")
+
+
+# The value, then the slopes from the operands and the value that was written down.
+TEXTBOOK = {
+    "add": (lambda a, b: a + b, lambda y, a, b: (1, 1)),
+    "sub": (lambda a, b: a - b, lambda y, a, b: (1, -1)),
+    "mul": (lambda a, b: a * b, lambda y, a, b: (b, a)),
+    "div": (lambda a, b: a / b, lambda y, a, b: (1 / b, -a / b**2)),
+    "pow": (lambda a, b: a**b, lambda y, a, b: (b * a ** (b - 1), 0)),
+    "neg": (lambda a: -a, lambda y, a: (-1,)),
+    "exp": (math.exp, lambda y, a: (y,)),
+    "log": (math.log, lambda y, a: (1 / a,)),
+    "cos": (math.cos, lambda y, a: (-math.sin(a),)),
+    "tanh": (math.tanh, lambda y, a: (1 - y * y,)),
+    "sigmoid": (sigmoid, lambda y, a: (y * (1 - y),)),
+    "relu": (lambda a: max(a, 0), lambda y, a: (float(a > 0),)),
+    "maximum": (max, lambda y, a, b: (0.5, 0.5) if a == b else (float(a > b), float(b > a))),
+}
+
+
+def student(y, keep, slip=None):
+    """Values and gradients by label. `slip(node, position, upstream, local, operands)` may err."""
+    nodes, values, grads = list(topological_order(y)), {}, {}
+
+    def operands(node):
+        return [values.get(operand, operand) for operand in node.operands]
+
+    for node in nodes:
+        values[node] = keep(TEXTBOOK[node.op][0](*operands(node))) if node.op else node.data
+    terms = {node: [] for node in nodes} | {y: [1]}
+    for node in reversed(nodes):
+        grads[node] = keep(sum(terms[node]))
+        slopes = TEXTBOOK[node.op][1](values[node], *operands(node)) if node.op else ()
+        for position, (operand, local) in enumerate(zip(node.operands, slopes, strict=True)):
+            if operand in terms:
+                wrong = slip and slip(node, position, grads[node], local, operands(node))
+                terms[operand].append(keep(grads[node] * keep(local)) if wrong is None else wrong)
+    return ({node.label: found[node] for node in nodes} for found in (values, grads))
+
+
+def graphs(count):
+    for y in map(random_graph, range(count)):
+        try:
+            yield y, *student(y, three)
+        except ZeroDivisionError:  # three digits of a divisor are 0, so no student gets further
+            continue
+
+
+def leaves(y):
+    return [node.label for node in topological_order(y) if not node.op]
+
+
+def test_a_student_who_rounds_as_asked_always_passes():
+    for y, values, grads in graphs(400):
+        sheet = worksheet(y)
+        everything = grads | {f"value {name}": value for name, value in values.items()}
+        for answers in ({name: grads[name] for name in leaves(y)}, grads, everything):
+            feedback = sheet.check(answers)
+            assert feedback.ok, f"{sheet.key}\n{feedback}"
+
+
+SLIPS = {
+    "missed path": lambda node, i, up, local, numbers: 0.0,
+    "wrong sign": lambda node, i, up, local, numbers: -up * local,
+    "forgotten upstream": lambda node, i, up, local, numbers: local,
+    "swapped operands": lambda node, i, up, local, numbers: up * numbers[i],
+    "closed ReLU": lambda node, i, up, local, numbers: up,
+}
+
+
+def slipped(count):
+    """(graph, kind, label, wrong gradient), where the slip shows through any rounding."""
+    random = Random(0)
+    for y, _, rounded in graphs(count):
+        _, right = student(y, exact)
+        nodes = list(topological_order(y))
+        uses = [operand for node in nodes for operand in node.inputs]
+        for kind, slip in SLIPS.items():
+            ops = {"swapped operands": ["mul"], "closed ReLU": ["relu"]}.get(kind, TEXTBOOK)
+            edges = [
+                (n, i) for n in nodes if n.op in ops for i, o in enumerate(n.operands) if o in uses
+            ]
+            edges = [
+                (n, i) for n, i in edges if kind != "missed path" or uses.count(n.operands[i]) > 1
+            ]
+            for node, i in random.sample(edges, min(1, len(edges))):
+                name = node.operands[i].label
+                _, wrong = student(
+                    y, exact, lambda *e, s=slip, at=(node, i): s(*e) if e[:2] == at else None
+                )
+                noise = abs(rounded[name] - right[name])
+                is_clear = (
+                    abs(wrong[name] - right[name]) > 0.012 * abs(right[name]) + 4 * noise + 0.0051
+                )
+                if is_clear and noise <= 0.01 * abs(right[name]):
+                    yield y, kind, name, wrong[name]
+
+
+def test_each_named_slip_always_fails():
+    named = []
+    for y, kind, name, wrong in slipped(300):
+        feedback = worksheet(y).check({name: wrong})
+        assert not feedback.ok and feedback.first_error.mistake, f"{kind}\n{explain(y)}\n{feedback}"
+        named.append(feedback.first_error.mistake == kind or "Or else" in str(feedback))
+    assert len(named) > 400 and sum(named) > 0.95 * len(named)
+
+
+def test_practice_mode_marks_as_the_sheets_do(visit, olah, tmp_path):
+    page = visit(explain(olah[0]).save(tmp_path / "walk.html"))
+
+    def hints(cases):
+        asked = [
+            (
+                {q["ask"]: q for q in explain(y).extras()["questions"].values()}[
+                    f"∂{y.label}/∂{name}"
+                ],
+                f"{answer:.10g}",
+            )
+            for y, name, answer in cases
+        ]
+        return page.evaluate(
+            "asked => asked.map(([question, typed]) => judge(question, typed))", asked
+        )
+
+    rounded = [(y, name, grads[name]) for y, _, grads in graphs(150) for name in leaves(y)]
+    assert set(hints(rounded)) == {""}
+    wrong = [(y, name, answer) for y, _, name, answer in slipped(100)]
+    assert all(hint and "Not yet" not in hint for hint in hints(wrong))
+    y = parse("x*-0.5", {"x": 1})
+    [question] = explain(y).extras()["questions"].values()
+    for typed in ("(−0.5)", "–.5", "-5e–1", "(-1)/2", "−½", "- 0.5"):
+        assert page.evaluate("([q, typed]) => judge(q, typed)", [question, typed]) == ""
+        assert worksheet(y).check({"x": typed}).ok
+
+
+def test_forward_mode_gives_the_same_hints():
+    x = parse("x", {"x": 3})
+    y = parse("a = 2x; y = a*a + x", {"x": x})
+    *_, question = explain(y, mode="forward", wrt=x).extras()["questions"].values()
+    hints = {number: hint for number, _, _, hint in reversed(question["slips"])}
+    assert "missed" in hints[24] and "missed" in hints[1] and "sign" in hints[-25]
+
+
+@pytest.mark.parametrize(
+    ("formula", "values", "answers", "mistakes"),
+    [
+        ("10*cos(x)", {"x": math.pi}, {"x": 0}, []),
+        ("z = 0.1x; 0.961z", {"x": 2}, {"x": "0.10"}, []),
+        ("relu(w*x + b)", {"w": 0.1, "x": 3, "b": -0.3}, {"w": 0, "x": 0, "b": 0}, []),
+        ("w*x + w*b", {"w": 2, "x": 1500, "b": 7}, {"w": 1510}, []),
+        ("w*x + w*b", {"w": 2, "x": 1500, "b": 7}, {"w": 1500}, ["missed path"]),
+        ("x*x + x", {"x": 3}, {"(∂y/∂x)₂": 1, "(dv1/dx)1": 3, "∂y/∂x": 7}, []),
+    ],
+)
+def test_hard_cases(formula, values, answers, mistakes):
+    feedback = worksheet(parse(formula, values)).check(answers)
+    assert [error.mistake for error in feedback.errors] == mistakes
+    assert feedback.ok == (not mistakes)
+
+
+def test_a_copied_number_is_no_pass_and_an_empty_cell_is_no_answer(olah):
+    sheet = worksheet(olah[0])
+    assert not sheet.check({"value a": 2}).ok and sheet.check({"value a": 3}).errors
+    for empty in (math.nan, None, pd.NA, " "):
+        feedback = sheet.check({"a": empty, "b": 5})
+        assert (feedback.missing, feedback.errors, feedback.unreadable) == (["∂e/∂a"], [], [])
+
+
+def test_the_step_at_level_3_descends():
+    for sheet in exercises(60, 3, seed=7):
+        nodes = {node.label: node for node in topological_order(sheet.output)}
+        _, grads = student(sheet.output, exact)
+        w = {name: nodes[name].data - 0.1 * grads[name] for name in leaves(sheet.output)}
+        x, target = nodes["x"].data, nodes["r"].numbers[1]
+        p = sum(w[f"u{i}"] * max(0, w[f"w{i}"] * x + w[f"b{i}"]) for i in "₁₂")
+        assert (p - target) ** 2 < sheet.output.data
+
+
+def test_homework_is_never_written_over_another_set(tmp_path, capsys):
+    def make(*words):
+        return main(["exercise", "-o", str(tmp_path), "--format", "txt", *words])
+
+    def files():
+        return {path.name: path.read_text("utf-8") for path in tmp_path.iterdir()}
+
+    assert make("--seed", "7", "--count", "2") == 0
+    before, name = files(), exercises(1, 1, 7)[0].set_name
+    assert all(f"set {name}" in text for text in before.values())
+    for other in ([], ["--seed", "8", "--format", "md"], ["--seed", "7", "--level", "2"]):
+        assert make(*other) == 1 and "new folder" in capsys.readouterr().err and files() == before
+    (tmp_path / "key-01.txt").unlink()
+    assert make("--seed", "7") == 0 and files() == before

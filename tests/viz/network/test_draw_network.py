@@ -1,0 +1,62 @@
+import re
+from xml.etree import ElementTree
+
+import pytest
+
+from autograd_core import total
+from nn import MLP, Layer, Module
+from viz import draw_network, palette
+
+
+def texts(picture):
+    root = ElementTree.fromstring(picture._repr_svg_())
+    return ["".join(text.itertext()) for text in root.findall(".//{*}text")]
+
+
+def small_net():
+    model = MLP(2, [2, 1], "relu")
+    model.layers[0].set_weights([[1, -2], [3, 0.5]], biases=0)
+    model.layers[1].set_weights([[4, -1]], biases=0)
+    return model
+
+
+def test_neurons_show_z_a_and_delta_and_weights_show_size_and_sign():
+    picture = draw_network(small_net(), [1, 2], 0)
+    assert {"z = −3", "a = 0", "z = 4", "δ = 8", "δ = −8", "L = 16"} <= set(texts(picture))
+    lines = re.findall(r'>([−\d.]+)</font>> color="(#\w+)" penwidth=([\d.]+)', picture.source)
+    assert {(text, colour) for text, colour, _ in lines} >= {
+        ("4", palette.POSITIVE),
+        ("−2", palette.NEGATIVE),
+    }
+    assert [text for text, *_ in sorted(lines, key=lambda line: float(line[2]))][-3:] == [
+        "−2",
+        "3",
+        "4",
+    ]
+
+
+def test_focus_on_a_neuron_writes_out_its_sum():
+    shown = " ".join(texts(draw_network(small_net(), [1, 2], 0, focus=(0, 1))))
+    assert "(w²₁₂·δ²₁) · g′(z¹₂) = ((−1)·(−8)) · 1 = 8" in shown
+    with pytest.raises(ValueError, match="counted from 0"):
+        draw_network(small_net(), focus=(0, 2))
+
+
+def test_a_wide_net_is_elided_but_keeps_its_focus():
+    model = MLP(784, [128, 10], seed=0)
+    shown = texts(draw_network(model, focus=(0, 60)))
+    assert {"⋮", "x₇₈₄", "a¹₆₁"} <= set(shown) and len(shown) < 60
+    assert "W¹: 128 × 784,  b¹: 128" in texts(draw_network(model, level="layer"))
+
+
+def test_only_layers_in_a_row_get_a_layer_view():
+    class Net(Module):
+        def __init__(self, skip):
+            self.first, self.second, self.skip = Layer(2, 2), Layer(2, 1), skip
+
+        def forward(self, x):
+            return self.second(self.first(x))[0] + self.skip * total(x)
+
+    assert "Layer 2" in texts(draw_network(Net(skip=0)))
+    with pytest.raises(ValueError, match="not just Layers"):
+        draw_network(Net(skip=1))

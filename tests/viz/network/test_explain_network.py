@@ -1,0 +1,99 @@
+import re
+
+import numpy as np
+import pytest
+
+from nn import MLP, SGD, fit
+from viz import explain_network
+from viz.canvas.scene import Text
+from viz.formats.slides import slides
+from viz.network.record import NetworkPass
+from viz.text.blocks import Equation, Matrix
+
+
+def placed(slide):
+    """Each text on a slide, as (words, x, y, size)."""
+    texts = [p for p in slide.flattened() if isinstance(p.item, Text)]
+    return [(p.item.text, *p.at(p.item.x, p.item.y), p.scale * p.item.size) for p in texts]
+
+
+@pytest.mark.parametrize(
+    ("output", "loss", "target"),
+    [
+        ("linear", "mse", [1, 0]),
+        ("sigmoid", "bce", [1, 0]),
+        ("softmax", "cross_entropy", 0),
+        ("softmax", "mse", [1, 0]),
+    ],
+)
+def test_the_layers_numbers_are_the_matrix_formulas(output, loss, target):
+    model, x = MLP(3, [4, 2], output=output, dropout=0.2, seed=1), np.array([0.5, -1, 2])
+    W1, W2 = (np.array(layer.get_weights()) for layer in model.layers)
+    a1 = np.tanh(W1 @ x)
+    z = 0.8 * W2 @ a1
+    p = {"linear": z, "sigmoid": 1 / (1 + np.exp(-z)), "softmax": np.exp(z) / np.exp(z).sum()}[
+        output
+    ]
+    delta2 = (p - [1, 0]) / (2 if loss == "bce" else 1)
+    if (output, loss) == ("softmax", "mse"):
+        delta2 = (np.diag(p) - np.outer(p, p)) @ delta2
+    delta1 = 0.8 * W2.T @ delta2 * (1 - a1**2)
+    first, second = NetworkPass(model, x, target, loss).layers
+    assert [*second.a, *second.delta, *first.delta] == pytest.approx([*p, *delta2, *delta1])
+    assert first.by_weight == pytest.approx(np.outer(delta1, x))
+    assert second.by_weight == pytest.approx(np.outer(delta2, 0.8 * a1))
+    assert f"{delta1[2]:.4g}".replace("e-0", "e-") in str(explain_network(model, x, target, loss))
+
+
+def test_a_training_step_is_told_without_being_taken():
+    model = MLP(2, [2, 1], seed=0)
+    before = [(p.data, p.grad) for p in model.parameters()]
+    text = str(explain_network(model, [1, 2], 1, lr=0.05, digits=8))
+    assert [(p.data, p.grad) for p in model.parameters()] == before
+    losses = fit(model, [[1, 2]], [1], optimizer=SGD(model.parameters(), 0.05), epochs=2).loss
+    assert text.endswith("L: {:.8g} → {:.8g}".format(*losses)) and "(W²)ᵀ δ² ⊙ g′(z¹)" in text
+
+
+def worked_out(side):
+    """One side of an equation, computed from the matrices and signs that it shows."""
+    code, matrices = "", []
+    for part in side[1:]:
+        if isinstance(part, Matrix):
+            rows = [[float(cell.text.replace("−", "-")) for cell in row] for row in part.rows]
+            code += " @ " * code.endswith("]") + f"m[{len(matrices)}]"
+            matrices.append(np.array(rows))
+        else:
+            sign = part.text.translate(str.maketrans("−⊙·", "-**"))
+            code += sign + "*" * bool(re.fullmatch(r"- [\d.]+", sign))
+    return eval(code, {"m": matrices})
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize(
+    ("output", "loss"),
+    [("tanh", "mse"), ("softmax", "mse"), ("sigmoid", "bce"), ("softmax", "cross_entropy")],
+)
+def test_the_arithmetic_on_the_slides_is_true(output, loss, seed):
+    model = MLP(2, [2, 2], output=output, dropout=0.2, seed=seed)
+    walk = explain_network(model, [0.7 * seed, -1.3], [1, 0], loss)
+    equations = [b.sides() for f in walk.frames for b in f.blocks if isinstance(b, Equation)]
+    shown = [s[-2:] for s in equations if len(s) > 2 and any(isinstance(p, Matrix) for p in s[-2])]
+    assert len(shown) == 10  # for each layer: z, δ, the gradient and two updates
+    for working, result in shown:
+        assert worked_out(working) == pytest.approx(worked_out(result), rel=1.5e-3, abs=1e-15)
+
+
+def test_a_weights_label_gives_way_to_its_gradient():
+    for slide in slides(explain_network(MLP(2, [2, 1], "relu", seed=0), [1, 2], 1)):
+        places = [(round(x), round(y)) for _, x, y, _ in placed(slide)]
+        assert len(places) == len(set(places))
+
+
+def test_mazurs_update_shows_in_the_picture_with_its_biases():
+    model = MLP(2, [2, 2], "sigmoid", "sigmoid")
+    model.layers[0].set_weights([[0.15, 0.20], [0.25, 0.30]], biases=0.35)
+    model.layers[1].set_weights([[0.40, 0.45], [0.50, 0.55]], biases=0.60)
+    for digits, new in ((4, "0.1498"), (9, "0.149780716")):
+        first, *_, last = slides(explain_network(model, [0.05, 0.1], [0.01, 0.99], digits=digits))
+        before, after = ({text for text, *_ in placed(slide)} for slide in (first, last))
+        assert {"0.15", "b = 0.35"} <= before - after and new in after

@@ -1,0 +1,69 @@
+import matplotlib
+import numpy as np
+import pytest
+from matplotlib import pyplot
+from matplotlib.figure import Figure
+
+from nn import MLP, datasets, fit
+from viz import plot_activations, plot_boundary, plot_fit, plot_loss, replay
+from viz.training.replay import _Film
+
+
+@pytest.fixture
+def ax():
+    return Figure().subplots()
+
+
+def test_loss_curves_are_the_history_and_settings_are_untouched():
+    settings = dict(matplotlib.rcParams)
+    history = fit(MLP(2, [1], seed=0), *datasets.xor(), epochs=5, validation=datasets.xor())
+    ax = plot_loss(history)
+    assert [list(line.get_ydata()) for line in ax.lines] == [history.loss, history.val_loss]
+    assert dict(matplotlib.rcParams) == settings
+    pyplot.close(ax.figure)
+
+
+@pytest.mark.parametrize(("labels", "level"), [([0, 1], 0.5), ([-1, 1], 0)])
+def test_the_boundary_is_where_the_model_changes_its_mind(ax, labels, level):
+    model = MLP(2, [1])
+    model.layers[0].set_weights([[1, -2]], biases=0)
+    assert plot_boundary(model, [[-2, -1], [2, 1.5]], labels, ax, resolution=20) is ax
+    x, y = ax.collections[-1].get_paths()[0].vertices.T
+    assert len(x) > 5 and x - 2 * y == pytest.approx(level, abs=0.03)
+
+
+def test_each_of_many_classes_gets_its_own_colour(ax):
+    X, y = datasets.blobs(10, classes=10, noise=0)
+    model = MLP(2, [10])
+    model.layers[0].set_weights(100 * np.array(X))
+    pixels = plot_boundary(model, X, y, ax, resolution=30).images[0].get_array().reshape(-1, 3)
+    assert (np.unique(pixels, axis=0, return_counts=True)[1] > 40).sum() == 10
+
+
+def test_a_fitted_curve_and_an_activation(ax):
+    model = MLP(1, [1])
+    model.layers[0].set_weights([[3]], biases=1)
+    x, y = plot_fit(model, *datasets.curve(), ax).lines[-1].get_data()
+    assert y == pytest.approx(3 * x + 1)
+    z, slope = plot_activations("tanh", Figure().subplots()).lines[1].get_data()
+    assert slope == pytest.approx(1 / np.cosh(z) ** 2)
+    with pytest.raises(ValueError, match="two inputs"):
+        plot_boundary(model, *datasets.curve(), ax)
+
+
+def test_the_replays_maps_are_the_models_outputs():
+    model = MLP(2, [4, 3], "relu", "softmax", dropout=0.2, seed=0)
+    history = fit(model, *datasets.blobs(12), "cross_entropy", epochs=20, snapshots=True)
+    film = _Film(history, history.snapshots)
+    maps = film._maps(np.array(history.snapshots[-1].weights))
+    assert maps[-1] == pytest.approx(np.array(model.predict(film.grid)), abs=0.01)
+
+
+def test_a_long_run_gives_a_page_of_bounded_size(tmp_path):
+    def size(epochs, snapshots):
+        history = fit(MLP(2, [2, 1], seed=0), *datasets.xor(), epochs=epochs, snapshots=snapshots)
+        return replay(history).save(tmp_path / "r.html").stat().st_size
+
+    assert size(1500, 1) < 1.3 * size(100, 1) < 600_000
+    with pytest.raises(ValueError, match="snapshots=True"):
+        size(2, False)

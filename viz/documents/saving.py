@@ -1,0 +1,27 @@
+"""Saves in the format that a file's suffix names."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TypeAlias
+
+from nn.files import FilePath, write_whole
+
+Content: TypeAlias = str | bytes | dict[str, str]  # one file, or several by name
+
+
+def files_for(path: FilePath, formats: Mapping[str, Callable[[], Content]]) -> dict[Path, bytes]:
+    """What saving would write."""
+    path = Path(path)
+    if path.suffix.lower() not in formats:
+        raise ValueError(f"cannot save {str(path)!r}: the name must end in {', '.join(formats)}")
+    content = formats[path.suffix.lower()]()
+    files = content if isinstance(content, dict) else {path.name: content}
+    return {path.with_name(n): c.encode() if isinstance(c, str) else c for n, c in files.items()}
+
+
+def save_as(path: FilePath, formats: Mapping[str, Callable[[], Content]]) -> Path:
+    for file, content in files_for(path, formats).items():
+        write_whole(file, content)
+    return Path(path)

@@ -1,0 +1,64 @@
+"""`Walkthrough`: frames of explanation over one picture, in every form that a teacher needs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from autograd_core import naming
+
+from ..canvas.story import Story
+from ..formats.plain import plain
+from ..text.blocks import Block, Figure, Heading, sections
+
+if TYPE_CHECKING:
+    from nn.files import FilePath
+
+
+class Walkthrough(Story):
+    """Print it, show it in a notebook, or save it."""
+
+    def __repr__(self) -> str:
+        return naming.printable(self._text())
+
+    def _text(self) -> str:
+        return plain(sections(self.frames))
+
+    def save(self, path: FilePath) -> Path:
+        """Write one file: .html (a player), .pdf (slides), .gif, .md, .tex or .txt."""
+        # The writers load only now, so that printing a walkthrough stays instant.
+        from ..formats import slides
+        from ..formats.latex import latex
+        from ..formats.markdown import markdown
+        from .saving import Content, save_as
+
+        def handout() -> list[Block]:
+            picture = Figure(self.film((1150, 900)).still(len(self.frames) - 1))
+            return [Heading(self.title, 1), picture, *sections(self.frames)]
+
+        formats: dict[str, Callable[[], Content]] = {
+            ".html": self._player,
+            ".pdf": lambda: slides.as_pdf(self),
+            ".gif": lambda: slides.as_gif(self),
+            ".md": lambda: markdown(handout(), Path(path).name),
+            ".tex": lambda: latex(handout()),
+            ".txt": lambda: self._text() + "\n",
+        }
+        return save_as(path, formats)
+
+    def save_frames(self, folder: FilePath) -> list[Path]:
+        """Write the slides as step-001.png, step-002.png, …, at 1920 × 1080."""
+        from ..formats.slides import save_frames
+
+        return save_frames(self, Path(folder))
+
+    def _player(self) -> str:
+        from ..formats.player import walkthrough_page
+
+        return walkthrough_page(self)
+
+    def _repr_html_(self) -> str:
+        from ..formats.web import framed
+
+        return framed(self._player(), 560, self.title, self._text())

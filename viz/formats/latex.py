@@ -1,0 +1,101 @@
+"""Blocks as a LaTeX document, with pictures in TikZ."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from ..canvas.scene import Placed, Rect, Text
+from ..text import tex
+from ..text.blocks import Block, Equation, Figure, Heading, Matrix, Paragraph, Table
+
+_PREAMBLE = r"""\documentclass[11pt]{article}
+\usepackage[margin=2cm]{geometry}
+\usepackage{amsmath,iftex,longtable,tikz}
+% pdfLaTeX has no letters for most scripts, so there a code point stands in.
+\ifPDFTeX
+  \usepackage[T1]{fontenc}
+  \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
+  \newcommand{\glyph}[2]{[U+#2]}
+\else
+  \usepackage{fontspec}
+  \newcommand{\glyph}[2]{\iffontchar\font"#2 #1\else[U+#2]\fi}
+\fi
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{7pt}
+\renewcommand{\arraystretch}{1.2}
+\raggedright
+\begin{document}
+"""
+_MOST_ITEMS = 3000  # TeX runs out of memory on a much larger picture
+
+
+def latex(blocks: Iterable[Block]) -> str:
+    return _PREAMBLE + "\n\n".join(map(_block, blocks)) + "\n\\end{document}\n"
+
+
+def equation_tex(equation: Equation) -> str:
+    return " ".join(_matrix(p) if isinstance(p, Matrix) else p.tex for p in equation.parts)
+
+
+def _matrix(matrix: Matrix) -> str:
+    rows = r" \\ ".join(" & ".join(cell.tex for cell in row) for row in matrix.rows)
+    return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading(text, level):
+            return f"\\{'sub' * (level > 1)}section*{{{tex.text(text)}}}"
+        case Paragraph(text):
+            return tex.text(text)
+        case Equation(_, note):
+            aside = f"\\quad{{\\small({tex.text(note)})}}" if note else ""
+            return f"\\hangindent=4em\\qquad$\\displaystyle {equation_tex(block)}${aside}"
+        case Table(header, rows):
+            lines = [" & ".join(f"\\textbf{{{tex.text(title)}}}" for title in header)]
+            lines += [
+                "\\rule[-14pt]{0pt}{34pt}"
+                + " & ".join(f"$\\displaystyle {c.tex}$" if c else "\\hspace{3cm}" for c in row)
+                for row in rows
+            ]
+            body = "".join(f"{line} \\\\ \\hline\n" for line in lines)
+            columns = "|" + "l|" * len(header)
+            return f"\\begin{{longtable}}[l]{{{columns}}}\n\\hline\n{body}\\end{{longtable}}"
+        case Figure(scene):
+            scale = min(0.7, 480 / scene.width, 520 / scene.height)
+            commands = list(map(_tikz, scene.flattened(0, 0, scale)))
+            if len(commands) > _MOST_ITEMS:
+                return "The picture is too large for \\LaTeX: save it as a PDF and include that."
+            opening = "\\begin{center}\n\\begin{tikzpicture}[x=1pt, y=-1pt, inner sep=0pt]"
+            return "\n".join([opening, *commands, "\\end{tikzpicture}\n\\end{center}"])
+
+
+def _colour(code: str) -> str:
+    red, green, blue = bytes.fromhex(code[1:])
+    return f"{{rgb,255:red,{red};green,{green};blue,{blue}}}"
+
+
+def _tikz(placed: Placed) -> str:
+    item, scale = placed.item, placed.scale
+
+    def at(x: float, y: float) -> str:
+        return "({:.2f},{:.2f})".format(*placed.at(x, y))
+
+    if isinstance(item, Text):
+        side = {0: "base west", 0.5: "base", 1: "base east"}[item.anchor]
+        body = f"\\textbf{{{tex.text(item.text[: item.bold])}}}{tex.text(item.text[item.bold :])}"
+        style = f"anchor={side}, scale={item.size * scale / 11:.3f}, text={_colour(item.colour)}"
+        return f"\\node[{style}] at {at(item.x, item.baseline)} {{{body}}};"
+    options = [f"line width={item.thickness * scale:.2f}pt"]
+    options += [
+        f"{key}={_colour(c)}" for key, c in (("draw", item.stroke), ("fill", item.fill)) if c
+    ]
+    if isinstance(item, Rect):
+        options += [f"rounded corners={item.radius * scale:.2f}pt"] + ["dashed"] * item.dashed
+        path = f"{at(item.x, item.y)} rectangle {at(item.x + item.width, item.y + item.height)}"
+    else:
+        path = at(*item.start)
+        for segment in item.segments:
+            form = " .. controls {} and {} .. {}" if segment[1:] else " -- {}"
+            path += form.format(*(at(*point) for point in segment))
+    return f"\\path[{', '.join(options)}] {path};"

@@ -1,0 +1,106 @@
+"""The formulas of a Record's nodes and slopes: in symbols, and in numbers that add up."""
+
+from __future__ import annotations
+
+from math import nan
+from typing import NamedTuple
+
+from autograd_core import NumericError, Value
+
+from ..text import digits, symbols
+from ..text.notation import Math, rounded
+from ..text.symbols import Symbol
+from .record import Flow, Record
+
+
+class Slope(NamedTuple):
+    formula: Math | None  # None where the slope is just a number
+    test: Math | None  # what chose the formula, as in x > 0
+
+
+def formula(record: Record, node: Value) -> Math | None:
+    """How the node is computed, such as "a + b". A leaf has no formula."""
+    if node.operation is None:
+        return None
+    shown = _digits_of_constants(record, node)
+    return symbols.formula(node.operation, _as_names(record, node, shown), shown)
+
+
+def formula_in_numbers(record: Record, node: Value) -> Math | None:
+    """Such as "2 + 1", or None if no number of digits would make it add up."""
+    shown = _digits_of_operands(record, node)
+    return (
+        symbols.formula(node.operation, node.numbers, shown) if shown and node.operation else None
+    )
+
+
+def slope(record: Record, flow: Flow) -> Slope:
+    node = flow.step.node
+    if (node, 0) not in record.written:
+        shown = _digits_of_constants(record, node)
+        operands = _as_names(record, node, shown)
+        out = symbols.variable(record.names[node], node.result, shown)
+        found = symbols.slopes(node, out, operands)
+        tests = [operand.tested for operand in operands if isinstance(operand, Symbol)]
+        formulas = [None if symbol is None else symbol.math for symbol in found]
+        record.written[node, 0] = list(map(Slope, formulas, tests))
+    written: Slope = record.written[node, 0][flow.position]
+    return written
+
+
+def slope_in_numbers(record: Record, flow: Flow) -> Math | None:
+    node = flow.step.node
+
+    def written(shown: int) -> Symbol | None:
+        if (node, shown) not in record.written:
+            operands = [
+                symbols.constant(number, shown) if isinstance(operand, Value) else number
+                for operand, number in zip(node.operands, node.numbers, strict=True)
+            ]
+            out = symbols.constant(node.result, shown)
+            record.written[node, shown] = symbols.slopes(node, out, operands)
+        found: Symbol | None = record.written[node, shown][flow.position]
+        return found
+
+    def work(shown: int) -> float:
+        return nan if (found := written(shown)) is None else found.number
+
+    if slope(record, flow).formula is None:
+        return None
+    shown = digits.enough(work, flow.step.local, record.digits)
+    return None if shown is None or (found := written(shown)) is None else found.math
+
+
+def _as_names(record: Record, node: Value, shown: int) -> list[Symbol | float]:
+    return [
+        symbols.variable(record.names[operand], number, shown)
+        if isinstance(operand, Value)
+        else number
+        for operand, number in zip(node.operands, node.numbers, strict=True)
+    ]
+
+
+def _digits_of_operands(record: Record, node: Value) -> int | None:
+    op, value = node.operation, record.value(node)
+    assert op
+
+    def work(shown: int) -> float:
+        numbers = [rounded(number, shown) for number in node.numbers]
+        try:
+            result: float = op(*numbers)
+        except NumericError:
+            return nan
+        is_sum = op.form in ("sum", "weighted sum")
+        return (
+            0.0 if is_sum and not value and abs(result) < 1e-14 * sum(map(abs, numbers)) else result
+        )
+
+    return digits.enough(work, value, digits.for_value(value, record.digits))
+
+
+def _digits_of_constants(record: Record, node: Value) -> int:
+    """A constant is printed whole if it is short, so that x − 0.99999 is not x − 1."""
+    constants = [operand for operand in node.operands if not isinstance(operand, Value)]
+    if all(rounded(number, 7) == number for number in constants):
+        return max(record.digits, 7)
+    return _digits_of_operands(record, node) or record.digits

@@ -1,0 +1,169 @@
+"""Tells a Record as a sequence of frames, each with a sentence and its arithmetic."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from math import isfinite
+
+from autograd_core import Value
+
+from .. import palette
+from ..text import digits
+from ..text.blocks import Block, Equation, Frame, Matrix, Paragraph, equation
+from ..text.notation import DOTS, Math, elided, factor, maths, sum_of
+from . import formulas
+from .record import Flow, Record
+
+_TIMES, _PLUS = maths("×"), maths("+")
+SUBSCRIPT_NOTE = "A subscript picks one operand: it is the slope along that edge alone."
+
+
+def narrate(record: Record) -> list[Frame]:
+    leaves = [node for node in record.nodes if node.op is None]
+    given = [maths("@ = @", record.names[n], record.shown(n)) for n in leaves]
+    frames = [Frame("Forward pass", _listed(given, palette.VALUE), "Start from the given numbers.")]
+    for node in record.nodes:
+        if node.op:
+            written = formulas.formula(record, node), formulas.formula_in_numbers(record, node)
+            sides = record.names[node], *written
+            result = record.shown(node).coloured(palette.VALUE)
+            cue = f"Compute {record.names[node].text}."
+            frames.append(Frame("Forward pass", [equation(*sides, result)], cue, node))
+
+    reverse = record.wrt is None
+    phase, seed = (
+        ("Backward pass", record.output) if record.wrt is None else ("Tangents", record.wrt)
+    )
+    frames.append(Frame(phase, _seeding(record, seed), "", seed))
+    for flow in record.flows:
+        arriving = record.arriving[flow.taker]
+        if flow.giver in record.index or flow is arriving[-1]:  # the rest lie beyond `depth`
+            frames.append(Frame(phase, _chain_rule(record, flow), "", flow.taker, [flow]))
+        if len(arriving) > 1 and flow is arriving[-1]:
+            frames.append(Frame(phase, gathering(record, flow.taker), "", flow.taker, arriving))
+
+    wanted = (leaves or record.nodes[:1]) if reverse else record.nodes[-1:]
+    found = [
+        maths("@ = @", record.derivative_name(n), record.number(record.derivatives[n]))
+        for n in wanted
+    ]
+    cue = "The gradient is complete." if reverse else "The derivative has reached the output."
+    return [*frames, Frame("Result", _listed(found, palette.GRADIENT), cue)]
+
+
+def _listed(facts: Sequence[Math], colour: str) -> list[Block]:
+    parts = [
+        Math(f"{fact.text},  ", fact.tex + r",\quad\allowbreak", colour) for fact in facts[:-1]
+    ]
+    return [Equation([*parts, facts[-1].coloured(colour)])] if facts else []
+
+
+def _seeding(record: Record, seed: Value) -> list[Block]:
+    name = record.names[seed].text
+    rule = "upstream × local = contribution"
+    if record.wrt is not None:
+        rule = "incoming × local = contribution, and what does not depend on it has tangent 0"
+    return [
+        Paragraph(
+            f"Start at {name}, which changes exactly as fast as itself. On each edge, {rule}."
+        ),
+        equation(record.derivative_name(seed), maths("1").coloured(palette.GRADIENT)),
+    ]
+
+
+def _product(record: Record, flow: Flow) -> list[Math]:
+    known = record.derivative_name(flow.giver).coloured(palette.GRADIENT)
+    return [known, _TIMES, record.local_name(flow).coloured(palette.LOCAL)]
+
+
+def _product_in_numbers(flow: Flow, shown: int) -> list[Math]:
+    known = factor(flow.step.upstream, shown).coloured(palette.GRADIENT)
+    return [known, _TIMES, factor(flow.step.local, shown).coloured(palette.LOCAL)]
+
+
+def kink_note(record: Record, node: Value) -> str:
+    return (
+        f"On paper, {record.names[node].text} sits exactly on a kink. In floating point it is off "
+        "by a rounding error, so backward() finds another slope there."
+    )
+
+
+def _chain_rule(record: Record, flow: Flow) -> list[Block]:
+    step, arriving = flow.step, record.arriving[flow.taker]
+    giver, taker = record.names[flow.giver].text, record.names[flow.taker].text
+    source = formulas.formula(record, step.node)
+    assert source
+    if record.wrt is None:
+        sentence = f"From {giver} = {source.text} back to {taker}"
+    else:
+        sentence = f"From {giver} on to {taker} = {source.text}"
+    if len(arriving) > 1:
+        sentence += f": contribution {flow.turn} of {len(arriving)}"
+    sentence += "."
+    if record.is_one_of_several(flow):
+        sentence += " " + SUBSCRIPT_NOTE
+    if step.node in record.tipped:
+        sentence += " " + kink_note(record, step.node)
+    if not isfinite(step.local):
+        sentence += " The slope does not exist here, so nothing that depends on it does."
+
+    formula, test = formulas.slope(record, flow)
+    local = equation(
+        record.local_name(flow).coloured(palette.LOCAL),
+        formula,
+        formulas.slope_in_numbers(record, flow),
+        record.number(step.local).coloured(palette.LOCAL),
+        note=f"local, as {test.text}" if test else "local",
+    )
+    whole, note = record.derivative_name(flow.taker).coloured(palette.GRADIENT), "chain rule"
+    if len(arriving) > 1:
+        note = f"running total {record.number(step.total).text}"
+    shown = digits.for_products([(step.upstream, step.local)], step.contribution, record.digits)
+    chained = equation(
+        whole if len(arriving) == 1 else None,
+        [*_product(record, flow)],
+        [*_product_in_numbers(flow, shown)],
+        record.number(step.contribution).coloured(palette.GRADIENT),
+        note=note,
+    )
+    return [Paragraph(sentence), local, chained]
+
+
+def gathering(record: Record, node: Value) -> list[Block]:
+    """A node's derivative as the sum over the edges that bring it."""
+    name, arriving = record.names[node].text, record.terms(node)
+    whole = record.derivative_name(node).coloured(palette.GRADIENT)
+    total = record.number(record.derivatives[node]).coloured(palette.GRADIENT)
+    if not arriving:
+        return [equation(whole, total)]
+
+    def added(write: Callable[[Flow], list[Math]]) -> list[Math | Matrix]:
+        kept = elided(range(len(arriving)), 4, -1)
+        terms = ([DOTS] if i < 0 else write(arriving[i]) for i in kept)
+        return [*[part for term in terms for part in (_PLUS, *term)][1:]]
+
+    if len(arriving) == 1:
+        sentence = f"{name} is used once, so its gradient is one product."
+    elif record.wrt is None:
+        sentence = f"{name} is used in {len(arriving)} places, so its gradient is a sum."
+    else:
+        sentence = f"The change reaches {name} along {len(arriving)} edges, so they add up."
+    pairs = [(flow.step.upstream, flow.step.local) for flow in arriving]
+    shown = digits.if_any(pairs, record.derivatives[node], record.digits)
+    return [
+        Paragraph(sentence),
+        equation(
+            whole,
+            added(lambda flow: _product(record, flow)),
+            added(lambda flow: _product_in_numbers(flow, shown)) if shown else None,
+            added_up(record, node),
+            total,
+        ),
+    ]
+
+
+def added_up(record: Record, node: Value, most: int = 8) -> Math | None:
+    """The contributions to a node's derivative, as in 2 + 3."""
+    terms = [flow.step.contribution for flow in record.terms(node)]
+    shown = digits.if_any([[term] for term in terms], record.derivatives[node], record.digits)
+    return sum_of(terms, shown, most) if shown else None

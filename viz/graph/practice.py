@@ -1,0 +1,47 @@
+"""What the player asks in practice mode. Every answer and hint is worked out here."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import isfinite
+from typing import Any
+
+from ..text.blocks import Frame
+from .by_hand import HABITS, Working, is_free_of_rounding
+from .mistakes import KINDS, general_hint, roundings, slips, tolerance
+from .record import Record
+
+_MOST_HINTS, _MOST_FOR_ALL_HABITS = 24, 60
+
+
+def questions(record: Record, frames: Sequence[Frame]) -> dict[int, dict[str, Any]]:
+    """By frame, the derivative that it completes, with its right answers and its likely slips."""
+    habits = HABITS if len(record.nodes) <= _MOST_FOR_ALL_HABITS else HABITS[:1]
+    rounded = (
+        [] if is_free_of_rounding(record) else [Working(record, h).all_through() for h in habits]
+    )
+    exact, asked = Working(record), {}
+    for index, frame in enumerate(frames):
+        if len(frame.flows) != 1 or frame.flows[0] is not record.arriving[frame.flows[0].taker][-1]:
+            continue
+        node = frame.flows[0].taker
+        answer = record.derivatives[node]
+        if not isfinite(answer):
+            continue
+        right = sorted({answer, *filter(isfinite, (w.derivatives[node] for w in rounded))})
+        found = sorted(slips(record, exact.terms(node)), key=lambda slip: KINDS.index(slip.kind))
+        wrong = [(answer + slip.change, slip) for slip in found[:_MOST_HINTS]]
+        asked[index] = {
+            "ask": record.derivative_name(node).text,
+            "node": record.index[node],
+            "sure": sorted({rounding for number in right for rounding in roundings(number)}),
+            "right": list(map(_with_tolerance, right)),
+            "slips": [(*_with_tolerance(n), s.kind, s.hint) for n, s in wrong if isfinite(n)],
+            "otherwise": general_hint(record, record.terms(node)),
+        }
+    return asked
+
+
+def _with_tolerance(number: float) -> tuple[float, float]:
+    reach = max(tolerance(number), *(abs(rounding - number) for rounding in roundings(number)))
+    return number, float(f"{reach * (1 + 1e-6):.7g}")

@@ -1,0 +1,248 @@
+"""Marks answers by redoing the work with the student's own numbers, so an error counts once."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from math import inf
+from typing import Any, NamedTuple
+
+from autograd_core import Value, naming
+
+from ..graph import formulas
+from ..graph.by_hand import HABITS, Working, is_free_of_rounding, to_three_digits
+from ..graph.mistakes import (
+    FORGOTTEN_UPSTREAM,
+    KINDS,
+    WRONG_SIGN,
+    Slip,
+    general_hint,
+    is_among,
+    is_near,
+    is_right,
+    slips,
+)
+from ..graph.record import Flow, Record
+from .answers import Blank, read_answers
+
+
+class Mark(NamedTuple):
+    label: str
+    given: float
+    verdict: str  # "right", "wrong", or "carried" if it follows from an earlier error
+    mistake: str = ""  # the kind of slip, where the number shows it
+    hint: str = ""
+
+
+class Feedback:
+    """`ok` if all the answers given are right, and `complete` if no leaf's gradient is left out."""
+
+    def __init__(self, marks: list[Mark], missing: list[str], unreadable: list[str]) -> None:
+        self.marks, self.missing, self.unreadable = marks, missing, unreadable
+        self.errors = [mark for mark in marks if mark.verdict == "wrong"]
+        self.first_error = self.errors[0] if self.errors else None
+        self.ok = bool(marks) and not unreadable and all(mark.verdict == "right" for mark in marks)
+        self.complete = not missing
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __repr__(self) -> str:
+        count = len(self.errors)
+        lines = [
+            "All the answers given are right." if self.ok else "Some answers are still needed."
+        ]
+        if self.first_error:
+            lines = [
+                f"{count} mistake{'s' * (count > 1)}. The first wrong step is "
+                f"{self.first_error.label}."
+            ]
+        for mark in self.marks:
+            verdict = (
+                "follows from the mistake above" if mark.verdict == "carried" else mark.verdict
+            )
+            lines.append(f"  {mark.label} = {mark.given:g}: {verdict}. {mark.hint}".rstrip())
+        lines += self.unreadable
+        if self.missing:
+            lines.append(f"Not answered yet: {', '.join(self.missing)}.")
+        return naming.printable("\n".join(lines))
+
+
+def mark(
+    record: Record, answers: Mapping[str, Any], trained: Sequence[Value], lr: float
+) -> Feedback:
+    read, unreadable = read_answers(record, answers, trained)
+    marker = _Marker(record, read)
+    marker.forward()
+    marker.backward()
+    for leaf in trained:
+        marker.update(leaf, lr)
+    unanswered = [
+        n for n in record.nodes if not n.op and Blank("gradient", n) not in marker.answers
+    ]
+    return Feedback(
+        marker.marks, [record.derivative_name(node).text for node in unanswered], unreadable
+    )
+
+
+class _Marker:
+    """Each of `workings` holds the student's numbers: given, or else implied by a way of rounding.
+
+    The first rounds nothing.
+    """
+
+    def __init__(self, record: Record, answers: dict[Blank, float]) -> None:
+        self.record, self.answers = record, answers
+        is_exact = is_free_of_rounding(record) and not any(b.kind == "new" for b in answers)
+        self.workings = [Working(record, habit) for habit in [None, *([] if is_exact else HABITS)]]
+        self.marks: list[Mark] = []
+        self.hidden_slips: set[Slip] = set()
+
+    def _judge(
+        self,
+        blank: Blank,
+        label: str,
+        exact: float,
+        follows: list[float],
+        hint: str,
+        wrong: Sequence[float] = (),
+    ) -> list[float]:
+        """Mark the blank if it was filled in, and return what each working goes on with."""
+        if blank not in self.answers:
+            return follows
+        given = self.answers[blank]
+        # With no mistake so far, all that has been carried is rounding.
+        is_clean = not any(mark.verdict == "wrong" for mark in self.marks)
+        if is_right(given, [exact, *follows] if is_clean else [exact], wrong):
+            self.marks.append(Mark(label, given, "right"))
+        elif is_right(given, follows, wrong):
+            self.marks.append(Mark(label, given, "carried"))
+        else:
+            self.marks.append(Mark(label, given, "wrong", "", hint))
+        return [given] * len(follows)
+
+    def forward(self) -> None:
+        record = self.record
+        for node in record.nodes:
+            name, formula = record.names[node].text, formulas.formula(record, node)
+            hint = f"Work out {formula.text} again." if formula else "It is given on the sheet."
+            follows, blank = [w.value(node) for w in self.workings], Blank("value", node)
+            found = self._judge(blank, name, record.value(node), follows, hint)
+            if not formula and blank in self.answers and self.marks[-1].verdict == "right":
+                self.marks.pop()  # copying a given number earns nothing
+            for working, value in zip(self.workings, found, strict=True):
+                working.values[node] = value
+
+    def backward(self) -> None:
+        record = self.record
+        for node in reversed(record.nodes):
+            terms, blank = record.terms(node), Blank("gradient", node)
+            follows = [working.derivative(node) for working in self.workings]
+            if blank in self.answers:
+                label, stories = record.derivative_name(node).text, self._slips_behind(node)
+                hint = general_hint(record, terms) if terms else "It changes as fast as itself."
+                wrong = [number for number, *_ in stories]
+                follows = self._judge(blank, label, record.derivatives[node], follows, hint, wrong)
+                if self.marks[-1].verdict == "wrong":
+                    self._name_the_slip(stories)
+            for working, derivative in zip(self.workings, follows, strict=True):
+                working.derivatives[node] = derivative
+            for operand in dict.fromkeys(node.inputs):
+                self._mark_locals([f for f in record.arriving[operand] if f.giver is node])
+
+    def _mark_locals(self, flows: list[Flow]) -> None:
+        """The edges from one operand into one node. There are two in x · x."""
+        record, (node, operand) = self.record, flows[0].step[:2]
+        name, whole = record.names[operand].text, Blank("local", node, operand)
+        hint = f"Differentiate {record.names[node].text} with respect to {name} alone."
+        for flow in flows:
+            blank = whole._replace(position=flow.position)
+            blank = whole if len(flows) == 1 and blank not in self.answers else blank
+            follows = [working.local(flow) for working in self.workings]
+            found = self._judge(blank, record.local_name(flow).text, flow.step.local, follows, hint)
+            for working, local in zip(self.workings, found, strict=True):
+                working.locals[flow.edge] = local
+        if len(flows) > 1 and whole in self.answers:  # one edge's slope will do, or their sum
+            exact, *rest = (
+                [
+                    *(slopes := [f.step.local if w is None else w.local(f) for f in flows]),
+                    sum(slopes),
+                ]
+                for w in (None, *self.workings)
+            )
+            nearest = min(exact, key=lambda slope: abs(slope - self.answers[whole]))
+            label = f"∂{record.names[node].text}/∂{name}"
+            hint = f"{name} is {len(flows)} operands here, each with an edge."
+            self._judge(whole, label, nearest, [slope for found in rest for slope in found], hint)
+
+    def _slips_behind(self, node: Value) -> list[tuple[float, bool, Slip]]:
+        """What each single slip would make this gradient, and whether the slip is out of sight: at
+        an unanswered node between this one and the output."""
+        record, working = self.record, self.workings[0]
+        follows = working.derivative(node)
+        influence: dict[Value, float] = defaultdict(float, {node: 1.0})
+        stories = []
+        for other in record.nodes[record.index[node] :]:
+            is_hidden = other is not node
+            if other not in influence or (is_hidden and Blank("gradient", other) in self.answers):
+                continue
+            terms = working.terms(other)
+            for flow, _, local in terms:
+                influence[flow.giver] += influence[other] * local
+            for slip in slips(record, terms) if influence[other] else ():
+                stories.append((follows + slip.change * influence[other], is_hidden, slip))
+        return stories
+
+    def _name_the_slip(self, stories: list[tuple[float, bool, Slip]]) -> None:
+        mark = self.marks[-1]
+        matches = [
+            (
+                hidden and slip.kind in (FORGOTTEN_UPSTREAM, WRONG_SIGN),  # these fit too easily
+                (not is_among(mark.given, [number]), KINDS.index(slip.kind)),
+                hidden,
+                slip,
+            )
+            for number, hidden, slip in stories
+            if is_near(mark.given, number)
+        ]
+        if any(match[-1] in self.hidden_slips for match in matches):
+            self.marks[-1] = mark._replace(verdict="carried", hint="")
+        elif matches:
+            matches.sort(key=lambda match: match[:3])
+            self.hidden_slips.update(slip for *_, hidden, slip in matches if hidden)
+            best = matches[0][-1]
+            rivals = [
+                slip.hint for vague, *_, slip in matches if not vague and slip.kind != best.kind
+            ]
+            self.marks[-1] = mark._replace(
+                mistake=best.kind, hint=" Or else: ".join([best.hint, *rivals[:1]])
+            )
+
+    def update(self, leaf: Value, lr: float) -> None:
+        record, blank = self.record, Blank("new", leaf)
+        if blank not in self.answers:
+            return
+        name, before, given = record.names[leaf].text, record.value(leaf), self.answers[blank]
+        hint = f"Subtract {lr:g} times the gradient from {name}."
+
+        def fits(start: float, derivative: float) -> bool:
+            """The step must show, so the answer may be off by just a quarter of it."""
+            after = start - lr * derivative
+            if given != before and is_among(
+                given, [to_three_digits(after, up) for up in (True, False)]
+            ):
+                return True
+            return is_near(given, after) and abs(given - after) <= (abs(lr * derivative) / 4 or inf)
+
+        is_clean = not any(mark.verdict == "wrong" for mark in self.marks)
+        own = [(working.values[leaf], working.derivatives[leaf]) for working in self.workings]
+        follows = any(fits(*numbers) for numbers in own)
+        if fits(before, record.derivatives[leaf]) or (follows and is_clean):
+            self.marks.append(Mark(f"new {name}", given, "right"))
+        elif follows:
+            self.marks.append(Mark(f"new {name}", given, "carried"))
+        elif fits(own[0][0], -own[0][1]):
+            hint = f"The sign is wrong. {hint}"
+            self.marks.append(Mark(f"new {name}", given, "wrong", WRONG_SIGN, hint))
+        else:
+            self.marks.append(Mark(f"new {name}", given, "wrong", "", hint))

@@ -1,0 +1,164 @@
+"""`worksheet`: any expression as an exercise with blanks, and its key."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from autograd_core import Value, gradients
+from nn.checks import positive
+
+from .. import palette
+from ..canvas.diagram import BLANK, Span, paint
+from ..documents.handout import Handout
+from ..graph import formulas
+from ..graph.boxes import skeleton
+from ..graph.drawing import labelled
+from ..graph.narration import SUBSCRIPT_NOTE, narrate
+from ..graph.record import Record
+from ..limits import TooLargeError
+from ..text import digits
+from ..text.blocks import Block, Figure, Heading, Paragraph, Table, equation, sections
+from ..text.notation import Math, clean, factor, maths, number
+from .marking import Feedback, mark
+
+MAX_BOXES = 60
+_PAGE = (900, 620)
+
+
+class Worksheet(Handout):
+    """The sheet, with no answers in it. `key` has them, and `check` marks a student's."""
+
+    set_name = ""  # of a sheet from `exercises`
+
+    def __init__(self, record: Record, title: str, lr: float | None) -> None:
+        super().__init__(title, self._questions)
+        self._record, self._lr = record, lr
+        self._leaves = [node for node in record.nodes if node.op is None]
+        weights = [leaf for leaf in self._leaves if leaf.parameter] or self._leaves
+        self._trained = [leaf for leaf in weights if not leaf.frozen] if lr else []
+        self.output = record.output
+        self.key = Handout(f"{title}: key", self._answers)
+
+    def check(self, answers: Mapping[str, Any]) -> Feedback:
+        """Mark some or all of the answers. A key is a label, for that node's gradient.
+
+        "value c", "dc/da" and "new w" name a value, a local derivative and an updated weight.
+        """
+        return mark(self._record, answers, self._trained, self._lr or 0.0)
+
+    def _tables(self, filled: bool) -> list[Block]:
+        record = self._record
+
+        def answer(value: float) -> Math | None:
+            return record.number(value) if filled else None
+
+        nodes = []
+        for node in record.nodes:
+            name, formula = record.names[node], formulas.formula(record, node)
+            value = (
+                (record.shown(node) if filled else None)
+                if formula
+                else number(record.value(node), 10)
+            )
+            definition = maths("@ = @", name, formula) if formula else name
+            nodes.append(
+                [definition, value, record.derivative_name(node), answer(record.derivatives[node])]
+            )
+        slopes: list[Math | None] = []
+        for flow in sorted(record.edges, key=lambda flow: record.index[flow.step.node]):
+            slopes += [record.local_name(flow), answer(flow.step.local)]
+        slopes += [maths(" ")] * (-len(slopes) % 4)
+        blocks: list[Block] = [
+            Heading("Values and gradients"),
+            Table(["Node", "Value", "Gradient", "equals"], nodes),
+        ]
+        if slopes:
+            rows = [slopes[i : i + 4] for i in range(0, len(slopes), 4)]
+            blocks += [Heading("Local derivatives"), Table(["Edge", "equals"] * 2, rows)]
+        if any(map(record.is_one_of_several, record.edges)):
+            blocks.append(Paragraph(SUBSCRIPT_NOTE))
+        if self._lr:
+            news = [
+                [record.names[leaf], self._updated(leaf) if filled else None]
+                for leaf in self._trained
+            ]
+            heading = Heading(f"One step of descent, with learning rate {self._lr:g}")
+            blocks += [
+                heading,
+                Paragraph("Keep enough digits to show the step."),
+                Table(["Parameter", "New value"], news),
+            ]
+        return blocks
+
+    def _updated(self, leaf: Value) -> Math:
+        return self._update(leaf)[-1]
+
+    def _update(self, leaf: Value) -> list[Math]:
+        """The weight, the rate, the gradient and the new weight, with the digits that they need."""
+        record, rate = self._record, self._lr or 0.0
+        before, gradient = record.value(leaf), record.derivatives[leaf]
+        after = digits.without_residue([before, -rate * gradient])
+        shown = digits.for_change(before, after, record.digits)
+        more = digits.for_products([[before], [-rate, gradient]], after, shown)
+        return [
+            number(before, more),
+            number(rate, more),
+            factor(gradient, more),
+            number(after, shown),
+        ]
+
+    def _questions(self, pictures: bool) -> list[Block]:
+        record = self._record
+        task = (
+            "Work forward to find each value. Then find the local derivative on each edge, and "
+            f"work backward to find the gradient of {record.names[record.output].text} at each "
+            "node. Round to three significant digits where you need to."
+        )
+        blocks: list[Block] = [Paragraph(task)]
+        if pictures:
+            diagram = skeleton(record)
+            for node, box in zip(record.nodes, diagram.boxes, strict=True):
+                given = BLANK if node.op else number(record.value(node), 10).text
+                gradient = f"{record.derivative_name(node).text} = {BLANK}"
+                box.rows.extend(
+                    [[[Span(given, palette.VALUE)]], [[Span(gradient, palette.GRADIENT)]]]
+                )
+            blocks.append(Figure(paint(diagram, _PAGE)))
+        return blocks + self._tables(filled=False)
+
+    def _answers(self, pictures: bool) -> list[Block]:
+        record = self._record
+        blocks: list[Block] = []
+        if pictures:
+            diagram = labelled(record, "LR", derivatives=True, slopes=len(record.nodes) < 10)
+            blocks.append(Figure(paint(diagram, _PAGE)))
+        blocks += self._tables(filled=True) + sections(narrate(record)[:-1])
+        blocks += [Heading("Update")] * bool(self._trained)
+        for leaf in self._trained:
+            name, (*numbers, after) = record.names[leaf], self._update(leaf)
+            rule = maths("@ ← @ − @ · @", name, name, numbers[1], record.derivative_name(leaf))
+            blocks.append(equation(rule, maths("@ − @ · @", *numbers), after))
+        return blocks
+
+
+def worksheet(
+    output: Value,
+    names: Mapping[str, Any] | None = None,
+    title: str = "Backprop by hand",
+    lr: float | None = None,
+    expand: bool = True,
+    digits: int = 4,
+) -> Worksheet:
+    """A sheet with blanks for the values, local derivatives and gradients behind `output`.
+
+    With `lr`, it also asks for one update of the parameters, or of all leaves if none is one.
+    """
+    record = Record(output, names, expand, digits=digits)
+    if len(record.nodes) > MAX_BOXES:
+        raise TooLargeError(
+            f"a worksheet holds {MAX_BOXES} nodes, and this graph has {len(record.nodes)}: "
+            "use a smaller expression, or one box per neuron with expand=False"
+        )
+    gradients(record.output, record.nodes)  # raises if a slope does not exist, and says where
+    return Worksheet(record, clean(title, 80), None if lr is None else positive("lr", lr))

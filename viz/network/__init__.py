@@ -1,0 +1,1 @@
+"""`draw_network` and `explain_network`, for layers in a row."""

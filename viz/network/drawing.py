@@ -1,0 +1,207 @@
+"""`draw_network`: a net as neurons and weights, or as one node for each layer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from autograd_core.naming import subscript
+from nn import Loss, Module
+
+from .. import palette
+from ..canvas.diagram import DOWNSTREAM, FOCUS, Box, Diagram, Look, Span, Wire, paint
+from ..canvas.scene import ALWAYS
+from ..documents.picture import Picture, captioned
+from ..text.blocks import Block, Paragraph, equation
+from ..text.digits import for_products
+from ..text.notation import factor, joined, maths, name, number
+from .circles import SIGNS, NeuronView, Place
+from .narration import Equations
+from .record import NetworkPass
+
+KEY = [*SIGNS, ("text", palette.MUTED, "a thicker line is a larger weight")]
+_DIGITS = 3
+
+
+def draw_network(
+    model: Module,
+    x: Any = None,
+    target: Any = None,
+    loss: Loss = "mse",
+    level: str = "neuron",
+    focus: tuple[int, int] | int | None = None,
+    layout: str = "gradwalk",
+) -> Picture:
+    """The net, with z and a if there is an input `x`, and δ = ∂L/∂z if there is a `target` too.
+
+    level  "neuron" or "layer"
+    focus  (layer, neuron), counted from 0: highlight it, and write out the sum that makes its δ
+    layout "dot" has Graphviz place and render it
+    """
+    if level not in ("neuron", "layer"):
+        raise ValueError(
+            f'level must be "neuron" or "layer", not {level!r}; draw() shows operations'
+        )
+    run = NetworkPass(model, x, target, loss)
+    place = None if focus is None else _checked_focus(run, focus, level)
+    if level == "layer":
+        diagram = _layer_diagram(run, place)
+        steps = Equations(run, _DIGITS).delta(place[0] - 1) if place and run.target else []
+        return Picture(
+            diagram, lambda: captioned(paint(diagram, (1900, 1000)), [], steps), steps, layout
+        )
+
+    view = numbered_view(run, kept=[place] if place else [])
+    caption: list[Block] = []
+    if place:
+        _highlight(view, place)
+        caption = _delta_sum(run, place)
+    else:
+        for line in filter(lambda line: view.has_room(line[0]), view.wires):
+            view.label(line, view.weights[line], _DIGITS)
+        for column, j in filter(lambda place: place[0], view.boxes):
+            bias = number(run.layers[column - 1].layer.neurons[j].b.data, _DIGITS)
+            if run.sizes[column] <= 6:
+                view.notes[column, j] = [Span(f"b = {bias.text}", palette.MUTED)]
+    key = [("line", palette.BLUE, "downstream of the orange neuron")] if place else KEY
+    end = loss_box(run) if run.target else None
+    return Picture(
+        view.diagram(), lambda: captioned(view.paint(end), key, caption), caption, layout
+    )
+
+
+def numbered_view(
+    run: NetworkPass,
+    kept: Sequence[Place] = (),
+    when: Callable[[str, int], range] = lambda letter, layer: ALWAYS,
+) -> NeuronView:
+    """Circles that show z, a and δ, each in the frames `when` gives."""
+    view = NeuronView(run.layers, 50 if run.x else 26, kept)
+    for (column, j), box in view.boxes.items():
+        if run.x and not column:
+            box.rows.append([[Span(number(run.x[j], _DIGITS).text, palette.VALUE)]])
+        elif run.x:
+            step = run.layers[column - 1]
+            box.rows[:] = [
+                [
+                    [
+                        Span(
+                            f"{letter} = {_short(numbers[j])}",
+                            colour,
+                            frames=when(letter, column - 1),
+                        )
+                    ]
+                ]
+                for letter, numbers, colour in [
+                    ("z", step.z, palette.VALUE),
+                    ("a", step.a, palette.VALUE),
+                    ("δ", step.delta, palette.GRADIENT),
+                ]
+                if numbers
+            ]
+    return view
+
+
+def _short(value: float) -> str:
+    """A number that fits in a circle."""
+    text = number(value, _DIGITS).text
+    return text if len(text) <= 7 else number(value, 2).text
+
+
+def loss_box(run: NetworkPass, frames: range = ALWAYS, digits: int = 4) -> Box:
+    assert run.loss is not None
+    target = joined(", ", [number(y, _DIGITS) for y in run.target], 3).text
+    rows = [
+        Span("Loss", bold=4),
+        Span(f"y = {target}"),
+        Span(f"L = {number(run.loss, digits).text}", palette.VALUE, frames=frames),
+    ]
+    return Box([[[span]] for span in rows], [Look(fill=palette.FILLS["output"])])
+
+
+def _checked_focus(run: NetworkPass, focus: Any, level: str) -> Place:
+    pair = (focus, 0) if level == "layer" and isinstance(focus, int) else focus
+    try:
+        layer, neuron = pair
+        column = range(1, len(run.sizes))[layer]
+        return column, range(run.sizes[column])[neuron]
+    except (TypeError, ValueError, IndexError):
+        raise ValueError(
+            f"focus is (layer, neuron), each counted from 0, and the layers have {run.sizes[1:]} "
+            f"neurons, so {focus!r} is not one"
+        ) from None
+
+
+def _highlight(view: NeuronView, place: Place) -> None:
+    view.boxes[place].looks.append(FOCUS)
+    for (column, j, i), wire in view.wires.items():
+        wire.looks[0] = wire.looks[0]._replace(stroke=palette.FAINT)
+        if (column - 1, i) == place:
+            wire.looks.append(DOWNSTREAM._replace(thickness=wire.looks[0].thickness + 1.5))
+            view.label((column, j, i), view.weights[column, j, i], _DIGITS)
+            view.boxes[column, j].looks.append(DOWNSTREAM._replace(fill=palette.PAPER))
+
+
+def _delta_sum(run: NetworkPass, place: Place) -> list[Block]:
+    column, j = place
+    step, is_last = run.layers[column - 1], column == len(run.layers)
+    if is_last or step.layer.softmax:
+        return Equations(run, _DIGITS).delta(column - 1) if run.target else []
+    after, own = run.layers[column], step.number + subscript(j + 1)
+    keep = f"{after.keep:g} · " * (after.keep != 1)
+    products = [
+        maths(
+            "@·@",
+            name(f"w{after.number}{subscript(k, j + 1)}"),
+            name(f"δ{after.number}{subscript(k)}"),
+        )
+        for k in range(1, len(after.layer.neurons) + 1)
+    ]
+    sides = [
+        name("δ" + own).coloured(palette.GRADIENT),
+        maths(f"{keep}(@) · g′(@)", joined(" + ", products, 4), name("z" + own)),
+    ]
+    if run.target:
+        pairs = [(n.w[j].data, d) for n, d in zip(after.layer.neurons, after.delta, strict=True)]
+        shown = for_products(
+            [(after.keep, *pair, step.slope[j]) for pair in pairs], step.delta[j], _DIGITS
+        )
+        terms = [maths("@·@", factor(w, shown), factor(d, shown)) for w, d in pairs]
+        sides.append(maths(f"{keep}(@) · @", joined(" + ", terms, 4), factor(step.slope[j], shown)))
+        sides.append(number(step.delta[j], _DIGITS).coloured(palette.GRADIENT))
+    sentence = "A neuron's δ gathers the δ of every neuron that it feeds, each through its weight."
+    return [Paragraph(sentence), equation(*sides)]
+
+
+def _layer_diagram(run: NetworkPass, focus: Place | None) -> Diagram:
+    def vector(letter: str, numbers: Sequence[float], colour: str) -> list[Span]:
+        entries = joined(", ", [number(entry, _DIGITS) for entry in numbers], 3).text
+        return [Span(f"{letter} = ({entries})", colour)] if numbers else []
+
+    def box(spans: list[Span], kind: str) -> Box:
+        return Box([[[span]] for span in spans], [Look(fill=palette.FILLS[kind])])
+
+    boxes = [box([Span("Input", bold=5), *vector("x", run.x, palette.VALUE)], "input")]
+    for index, step in enumerate(run.layers):
+        title, n, inputs = f"Layer {index + 1}", step.number, run.sizes[index]
+        before = f"{step.keep:g} · " * (step.keep != 1) + f"W{n} "
+        before += f"a{run.layers[index - 1].number}" if index else "x"
+        size = len(step.layer.neurons)
+        spans = [
+            Span(title, bold=len(title)),
+            Span(f"z{n} = {before} + b{n}"),
+            Span(f"a{n} = {Equations(run, _DIGITS).squashed(index).text}"),
+            Span(f"W{n}: {size} × {inputs},  b{n}: {size}", palette.MUTED),
+            *vector(f"a{n}", step.a, palette.VALUE),
+            *vector(f"δ{n}", step.delta, palette.GRADIENT),
+        ]
+        boxes.append(box(spans, "result"))
+    boxes.append(loss_box(run) if run.target else box([Span("Output", bold=6)], "output"))
+    wires = [
+        Wire(i, i + 1, [Span(f" {size} ", palette.MUTED)], [Look()])
+        for i, size in enumerate(run.sizes)
+    ]
+    if focus:
+        boxes[focus[0]].looks.append(FOCUS)
+        wires[focus[0]].looks.append(DOWNSTREAM)
+    return Diagram(boxes, wires)

@@ -1,0 +1,132 @@
+"""`explain_network`: one training step, layer by layer."""
+
+from __future__ import annotations
+
+from math import isnan, nan
+from typing import Any
+
+from autograd_core import NumericError, Value
+from nn import Loss, Module, assign, mode
+from nn.checks import non_negative
+
+from .. import palette
+from ..canvas.diagram import FOCUS, Look, Span
+from ..canvas.scene import Scene, during, since
+from ..documents.picture import captioned
+from ..documents.walkthrough import Walkthrough
+from ..text.blocks import Block, Frame, Paragraph, equation
+from ..text.digits import for_change, without_residue
+from ..text.notation import maths, number
+from .drawing import KEY, loss_box, numbered_view
+from .narration import Equations
+from .record import NetworkPass
+
+
+def explain_network(
+    model: Module, x: Any, target: Any, loss: Loss = "mse", lr: float = 0.5, digits: int = 4
+) -> Walkthrough:
+    """One step of gradient descent on one sample, with dropout off. The model stays as it is."""
+    if x is None or target is None:
+        raise ValueError("a training step needs both an input x and a target")
+    run, lr = NetworkPass(model, x, target, loss), non_negative("lr", lr)
+    write, layers = Equations(run, digits), range(len(run.layers))
+    frames: list[Frame] = []
+    times: dict[tuple[str, int], int] = {}
+
+    def add(phase: str, what: str, layer: int, blocks: list[Block]) -> None:
+        times[what, layer] = len(frames)
+        frames.append(Frame(phase, blocks))
+
+    start = equation(write.symbol("a", -1), write.column(run.x, palette.VALUE))
+    add("Forward pass", "x", -1, [Paragraph("Start from the input."), start])
+    for layer in layers:
+        add("Forward pass", "z", layer, write.weighted_sum(layer))
+        add("Forward pass", "a", layer, write.activation(layer))
+    add("Forward pass", "L", -1, write.loss())
+    for layer in reversed(layers):
+        add("Backward pass", "δ", layer, write.delta(layer))
+        add("Backward pass", "∂W", layer, write.weight_gradient(layer))
+
+    moved = {
+        p: without_residue([p.data, 0 if p.frozen else -lr * grad]) for p, grad in run.grads.items()
+    }
+    for layer in layers:
+        for letter in "Wb":
+            add("Update", letter, layer, write.update(layer, letter, lr, moved))
+
+    new_loss = _loss_with(run, moved)
+    assert run.loss is not None
+    verdict = "fallen" if new_loss < run.loss else "stayed the same"
+    if new_loss > run.loss:
+        verdict = "risen: the step went too far, so the learning rate is too high"
+    if isnan(new_loss):
+        verdict = "no value: the step overflowed, left an op's domain, or had no slope to follow"
+    shown = for_change(run.loss, new_loss, digits)
+    change = maths("L: @ → @", number(run.loss, shown), number(new_loss, shown))
+    closing = Paragraph(f"Run the same input forward again. The loss has {verdict}.")
+    add("Result", "after", -1, [closing, equation(change.coloured(palette.VALUE))])
+
+    film = _film(run, times, moved, new_loss, digits)
+
+    return Walkthrough(
+        f"One training step of a {'-'.join(map(str, run.sizes))} net", frames, lambda page: film
+    )
+
+
+def _loss_with(run: NetworkPass, moved: dict[Value, float]) -> float:
+    """The loss after the update. The model has the new numbers only for a moment."""
+    before = [parameter.data for parameter in moved]
+    try:
+        assign(moved, moved.values())
+        with mode(run.objective.model, training=False):
+            return run.objective(run.x, run.target).data
+    except NumericError:
+        return nan
+    finally:
+        assign(moved, before)
+
+
+def _film(
+    run: NetworkPass,
+    times: dict[tuple[str, int], int],
+    moved: dict[Value, float],
+    new_loss: float,
+    digits: int,
+) -> Scene:
+    view = numbered_view(run, when=lambda letter, layer: since(times[letter, layer]))
+
+    def shown(parameter: Value) -> int:
+        return max(digits, min(9, for_change(parameter.data, moved[parameter], 1)))
+
+    for (column, j), box in view.boxes.items():
+        lit = [times[what, column - 1] for what in "zaδb"] if column else [0]
+        box.looks.extend(FOCUS._replace(frames=during(now)) for now in lit)
+        if column:
+            bias, update = run.layers[column - 1].layer.neurons[j].b, times["b", column - 1]
+            view.notes[column, j] = [
+                Span(f"b = {number(b, shown(bias)).text}", palette.MUTED, frames=frames)
+                for b, frames in ((bias.data, range(update)), (moved[bias], since(update)))
+            ]
+    for (column, j, i), wire in view.wires.items():
+        layer, line = column - 1, (column, j, i)
+        own = wire.looks[0]
+        for now in [times[what, layer] for what in ("z", "∂W", "W")] + [
+            times.get(("δ", layer - 1))
+        ]:
+            if now is not None:
+                halo = Look(palette.FOCUS_FILL, own.thickness + 9, frames=during(now))
+                wire.looks.extend([halo, own._replace(frames=during(now))])
+        if view.has_room(column):
+            gradient, update = times["∂W", layer], times["W", layer]
+            step = run.layers[layer]
+            weight = step.layer.neurons[j].w[i]
+            for frames in (range(gradient), range(gradient + 1, update)):
+                view.label(line, weight.data, shown(weight), frames)
+            view.label(line, moved[weight], shown(weight), since(update))
+            slope = number(step.by_weight[j][i], 3).text
+            wire.label.append(Span(f"∂ {slope}", palette.GRADIENT, frames=during(gradient)))
+    loss_digits = for_change(run.loss or 0.0, new_loss, 4)
+    end, after = loss_box(run, since(times["L", -1]), loss_digits), number(new_loss, loss_digits)
+    end.rows.append([[Span(f"then {after.text}", palette.VALUE, frames=since(times["after", -1]))]])
+    end.looks.extend(FOCUS._replace(frames=during(times[what, -1])) for what in ("L", "after"))
+    return captioned(view.paint(end), KEY, margin=8)

@@ -1,0 +1,263 @@
+"""The equations of backprop by layers, filled in with one sample's numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from math import isclose, prod
+
+from autograd_core import Value
+
+from .. import palette
+from ..text import digits as digits_of
+from ..text.blocks import Block, Matrix, Paragraph, equation, matrix
+from ..text.notation import Math, clean, derivative, elided, maths, name, number
+from .record import LayerPass, NetworkPass
+
+Products = Sequence[Sequence[float]]
+_MOST_SHOWN = 5  # rows or columns of a matrix
+_MOST_FOR_A_STEP = 9  # digits
+_LOSS = name("L")
+_PAIRS_THAT_CANCEL = {("sigmoid", "bce"), ("softmax", "cross_entropy"), ("softmax", "kl")}
+_LOSS_FORMULAS = {
+    "mse": "the mean of (ŷ − y)²",
+    "bce": "the mean of −[y ln ŷ + (1 − y) ln(1 − ŷ)]",
+    "cross_entropy": "−Σ y ln ŷ",
+    "kl": "Σ y ln(y/ŷ)",
+}
+
+
+class Equations:
+    """Layers are counted from 0 here, as in `model.layers`."""
+
+    def __init__(self, run: NetworkPass, digits: int) -> None:
+        self.run, self.digits = run, digits
+
+    def symbol(self, letter: str, layer: int) -> Math:
+        if layer < 0:
+            return name("x").coloured(palette.VALUE)
+        colour = {"δ": palette.GRADIENT, "z": palette.VALUE, "a": palette.VALUE}.get(letter, "")
+        return name(letter + self.run.layers[layer].number).coloured(colour)
+
+    def column(self, numbers: Sequence[float], colour: str = "", digits: int = 0) -> Matrix:
+        return matrix([[entry] for entry in numbers], digits or self.digits, colour)
+
+    def _enough(self, sums: Iterable[Products], results: Sequence[float]) -> int:
+        """The digits with which each sum of products gives its result."""
+        if max(self.run.sizes) > _MOST_SHOWN:
+            return self.digits  # with dots in its matrices, no one can check it
+        pairs = zip(sums, results, strict=True)
+        return max(digits_of.for_products(terms, result, self.digits) for terms, result in pairs)
+
+    def activations(self, layer: int) -> Sequence[float]:
+        return self.run.layers[layer].a if layer >= 0 else self.run.x
+
+    def _keep(self, step: LayerPass) -> list[Math | Matrix]:
+        return [maths("@ ·", number(step.keep, 12))] * (step.keep != 1)
+
+    def weighted_sum(self, layer: int) -> list[Block]:
+        step = self.run.layers[layer]
+        z, W, a, b = (
+            self.symbol("z", layer),
+            self.symbol("W", layer),
+            self.symbol("a", layer - 1),
+            self.symbol("b", layer),
+        )
+        sentence = f"Each neuron of layer {layer + 1} weighs its inputs, and adds its bias."
+        if step.keep != 1:
+            sentence += f" Dropout is off, so the inputs are scaled by {step.keep:g}."
+        weights, biases, inputs = (
+            step.layer.get_weights(),
+            step.layer.get_biases(),
+            self.activations(layer - 1),
+        )
+        sums = (
+            [*((step.keep, *pair) for pair in zip(row, inputs, strict=True)), [bias]]
+            for row, bias in zip(weights, biases, strict=True)
+        )
+        shown = self._enough(sums, step.z)
+        numbers: list[Math | Matrix] = [
+            matrix(weights, shown),
+            self.column(inputs, palette.VALUE, shown),
+            maths("+"),
+            self.column(biases, "", shown),
+        ]
+        symbols = [*self._keep(step), W, a, maths("+"), b]
+        result = self.column(step.z, palette.VALUE)
+        return [Paragraph(sentence), equation(z, symbols, self._keep(step) + numbers, result)]
+
+    def squashed(self, layer: int) -> Math:
+        step, z = self.run.layers[layer], self.symbol("z", layer)
+        return z if step.activation == "linear" else maths("@(@)", name(clean(step.activation)), z)
+
+    def activation(self, layer: int) -> list[Block]:
+        step = self.run.layers[layer]
+        sentence = (
+            f"Apply {clean(step.activation)} to {'them all' if step.layer.softmax else 'each'}."
+        )
+        if step.activation == "linear":
+            sentence = "This layer is linear, so it passes them on as they are."
+        result = self.column(step.a, palette.VALUE)
+        return [
+            Paragraph(sentence),
+            equation(self.symbol("a", layer), self.squashed(layer), result),
+        ]
+
+    def loss(self) -> list[Block]:
+        run = self.run
+        formula = _LOSS_FORMULAS.get(run.objective.loss_name, "your own function of ŷ and y")
+        target: list[Math | Matrix] = [maths("y ="), self.column(self.target())]
+        prediction = equation(maths("ŷ"), self.column(run.layers[-1].a, palette.VALUE))
+        assert run.loss is not None
+        total = maths("L = @", number(run.loss, self.digits)).coloured(palette.VALUE)
+        apart = Math(",   ", r",\qquad ")
+        parts = [*prediction.parts, apart, *target, apart, total]
+        return [Paragraph(f"The loss L is {formula}."), prediction._replace(parts=parts)]
+
+    def target(self) -> list[float]:
+        """The target, with a class index spelt out as a distribution."""
+        run = self.run
+        if run.objective.loss_name in ("cross_entropy", "kl") and len(run.target) == 1:
+            return [float(j == run.target[0]) for j in range(run.sizes[-1])]
+        return run.target
+
+    def delta(self, layer: int) -> list[Block]:
+        run, step, delta = self.run, self.run.layers[layer], self.symbol("δ", layer)
+        result, is_last = self.column(step.delta, palette.GRADIENT), step is run.layers[-1]
+        if is_last and (step.activation, run.objective.loss_name) in _PAIRS_THAT_CANCEL:
+            return self._delta_from_logits(layer)
+        symbols: list[Math | Matrix]
+        arriving: list[Products]  # ∂L/∂a, for each neuron
+        if is_last:
+            sentence = "δ is the gradient of the loss with respect to z. Start at the output."
+            symbols = [derivative(_LOSS, maths("ŷ")).coloured(palette.GRADIENT)]
+            arriving = [[[slope]] for slope in step.by_output]
+        else:
+            after = run.layers[layer + 1]
+            sentence = "Send δ back through the next layer's weights, then through the activation."
+            transposed = list(zip(*after.layer.get_weights(), strict=True))
+            symbols = [
+                *self._keep(after),
+                maths("(@)ᵀ", self.symbol("W", layer + 1)),
+                self.symbol("δ", layer + 1),
+            ]
+            arriving = [
+                [(after.keep, *pair) for pair in zip(row, after.delta, strict=True)]
+                for row in transposed
+            ]
+        if step.layer.softmax:
+            jacobian = [
+                [p * ((i == j) - q) for j, q in enumerate(step.a)] for i, p in enumerate(step.a)
+            ]
+            sums = [
+                [(j, *term) for j, terms in zip(row, arriving, strict=True) for term in terms]
+                for row in jacobian
+            ]
+        else:
+            sums = [
+                [(g, *term) for term in terms]
+                for g, terms in zip(step.slope, arriving, strict=True)
+            ]
+        shown = self._enough(sums, step.delta)
+        numbers: list[Math | Matrix] = [self.column(step.by_output, palette.GRADIENT, shown)]
+        if not is_last:
+            from_after = self.column(after.delta, palette.GRADIENT, shown)
+            numbers = [*self._keep(after), matrix(transposed, shown), from_after]
+        if step.layer.softmax:
+            sentence += " Softmax mixes its inputs, so its Jacobian J takes the place of ⊙ g′."
+            symbols.insert(0, name("J").coloured(palette.LOCAL))
+            numbers.insert(0, matrix(jacobian, shown, palette.LOCAL))
+        else:
+            symbols += [maths("⊙"), maths("g′(@)", self.symbol("z", layer)).coloured(palette.LOCAL)]
+            numbers += [maths("⊙"), self.column(step.slope, palette.LOCAL, shown)]
+        # A saturated output has a slope that rounds to 0, and the loss then works from z.
+        pairs = zip(sums, step.delta, strict=True)
+        holds = all(
+            isclose(sum(map(prod, terms)), d, rel_tol=1e-6, abs_tol=1e-9) for terms, d in pairs
+        )
+        return [Paragraph(sentence), equation(delta, symbols, numbers if holds else None, result)]
+
+    def _delta_from_logits(self, layer: int) -> list[Block]:
+        step, delta = self.run.layers[layer], self.symbol("δ", layer)
+        count = 1 if step.layer.softmax else len(step.a)
+        pairs = zip(step.a, self.target(), strict=True)
+        shown = self._enough(([(p, 1 / count), (-y, 1 / count)] for p, y in pairs), step.delta)
+        numbers: list[Math | Matrix] = [
+            self.column(step.a, palette.VALUE, shown),
+            maths("−"),
+            self.column(self.target(), "", shown),
+        ]
+        symbols = maths("ŷ − y")
+        if count > 1:
+            symbols = maths(f"(ŷ − y)/{count}")
+            numbers = [maths("("), *numbers, maths(f")/{count}")]
+        return [
+            Paragraph(
+                f"δ is ∂L/∂z. The {step.activation} and the cross-entropy are taken together, and "
+                "their slopes mostly cancel."
+            ),
+            equation(delta, symbols, numbers, self.column(step.delta, palette.GRADIENT)),
+        ]
+
+    def weight_gradient(self, layer: int) -> list[Block]:
+        step, delta = self.run.layers[layer], self.symbol("δ", layer)
+        by_bias = derivative(_LOSS, self.symbol("b", layer))
+        before = self.activations(layer - 1)
+        products = ([(step.keep, d, a)] for d in step.delta for a in before)
+        shown = self._enough(products, [entry for row in step.by_weight for entry in row])
+        inputs = matrix([before], shown, palette.VALUE)
+        return [
+            Paragraph(
+                "A weight's gradient is its neuron's δ times its input. For a bias the input is "
+                f"1, so {by_bias.text} = {delta.text}."
+            ),
+            equation(
+                derivative(_LOSS, self.symbol("W", layer)).coloured(palette.GRADIENT),
+                [
+                    *self._keep(step),
+                    delta,
+                    maths("(@)ᵀ", self.symbol("a", layer - 1)).coloured(palette.VALUE),
+                ],
+                [*self._keep(step), self.column(step.delta, palette.GRADIENT, shown), inputs],
+                matrix(step.by_weight, self.digits, palette.GRADIENT),
+            ),
+        ]
+
+    def update(
+        self, layer: int, letter: str, lr: float, moved: Mapping[Value, float]
+    ) -> list[Block]:
+        """The step of descent for a layer's "W" or "b"."""
+        rows = [n.w if letter == "W" else [n.b] for n in self.run.layers[layer].layer.neurons]
+        frozen = [parameter.frozen for row in rows for parameter in row]
+        which = f"layer {layer + 1}'s {'weights' if letter == 'W' else 'biases'}"
+        if all(frozen):
+            return [Paragraph(f"All of {which} are frozen.")]
+
+        def of(entry: Callable[[Value], float], digits: int, colour: str = "") -> Matrix:
+            return matrix([list(map(entry, row)) for row in rows], digits, colour)
+
+        def slope(parameter: Value) -> float:
+            return 0.0 if parameter.frozen else self.run.grads[parameter]
+
+        seen = [
+            p
+            for row in elided(rows, _MOST_SHOWN, rows[0])
+            for p in elided(row, _MOST_SHOWN, row[0])
+        ]
+        after = min(_MOST_FOR_A_STEP, max(digits_of.for_change(p.data, moved[p], 1) for p in seen))
+        after = max(after, self.digits)
+        shown = max(
+            digits_of.for_products([[p.data], [-lr, slope(p)]], moved[p], after) for p in seen
+        )
+
+        symbol, rate = self.symbol(letter, layer), maths("− @", number(lr, shown))
+        gradient = derivative(_LOSS, symbol).coloured(palette.GRADIENT)
+        return [
+            Paragraph(
+                f"Move {which} against their gradient." + " A frozen one counts as 0." * any(frozen)
+            ),
+            equation(
+                [maths("@ ← @", symbol, symbol), rate, gradient],
+                [of(lambda p: p.data, shown), rate, of(slope, shown, palette.GRADIENT)],
+                of(moved.__getitem__, after),
+            ),
+        ]

@@ -1,0 +1,1 @@
+"""Notation, and the parts of a written page. Nothing here has a position yet."""

@@ -1,0 +1,102 @@
+"""The parts of a written page. Text, Markdown, LaTeX, HTML and PDF are all made from these."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import groupby, pairwise
+from typing import Any, NamedTuple, TypeAlias
+
+from .notation import Math, elided, maths, number
+
+EQUALS = maths("=")
+
+
+class Heading(NamedTuple):
+    text: str
+    level: int = 2
+
+
+class Paragraph(NamedTuple):
+    text: str
+
+
+class Matrix(NamedTuple):
+    rows: Sequence[Sequence[Math]]
+    colour: str = ""
+
+
+class Equation(NamedTuple):
+    parts: Sequence[Math | Matrix]  # a line may break between any two
+    note: str = ""
+
+    def sides(self) -> list[list[Math | Matrix]]:
+        """The parts, cut before each equals sign, which is the best place to break a line."""
+        cuts = [0, *(i for i, part in enumerate(self.parts) if part == EQUALS), len(self.parts)]
+        return [list(self.parts[start:stop]) for start, stop in pairwise(cuts)]
+
+
+class Table(NamedTuple):
+    header: Sequence[str]
+    rows: Sequence[Sequence[Math | None]]  # None is a blank to fill in
+
+
+class Figure(NamedTuple):
+    scene: Any  # a Scene from the canvas
+
+
+Block: TypeAlias = Heading | Paragraph | Equation | Table | Figure
+Side: TypeAlias = Math | Matrix | list[Math | Matrix] | None
+
+
+class Frame(NamedTuple):
+    """One step of a walkthrough."""
+
+    phase: str
+    blocks: Sequence[Block]
+    cue: str = ""  # a heading for a slide, which a handout does not need
+    node: Any = None  # in the spotlight
+    flows: Sequence[Any] = ()  # the chain-rule steps that it tells
+
+    def caption(self) -> list[Block]:
+        return [Paragraph(self.cue), *self.blocks] if self.cue else list(self.blocks)
+
+
+def sections(frames: Sequence[Frame]) -> list[Block]:
+    """All the frames as a handout, under a heading for each phase."""
+    blocks: list[Block] = []
+    for phase, group in groupby(frames, lambda frame: frame.phase):
+        blocks += [Heading(phase), *(block for frame in group for block in frame.blocks)]
+    return blocks
+
+
+def text_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Table:
+    return Table(header, [[Math(cell, "") for cell in row] for row in rows])
+
+
+def equation(*sides: Side, note: str = "") -> Equation:
+    """a = b = c, without any side that is None or that only repeats the one before."""
+    parts: list[Math | Matrix] = []
+    previous = None
+    for side in sides:
+        if side is None:
+            continue
+        pieces = side if isinstance(side, list) else [side]
+        written = [piece[0] for piece in pieces]
+        if written != previous:
+            parts += [EQUALS, *pieces] if parts else pieces
+        elif parts:
+            parts[-len(pieces) :] = pieces
+        previous = written
+    return Equation(parts, note)
+
+
+def matrix(rows: Sequence[Sequence[float]], digits: int, colour: str = "", most: int = 5) -> Matrix:
+    """A matrix of numbers, with dots for the middle of a large one."""
+    kept_rows, kept_columns = (elided(range(n), most, -1) for n in (len(rows), len(rows[0])))
+
+    def entry(row: int, column: int) -> Math:
+        if row < 0 or column < 0:
+            return maths("⋯" if row >= 0 else "⋮" if column >= 0 else "⋱")
+        return number(rows[row][column], digits)
+
+    return Matrix([[entry(row, column) for column in kept_columns] for row in kept_rows], colour)

@@ -1,0 +1,70 @@
+"""How many digits to print, so that a reader who checks the arithmetic finds that it adds up."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from math import floor, isfinite, log10, prod
+from typing import Any
+
+from .notation import rounded
+
+MOST = 17
+_MOST_FOR_ZERO = 10  # no number of digits makes sin(3.14159…) exactly 0
+
+
+def adds_up(worked: float, result: float, digits: int) -> bool:
+    """Whether a reader's own result is the printed one, but for its last digit being one off."""
+    if not isfinite(result):
+        return True
+    if not (printed := rounded(result, digits)):
+        return worked == 0
+    unit = 10.0 ** (floor(log10(abs(printed))) + 1 - min(digits, 15))
+    return abs(worked - printed) < 1.5 * (min(unit, 1) if abs(printed) < 1e7 else unit)
+
+
+def enough(work: Callable[[int], float], result: float, digits: int) -> int | None:
+    """The fewest digits for its operands with which `work(those)` gives the printed result."""
+    choices = range(digits, max(digits, MOST if result else _MOST_FOR_ZERO) + 1)
+    return next((more for more in choices if adds_up(work(more), result, digits)), None)
+
+
+def for_products(terms: Sequence[Sequence[float]], result: float, digits: int) -> int:
+    """The digits for the factors in a sum of products, or failing that the usual ones."""
+    return if_any(terms, result, digits) or digits
+
+
+def if_any(terms: Sequence[Sequence[float]], result: float, digits: int) -> int | None:
+    """The same, or None: no digits make 0.3333 + 0.3333 − 0.6667 exactly 0."""
+
+    def work(more: int) -> float:
+        factors = ([rounded(factor, more) for factor in term] for term in terms)
+        return without_residue([prod(term) for term in factors])
+
+    return enough(work, result, digits)
+
+
+def for_sum(terms: Sequence[float], result: float, digits: int) -> int:
+    return for_products([[term] for term in terms], result, digits)
+
+
+def for_change(before: float, after: float, digits: int) -> int:
+    """The digits with which `after` is seen to differ from `before`, by about the right amount."""
+
+    def shows(more: int) -> bool:
+        seen = rounded(after, more) - rounded(before, more)
+        return not abs(seen - (after - before)) > abs(after - before) / 4
+
+    return next(filter(shows, range(digits, MOST)), MOST)
+
+
+def for_value(value: float, digits: int) -> int:
+    """The digits with which 0.99998 is not printed as 1, whose slope would make no sense."""
+    if not 0.5 < abs(value) < 1.5 or abs(value) == 1:
+        return digits
+    return next((more for more in range(digits, 13) if abs(rounded(value, more)) != 1), digits)
+
+
+def without_residue(terms: Sequence[Any]) -> float:
+    """The sum, which is 0 if the terms cancel to within their own rounding."""
+    whole = sum(terms, 0.0)
+    return 0.0 if abs(whole) < 1e-15 * sum(map(abs, terms)) else whole

@@ -1,0 +1,1 @@
+"""Plots of a training run, its replay, and `diagnose`."""

@@ -1,0 +1,75 @@
+"""`diagnose`: why a net does not learn, in sentences and on its picture."""
+
+from __future__ import annotations
+
+from html import escape
+from pathlib import Path
+from textwrap import fill
+from typing import Any
+
+from autograd_core import NumericError, naming
+from nn import Loss, Module, Objective, mode
+from nn.files import FilePath
+
+from .. import palette
+from ..canvas.diagram import ALARM, Span
+from ..documents.picture import Picture, captioned
+from ..graph.drawing import draw
+from ..network.circles import SIGNS, NeuronView
+from ..network.record import layer_passes
+from ..text.blocks import Paragraph
+from .measurements import Measurements
+from .symptoms import Finding, examine
+
+_HEALTHY = (
+    "No findings. If it still does not learn, try more epochs, more neurons or another learning "
+    "rate."
+)
+
+
+class Diagnosis:
+    """`findings` is empty for a healthy net. Print it, or save its picture."""
+
+    def __init__(self, findings: list[Finding], picture: Picture | None) -> None:
+        self.findings = findings
+        self.picture = picture  # None for a model that is not layers in a row
+
+    def __repr__(self) -> str:
+        lines = (fill(f"- {finding}", 96, subsequent_indent="  ") for finding in self.findings)
+        return naming.printable("\n".join(lines) or _HEALTHY)
+
+    def save(self, path: FilePath) -> Path:
+        if self.picture is None:
+            raise ValueError("this model has no layer view to mark: print the diagnosis instead")
+        return self.picture.save(path)
+
+    def _repr_html_(self) -> str:
+        return self.picture._repr_html_() if self.picture else f"<pre>{escape(repr(self))}</pre>"
+
+
+def diagnose(model: Module, X: Any, y: Any, loss: Loss = "mse") -> Diagnosis:
+    """Look for the usual reasons why a net does not learn. The model is left as it is."""
+    objective = Objective(model, loss)
+    try:
+        with mode(model, training=False):
+            seen = Measurements(objective, *objective.read(X, y))
+    except NumericError as error:
+        remedy = "Keep that op inside its domain, or start again with a lower learning rate."
+        picture = None if error.node is None else draw(error)
+        return Diagnosis([Finding("a bad number", f"{error}.", remedy)], picture)
+    findings = examine(seen)
+    return Diagnosis(findings, _marked(model, findings))
+
+
+def _marked(model: Module, findings: list[Finding]) -> Picture | None:
+    try:
+        layers = layer_passes(model)
+    except ValueError:
+        return None
+    tags = {(layer + 1, j): f.kind.split()[0] for f in reversed(findings) for layer, j in f.neurons}
+    view = NeuronView(layers, 26, kept=tags)
+    for place in filter(view.boxes.__contains__, tags):
+        view.boxes[place].looks.append(ALARM)
+        view.notes[place] = [Span(tags[place].replace("badly", "scale"), palette.ALARM)]
+    caption = [Paragraph(str(finding)) for finding in findings] or [Paragraph(_HEALTHY)]
+    return Picture(view.diagram(), lambda: captioned(view.paint(), SIGNS, caption), caption)
