@@ -19,12 +19,14 @@ from .op import BUILT_IN, Op
 from .ops import cos, exp, log, maximum, minimum, relu, sigmoid, sin, softplus, sqrt, tan, tanh
 from .paths import paths
 from .rebuilding import edges_over, make_node, operands_as_seen
+from .rerun import rerun
 from .stand_in import StandIn
 from .value import Operand, Value, affine, total
 
 __all__ = [
     "FormulaError", "NumericError", "Step", "Value", "affine", "cos", "define_op", "exp",
-    "gradcheck", "gradients", "log", "maximum", "minimum", "parse", "paths", "relu", "sigmoid",
+    "gradcheck", "gradients", "log", "maximum", "minimum", "parse", "paths", "relu", "rerun",
+    "sigmoid",
     "sin", "softplus", "sqrt", "steps", "tan", "tangents", "tanh", "topological_order", "total",
 ]  # fmt: skip
 

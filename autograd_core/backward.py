@@ -7,7 +7,7 @@ from itertools import filterfalse
 from math import isfinite
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from .errors import gradient_error
+from .errors import gradient_error, step_error
 
 if TYPE_CHECKING:
     from .value import Value
@@ -26,9 +26,10 @@ class Step(NamedTuple):
 
 def backpropagate(output: Value, log: list[Step] | None = None) -> dict[Value, float]:
     """∂output/∂node for every node, in topological order."""
-    grads = topological_order(output)
+    grads = topological_order(output)  # a dict keeps its order, and every gradient starts at 0
     grads[output] = 1.0
-    chain_rule(reversed(grads.items()), grads, log)  # by its turn, a node's gradient is complete
+    # items() reads each gradient only at its node's turn, when all its users have added theirs.
+    chain_rule(reversed(grads.items()), grads, log)
     return grads
 
 
@@ -81,6 +82,17 @@ def backward(output: Value) -> None:
         raise gradient_error(steps(output), next(n for n in grads if not isfinite(grads[n])))
     for node, grad in grads.items():
         node.grad = grad
+
+
+def pass_back(node: Value) -> None:
+    """One turn of the chain rule, from the `.grad` that the node has now."""
+    grads, log = {operand: operand.grad for operand in node.inputs}, list[Step]()
+    chain_rule([(node, node.grad)], grads, log)
+    for step in log:
+        if not isfinite(step.total):
+            raise step_error(step)
+    for operand, grad in grads.items():
+        operand.grad = grad
 
 
 def steps(output: Value) -> list[Step]:

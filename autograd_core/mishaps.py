@@ -30,7 +30,7 @@ def forward_failed(error: Exception, op: Op, operands: Sequence[Any], node: Valu
     elif op.form != "function" and len(op.partials) == 2 and is_array(operands[1]):
         result = NotImplemented  # Python then asks the array, which works entry by entry
     elif hasattr(node, "operation") and isinstance(error, NO_SUCH_NUMBER):
-        node.data = node.result = getattr(node, "result", nan)
+        node.data = node.result = nan
         raise forward_error(op, node) from None
     else:
         raise error

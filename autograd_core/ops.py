@@ -2,7 +2,7 @@
 derivative with respect to each operand.
 
 A derivative is stated here and nowhere else. In it, `out` is the op's own result. At a kink the
-slope is PyTorch's.
+slope is PyTorch's. An op can be called like a function, so one rule can use another op.
 """
 
 import math

@@ -10,9 +10,9 @@ from math import isfinite
 from typing import Any, TypeAlias
 
 from . import ops
-from .backward import backward
+from .backward import backward, pass_back
 from .conveniences import Conveniences
-from .errors import to_float, to_label
+from .errors import forward_error, to_float, to_label
 from .mishaps import forward_failed
 from .op import Op
 from .ops import (
@@ -131,6 +131,10 @@ class Value(Conveniences):
         """Add ∂self/∂leaf to each leaf's `.grad`. Other nodes get this pass's gradient alone."""
         backward(self)
 
+    def pass_back(self) -> None:
+        """One step of backprop by hand: each input's `.grad` gains `self.grad` × local."""
+        pass_back(self)
+
     def named(self, label: str) -> Value:
         """Set the label and return this same Value."""
         self.label = str(label)
@@ -175,7 +179,7 @@ class Value(Conveniences):
         return apply_wide(op, operands) if op.is_wide else apply(op, *operands)
 
 
-new_node = object.__new__  # with no __init__, which is for leaves
+new_node = object.__new__  # makes an empty Value, without the __init__ that is for leaves
 
 
 def apply(op: Op, left: Any, right: Any = None) -> Value:
@@ -199,11 +203,11 @@ def apply(op: Op, left: Any, right: Any = None) -> Value:
         node.grad = 0.0
         node.label = ""
         node.data = node.result = out = forward(a) if op.is_unary else forward(a, b)
-        if isfinite(out):
-            return node
-        raise OverflowError
-    except Exception as error:
+    except Exception as error:  # such as log(0), or an operand that is no number
         return forward_failed(error, op, (left, right)[: len(op.partials)], node)
+    if not isfinite(out):
+        raise forward_error(op, node)
+    return node
 
 
 def unpack(operand: Any) -> tuple[Value | None, float]:
@@ -239,11 +243,11 @@ def apply_wide(op: Op, operands: Sequence[Any]) -> Value:
         node.grad = 0.0
         node.label = ""
         node.data = node.result = out = op.forward(numbers)
-        if isfinite(out):
-            return node
-        raise OverflowError
     except Exception as error:
         return forward_failed(error, op, operands, node)
+    if not isfinite(out):
+        raise forward_error(op, node)
+    return node
 
 
 def total(values: Iterable[Operand]) -> Value:

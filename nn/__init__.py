@@ -13,6 +13,7 @@ from .layers import MLP, Layer, Neuron
 from .losses import (
     binary_cross_entropy,
     cross_entropy,
+    half_squared_error,
     kl_divergence,
     l1_penalty,
     l2_penalty,
@@ -22,13 +23,15 @@ from .losses import (
 from .module import Module, mode
 from .optimizers import SGD, Adam, Optimizer, assign, clip_gradients
 from .probability import softmax
+from .pytorch import from_torch
 from .storage import load, save
 from .training import Loss, Objective, fit
 
 __all__ = [
     "MLP", "SGD", "Adam", "CompileError", "Dropout", "EvolutionStrategies", "History", "Layer",
     "Module", "Neuron", "Optimizer", "binary_cross_entropy", "clip_gradients", "cross_entropy",
-    "datasets", "fit", "kl_divergence", "l1_penalty", "l2_penalty", "load", "mse", "one_hot",
+    "datasets", "fit", "from_torch", "half_squared_error", "kl_divergence", "l1_penalty",
+    "l2_penalty", "load", "mse", "one_hot",
     "save", "softmax",
 ]  # fmt: skip
 

@@ -94,6 +94,12 @@ def read_samples(
     return inputs, targets
 
 
+class NamedRows(list[list[float]]):
+    """Rows that were taken from a data frame, and keep the names of its columns."""
+
+    columns: tuple[str, ...] = ()
+
+
 def column_names(source: Any) -> tuple[str, ...] | None:
     """The names of a data frame's columns, if it has any."""
     columns = getattr(source, "columns", None)
@@ -102,13 +108,20 @@ def column_names(source: Any) -> tuple[str, ...] | None:
 
 def by_name(source: Any, wanted: Sequence[str] | None, name: str, is_row: bool = False) -> Any:
     """A data frame, or one row of one, with its columns in the order `wanted`."""
-    if not wanted or not hasattr(source, "to_numpy"):
+    if not wanted or isinstance(source, Table):
         return source
-    labels = getattr(source, "index" if is_row else "columns", None)
+    labels = getattr(source, "columns", None)
+    if is_row:
+        labels = source.index if hasattr(source, "loc") else getattr(source, "_fields", None)
     if labels is None or (given := list(map(str, labels))) == list(wanted):
         return source
     if sorted(given) == sorted(set(wanted)):
-        return source[[labels[given.index(column)] for column in wanted]]
+        order = list(map(given.index, wanted))
+        if is_row:
+            return list(map(list(source).__getitem__, order))
+        if isinstance(source, NamedRows):
+            return [[row[i] for i in order] for row in source]
+        return source[[labels[i] for i in order]]
     if _are_positions(given) or _are_positions(wanted):
         return source
     raise ValueError(

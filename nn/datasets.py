@@ -7,7 +7,7 @@ from math import cos, pi, sin, tau
 from typing import Any
 
 from .checks import fraction, non_negative, whole
-from .data import read_samples
+from .data import NamedRows, read_samples
 from .randomness import Seed, generator
 
 Points = tuple[list[list[float]], list[int]]
@@ -75,7 +75,14 @@ def split(
         labels = list(map(int, labels))
 
     def part(chosen: list[int]) -> tuple[list[Any], list[Any]]:
-        return [inputs[row] for row in chosen], [labels[row] for row in chosen]
+        X, y = [inputs[row] for row in chosen], [labels[row] for row in chosen]
+        return named(X, inputs.columns), named(y, targets.columns if targets.width > 1 else None)
+
+    def named(rows: list[Any], columns: tuple[str, ...] | None) -> list[Any]:
+        if columns:
+            rows = NamedRows(rows)
+            rows.columns = columns
+        return rows
 
     return part(rows[cut:]), part(rows[:cut])
 

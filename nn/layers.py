@@ -21,7 +21,10 @@ from .randomness import Seed, generator
 
 
 class Neuron(Module):
-    """a = g(z), where z = w·x + b. `place` is (layer, position), for the names."""
+    """a = g(z), where z = w·x + b. `place` is (layer, position), for the names.
+
+    With `bias=False`, `b` is None.
+    """
 
     def __init__(
         self,
@@ -29,6 +32,7 @@ class Neuron(Module):
         activation: Activation = "tanh",
         seed: Seed = None,
         place: tuple[int, int] = (0, 0),
+        bias: bool = True,
     ) -> None:
         self.activation = checked(activation)
         random = generator(seed, "weights")
@@ -44,11 +48,11 @@ class Neuron(Module):
             for i in range(1, inputs + 1)
         ]
         suffix = layer + (subscript(*row) if row else "")
-        self.b = Value(0.0, "b" + suffix, parameter=True)
+        self.b: Any = Value(0.0, "b" + suffix, parameter=True) if bias else None
         self.z_name, self.a_name = "z" + suffix, "a" + suffix
 
     def forward(self, x: Any) -> Value:
-        z = affine(self.w, x if type(x) is list else as_row(x), self.b)
+        z = affine(self.w, x if type(x) is list else as_row(x), 0.0 if self.b is None else self.b)
         g = self.activation
         a = (ACTIVATIONS[g] if isinstance(g, str) else g)(z)
         z.label, a.label = self.z_name, self.a_name
@@ -58,7 +62,8 @@ class Neuron(Module):
         return any(held is weight for weight in (*self.w, self.b))
 
     def __repr__(self) -> str:
-        return f"Neuron({len(self.w)}, {name_of(self.activation)!r})"
+        no_bias = ", bias=False" * (self.b is None)
+        return f"Neuron({len(self.w)}, {name_of(self.activation)!r}{no_bias})"
 
 
 class Layer(Module):
@@ -71,6 +76,7 @@ class Layer(Module):
         activation: Activation = "tanh",
         seed: Seed = None,
         number: int = 0,
+        bias: bool = True,
     ) -> None:
         self.softmax = name_of(activation).strip().lower() == "softmax"
         if whole("a layer's size", outputs) == 1 and self.softmax:
@@ -79,11 +85,15 @@ class Layer(Module):
             )
         random = generator(seed, "weights")
         own = "linear" if self.softmax else activation
-        self.neurons = [Neuron(inputs, own, random, (number, j + 1)) for j in range(outputs)]
+        self.neurons = [Neuron(inputs, own, random, (number, j + 1), bias) for j in range(outputs)]
 
     @property
     def activation(self) -> Activation:
         return "softmax" if self.softmax else self.neurons[0].activation
+
+    @property
+    def has_biases(self) -> bool:
+        return any(neuron.b is not None for neuron in self.neurons)
 
     def forward(self, x: Any) -> list[Value]:
         x = x if type(x) is list else as_row(x)
@@ -98,10 +108,11 @@ class Layer(Module):
 
     def get_weights(self, fold_bias: bool = False) -> list[list[float]]:
         """The matrix W, a row for each neuron. A folded bias is column 0, for the input x₀ = 1."""
-        return [[p.data for p in [n.b] * fold_bias + n.w] for n in self.neurons]
+        pairs = zip(self.get_biases(), self.neurons, strict=True)
+        return [[bias] * fold_bias + [w.data for w in neuron.w] for bias, neuron in pairs]
 
     def get_biases(self) -> list[float]:
-        return [neuron.b.data for neuron in self.neurons]
+        return [0.0 if neuron.b is None else neuron.b.data for neuron in self.neurons]
 
     def set_weights(self, matrix: Any, biases: Any = None, fold_bias: bool = False) -> None:
         """Set W from a matrix as `get_weights` gives it, and the biases from a list or a number."""
@@ -125,12 +136,16 @@ class Layer(Module):
                     f"got {len(given)} biases for {0 if fold_bias else shape[0]} places"
                 )
             changes += zip((n.b for n in self.neurons), map(to_float, given), strict=True)
+        if any(parameter is None and number for parameter, number in changes):
+            raise ValueError("this layer was made with bias=False, so it has no biases to set")
         for parameter, number in changes:
-            parameter.data = number
+            if parameter is not None:
+                parameter.data = number
 
     def __repr__(self) -> str:
         inputs = len(self.neurons[0].w)
-        return f"Layer({inputs}, {len(self.neurons)}, {name_of(self.activation)!r})"
+        no_bias = ", bias=False" * (not self.has_biases)
+        return f"Layer({inputs}, {len(self.neurons)}, {name_of(self.activation)!r}{no_bias})"
 
 
 class MLP(Module):
@@ -149,6 +164,7 @@ class MLP(Module):
         dropout: float = 0.0,
         seed: Seed = None,
         inverted_dropout: bool = False,
+        bias: bool = True,
     ) -> None:
         if not isinstance(sizes, Iterable) or not len(sizes):
             raise ValueError(f"the layer sizes go in a list, as in MLP(2, [4, 1]), not {sizes!r}")
@@ -162,7 +178,9 @@ class MLP(Module):
             )
         random = generator(seed, "weights")
         shapes = zip([inputs, *sizes], sizes, [*activation, output], strict=False)
-        self.layers = [Layer(*shape, random, number) for number, shape in enumerate(shapes, 1)]
+        self.layers = [
+            Layer(*shape, random, number, bias) for number, shape in enumerate(shapes, 1)
+        ]
         self.dropout = (
             Dropout(dropout, inverted_dropout, random) if fraction("dropout", dropout) else None
         )

@@ -30,6 +30,11 @@ def mse(predictions: Any, targets: Any) -> Value:
     )
 
 
+def half_squared_error(predictions: Any, targets: Any) -> Value:
+    """½ Σ (ŷ − y)² over all entries, as in textbooks: the ½ cancels, and the slope is ŷ − y."""
+    return 0.5 * _sum([(p - target) ** 2 for p, target in _pairs(predictions, targets)])
+
+
 def binary_cross_entropy(probabilities: Any, targets: Any) -> Value:
     """The mean of −[y ln p + (1 − y) ln(1 − p)] over all entries."""
     terms = []

@@ -20,6 +20,7 @@ from autograd_core import (
     log,
     make_node,
     maximum,
+    minimum,
     number_of,
     operands_as_seen,
     ops,
@@ -62,7 +63,7 @@ def surprise_at(p: Any, weight: Any) -> Any:
         return make_node(surprise, number_of(exact), [p, weight], [p.data, number_of(weight)])
     # Rounding has eaten p, so the gradient reaches the logits by way of `exact`. The term that is
     # added is 0. It gives p its own slope, and takes back through a twin whatever p passes on.
-    slope = -number_of(weight) * (1 + math.exp(min(-number_of(z), 690.0)))
+    slope = -weight * (1 + exp(minimum(-z, 690.0)))
     return exact + slope * (p - _twin_of(p))
 
 

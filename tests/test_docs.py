@@ -21,7 +21,7 @@ def test_a_page(page, tmp_path, monkeypatch):
     for language, code in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
         if language == "python":
             exec(compile(code, page.name, "exec"), scope)
-        for command in re.findall(r"^(?:\S*/)?gradwalk (.*)", code, re.MULTILINE):
+        for command in re.findall(r"^(?:\S*/)?gradwalk (.*)", code * (language == "sh"), re.M):
             assert main(shlex.split(command)) == 0
     for link in re.findall(r"\]\(([^#)]+)[^)]*\)", text):
         assert (page.parent / link).exists()

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from .formats.web import html, page
     from .graph.drawing import draw
     from .graph.explaining import explain
+    from .homework.engines.examination import check_engine
+    from .homework.engines.folder import check_folder
+    from .homework.engines.process import check_file
     from .homework.problems import exercises, save_exercises
     from .homework.worksheets import worksheet
     from .network.drawing import draw_network
@@ -30,7 +33,8 @@ if TYPE_CHECKING:
     from .training.replay import replay
 
 __all__ = [
-    "TooLargeError", "diagnose", "draw", "draw_network", "exercises", "explain", "explain_network",
+    "TooLargeError", "check_engine", "check_file", "check_folder", "diagnose", "draw",
+    "draw_network", "exercises", "explain", "explain_network",
     "plot_activations", "plot_boundary", "plot_fit", "plot_loss", "plot_points", "replay",
     "save_exercises", "side_by_side", "worksheet",
 ]  # fmt: skip
@@ -45,6 +49,9 @@ _HOMES = {
     "formats.web": "html page",
     "graph.drawing": "draw",
     "graph.explaining": "explain",
+    "homework.engines.examination": "check_engine",
+    "homework.engines.folder": "check_folder",
+    "homework.engines.process": "check_file",
     "homework.problems": "exercises save_exercises",
     "homework.worksheets": "worksheet",
     "network.drawing": "draw_network",

@@ -70,6 +70,8 @@ class _Parser:
     def __init__(self, formula: str, values: Mapping[str, Any], functions: Iterable[Op]) -> None:
         self.formula, self.tokens = formula, tokenize(formula)
         self.index = self.nesting = 0
+        self.has_name = self.is_in_bars = False
+        self.heads: dict[str, list[str]] = {}  # the tokens of (x, y), for each name that is defined
         self.functions = FUNCTIONS | {_folded(op.name): op for op in functions}
         self.variables: dict[str, Value] = {}
         self.unread: set[str] = set()
@@ -97,35 +99,35 @@ class _Parser:
         raise FormulaError(message, self.formula, (token or self.peek()).position)
 
     def statements(self) -> Value:
-        result: Value | None = None
-        unnamed = None
+        lines: list[tuple[Token, Value]] = []
         while self.peek().kind != "end":
             if self.take(";", "\n"):
                 continue
-            if unnamed:
-                self.fail("this would be dropped: name it, or join it to the line before", unnamed)
-            first, previous, may_go_on = self.peek(), result, self.peek(-1).kind == "\n"
-            unnamed = None if self.head_length() else first
-            result = self.statement()
-            if (may_go_on or first.kind in ("+", "-")) and unnamed and previous is not None:
-                self.require_use(previous, result, first)
+            if lines and not self.has_name:
+                self.fail("this would be dropped: name it, or join it to the rest", lines[-1][0])
+            first, self.has_name = self.peek(), bool(self.head_length())
+            lines.append((first, self.statement()))
             if self.peek().kind == "," and self.peek(1).kind == "name":
                 self.index += 1  # c = a + b, d = b + 1
                 if not self.head_length():
                     self.fail("after a comma, expected a new definition such as d = b + 1")
             elif self.peek().kind not in _ENDS:
                 self.unexpected()
-        if result is None:
+        if not lines:
             self.fail("the formula is empty")
-        return result
+        if lines[-1][0].kind in ("+", "-") or any(t.kind == "\n" for t in self.tokens[:-2]):
+            self.require_all_used(lines)
+        return lines[-1][1]
 
-    def require_use(self, previous: Value, result: Value, start: Token) -> None:
-        if previous not in topological_order(result):
-            self.fail(
-                f"this does not use {previous.label}, so it may be the rest of it: put the two on "
-                "one line, or name this one, as in y = ...",
-                start,
-            )
+    def require_all_used(self, lines: list[tuple[Token, Value]]) -> None:
+        used = topological_order(lines[-1][1])
+        for first, result in reversed(lines):
+            if result not in used and (result.op or not self.has_name):
+                self.fail(
+                    f"{first.text} would be dropped, as the last line does not use it. If one "
+                    "formula runs over two lines, end the first with the + or the -",
+                    first,
+                )
 
     def head_length(self) -> int:
         """How many tokens of `f =` or `f(x, y) =` come next."""
@@ -138,8 +140,7 @@ class _Parser:
 
     def statement(self) -> Value:
         name, length = self.peek(), self.head_length()
-        if length > 2:  # a later f(2) is a call, which must not be read as f · 2
-            self.functions[_folded(name.text)] = ops.identity
+        head = [self.peek(ahead).text for ahead in range(1, length - 1)]
         self.index += length
         result = self.sum()
         if not isinstance(result, Value):
@@ -149,6 +150,7 @@ class _Parser:
                 self.fail(f"{name.text} is given a value and also defined here; drop one", name)
             result = ops.identity(result) if result.label else result
             self.variables[spelling(name.text)] = result.named(name.text)
+            self.heads[spelling(name.text)] = head
         return result
 
     def sum(self) -> Operand:
@@ -174,7 +176,10 @@ class _Parser:
         """Whether a product is implied here, as in 2x or (a + b)(c + d)."""
         if self.peek().kind == "[" and self.peek(-1).kind == "name":
             self.fail("indexing is not supported: name the entries x0, x1, ...")
-        return self.peek().kind in ("name", "(", "[", "{", "√")
+        opens_bars = (
+            self.peek().kind == "|" and not self.is_in_bars and self.peek(-1).kind == "number"
+        )
+        return self.peek().kind in ("name", "(", "[", "{", "√") or opens_bars
 
     def signed(self) -> Operand:
         self.nesting += 1
@@ -202,8 +207,14 @@ class _Parser:
                 self.fail("this is ambiguous, as x²^3 is: write (x²)^3 or x^(2^3)")
         elif self.take("^"):
             first, exponent = self.peek(), self.signed()
-            if self.factor_follows() and not self.has_clear_end(first, euler):
-                self.fail("this is ambiguous, as e^2x is: write e^(2*x) or e^2*x")
+            is_halved = (first.kind, self.peek().kind, self.peek(1).kind) == ("-", "/", "number")
+            if (euler and is_halved) or (
+                self.factor_follows() and not self.has_clear_end(first, euler)
+            ):
+                self.fail(
+                    "it is ambiguous whether this is part of the power: put the power in brackets, "
+                    "as in e^(2*x) or e^(2)*x"
+                )
         else:
             return base
         result: Operand = ops.exp(exponent) if euler else ops.power(base, exponent)
@@ -229,15 +240,19 @@ class _Parser:
                 self.fail("this number is too large for a float", token)
             return float(token.text)
         if opener := self.take(*_CLOSERS):
-            inside = self.sum()
+            before, self.is_in_bars = self.is_in_bars, opener.kind == "|" or self.is_in_bars
+            inside, self.is_in_bars = self.sum(), before
             self.close(opener)
             return ops.absolute(inside) if opener.kind == "|" else inside
         token = self.take("name")
         if token is None:
             self.fail("expected a number, a name or a bracket here")
         key = spelling(token.text)
-        if self.peek().kind == "(" and _folded(key) in self.functions:
-            if key in self.variables and self.functions[_folded(key)] is not ops.identity:
+        is_function = _folded(key) in self.functions and not self.heads.get(key)
+        if self.peek().kind == "(" and key in self.heads and not is_function:
+            self.skip_arguments(token, self.heads[key])
+        elif self.peek().kind == "(" and is_function:
+            if key in self.variables:
                 self.fail(
                     f"{key} has a value and is also a function: write {key}*(...) for a product, "
                     "or give the value another name",
@@ -249,10 +264,16 @@ class _Parser:
             return self.variables[key]
         return _CONSTANTS[key] if key in _CONSTANTS else self.unknown(token)
 
+    def skip_arguments(self, name: Token, head: list[str]) -> None:
+        """After f(x) = ..., a later f(x) is that f. But f(2) must not be read as f · 2."""
+        if head and [self.peek(ahead).text for ahead in range(len(head))] == head:
+            self.index += len(head)
+        elif head or self.peek(2).kind in (")", ","):
+            hint = f"write it with no brackets, or {name.text}*(...) for a product"
+            self.fail(f"{name.text} is already worked out: {hint}", name)
+
     def call(self, name: Token) -> Operand:
         op, opener = self.functions[_folded(name.text)], self.peek()
-        if op is ops.identity:
-            self.fail(f"{name.text} is already worked out: write it with no brackets", name)
         self.index += 1
         arguments = [self.sum()]
         while self.take(","):
@@ -262,7 +283,9 @@ class _Parser:
             arguments.append(0.01)
         if op.partials and len(arguments) != len(op.partials):
             wanted = ("one argument", "two arguments")[len(op.partials) - 1]
-            self.fail(f"{name.text} takes {wanted}, not {len(arguments)} (1.5 has a point)", name)
+            has_decimal_comma = re.search(r"\d,\d", self.formula)
+            hint = " (1.5 has a point)" if has_decimal_comma else ""
+            self.fail(f"{name.text} takes {wanted}, not {len(arguments)}{hint}", name)
         result: Operand = op(*arguments)
         return result
 
@@ -296,6 +319,8 @@ class _Parser:
         if self.peek().kind == "(":
             close = get_close_matches(name.lower(), self.functions, n=1)
             guess = f" Did you mean {close[0]}?" if close else ""
+            if re.search(r"\d|'|^a(rc)?(sin|cos|tan)|h$|^(cot|sec|csc|lg)$", name.lower()):
+                guess = " Write it with the others, as ln(x)/ln(2) for log2(x)."  # it is no typo
             known = ", ".join(op.name for op in _NAMED)
             self.fail(f"unknown function {name}.{guess} There are: {known}", token)
         hint = f"give it one, as in {name}=1"

@@ -40,8 +40,9 @@ class FormulaError(ValueError):
 
     def __init__(self, message: str, formula: str = "", position: int = 0) -> None:
         if formula:
-            start = max(0, position - 40)
-            excerpt = "".join(c if c.isprintable() else " " for c in formula[start : position + 30])
+            start = max(0, position - 40, formula.rfind("\n", 0, position) + 1)
+            line = formula[start : position + 30].partition("\n")[0]
+            excerpt = "".join(c if c.isprintable() else " " for c in line)
             message += f"\n    {excerpt}\n    {' ' * (position - start)}^"
         super().__init__(message)
 

@@ -1,8 +1,8 @@
 """Five worked examples from the literature, recomputed."""
 
-from autograd_core import Value, gradients, parse, tangents, total
+from autograd_core import Value, gradients, parse, tangents
 from demos.report import Report
-from nn import MLP, SGD
+from nn import MLP, SGD, half_squared_error
 from viz import explain, explain_network
 
 # The source, the formula, its inputs, and the published figures: the value, then gradients.
@@ -33,10 +33,6 @@ EXAMPLES: dict[str, tuple[str, str, dict[str, float], dict[str, str]]] = {
     ),
 }
 Row = tuple[str, str, float]  # what, published, ours
-
-
-def half_squared_error(outputs: list[Value], targets: list[float]) -> Value:
-    return total((t - o) ** 2 / 2 for o, t in zip(outputs, targets, strict=True))
 
 
 def mazur_net() -> MLP:

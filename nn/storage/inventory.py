@@ -6,6 +6,7 @@ from ast import literal_eval
 from contextlib import suppress
 from math import isfinite
 from typing import Any
+from zlib import crc32
 
 from autograd_core import Value, number_of
 
@@ -84,7 +85,7 @@ def put(holder: Any, key: Any, content: Any) -> None:
 def _is_setting(holder: Any, key: Any) -> bool:
     if not isinstance(holder, Module):
         return True
-    built_in = {Neuron: "activation z_name a_name", Layer: "softmax", MLP: "dropout"}
+    built_in = {Neuron: "activation b z_name a_name", Layer: "softmax", MLP: "dropout"}
     built_in[Dropout] = "rate inverted first_ticket drawn"
     described = [
         name
@@ -109,6 +110,9 @@ def _described(thing: Any) -> str:
         return name + "(softmax)" * thing.softmax
     if isinstance(thing, Module):
         return name
+    if hasattr(thing, "tolist") or hasattr(thing, "to_numpy"):  # of pandas or PyTorch
+        numbers = (thing if hasattr(thing, "tolist") else thing.to_numpy()).tolist()
+        return f"a {name} with checksum {crc32(repr(numbers).encode()):08x}" * _is_plain(numbers)
     if not callable(thing):
         return ""
     name = getattr(thing, "name", None) or getattr(thing, "__name__", name)

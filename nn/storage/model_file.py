@@ -94,10 +94,10 @@ def _describe(model: Module, parameters: list[Value], as_in_0_1_0: bool = False)
     def describe(module: Any) -> dict[str, Any]:
         kind = None if "forward" in vars(module) else type(module)
         fields: dict[str, Any]
-        if kind is Neuron and all(p in positions for p in [*module.w, module.b]):
+        if kind is Neuron and all(p in positions for p in [*module.w, module.b] if p is not None):
             activation = module.activation if isinstance(module.activation, str) else None
             fields = {"activation": activation, "suffix": module.z_name[1:]}
-            fields |= {"w": [positions[w] for w in module.w], "b": positions[module.b]}
+            fields |= {"w": [positions[w] for w in module.w], "b": positions.get(module.b)}
         elif kind is Layer:
             fields = {"softmax": module.softmax, "neurons": list(map(describe, module.neurons))}
         elif kind is MLP:
@@ -157,11 +157,13 @@ def _build(record: Any, parameters: list[Value], expected: type[Module]) -> Any:
         activation = _field(record, "activation", str | None)
         if activation is None:
             raise _OwnCode("a model with an activation function of your own")
-        places = [*_field(record, "w", list), _field(record, "b", int)]
+        weights, bias = _field(record, "w", list), _field(record, "b", int | None)
+        places = weights if bias is None else [*weights, bias]
         if not all(type(place) is int and 0 <= place < len(parameters) for place in places):
             raise ValueError("a neuron refers to a parameter that is not in the file")
         module = Neuron(1, activation, seed=0)
-        *module.w, module.b = (parameters[place] for place in places)
+        module.w = [parameters[place] for place in weights]
+        module.b = None if bias is None else parameters[bias]
         module.z_name, module.a_name = (letter + _field(record, "suffix", str) for letter in "za")
         whole("a neuron's number of weights", len(module.w))
     elif kind == "Layer" and issubclass(Layer, expected):

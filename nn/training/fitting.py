@@ -44,7 +44,8 @@ def fit(
 ) -> History:
     """Train `model` on the rows of `X` and `y`: by default with Adam, on the full batch.
 
-    loss        "mse", "bce", "cross_entropy", "kl", or f(prediction, target) for one sample
+    loss        "mse", "half_squared_error", "bce", "cross_entropy", "kl", or
+                f(prediction, target) for one sample
     patience    stop after this many epochs with no new least validation loss, and keep the best
     clip_norm   the longest gradient; `max_step` is the longest update
     schedule    gives the learning rate for each epoch, counted from 0
@@ -112,4 +113,14 @@ def _checked_optimizer(model: Module, optimizer: Optimizer | None) -> Optimizer:
         )
     if set(model.parameters()).isdisjoint(optimizer.parameters):
         raise ValueError("the optimizer holds none of this model's parameters: make a new one")
+    own, held = set(model.parameters()), set(optimizer.parameters)
+    left_out, left_over = (
+        next((p for p in some if p.parameter and not p.frozen), None)
+        for some in (own - held, held - own)
+    )
+    if left_out is not None and left_over is not None:
+        raise ValueError(
+            "the optimizer lacks some of the model's weights, and holds others that the model has "
+            "not, as if a layer was replaced: make a new optimizer, or freeze what is left out"
+        )
     return optimizer

@@ -13,6 +13,7 @@ from ..datum import lent
 from ..losses import (
     binary_cross_entropy,
     cross_entropy,
+    half_squared_error,
     kl_divergence,
     mse,
     require_probability,
@@ -30,6 +31,7 @@ def _kl(prediction: Any, target: Any) -> Value:
 
 LOSSES: dict[str, Callable[[Any, Any], Value]] = {
     "mse": mse,
+    "half_squared_error": half_squared_error,
     "bce": binary_cross_entropy,
     "cross_entropy": cross_entropy,
     "kl": _kl,
@@ -53,6 +55,7 @@ class Objective:
         if self.loss is kl_divergence:  # it takes its arguments the other way round
             self.loss = _kl
         self.loss_name = next((name for name, f in LOSSES.items() if f is self.loss), "")
+        self.is_squared_error = self.loss in (mse, half_squared_error)
         self._own_code = not all(is_built_in(module) for module in model.modules())
 
     def output(self, x: list[Any]) -> Any:
@@ -67,7 +70,10 @@ class Objective:
         with lent(y) as values:
             result = self.loss(prediction, values[0] if len(y) == 1 else values)
         if not isinstance(result, Value):
-            raise TypeError(f"the loss must return one Value, not a {kind_of(result)}")
+            raise TypeError(
+                f"the loss must return one Value, not a {kind_of(result)}: keep to Values all the "
+                "way, with no .data, and with relu(v) or maximum(a, b) in place of max"
+            )
         return result
 
     def __call__(self, x: list[Any], y: list[Any]) -> Value:
@@ -82,7 +88,7 @@ class Objective:
             first_output = as_row(self.output(inputs[0]))
         outputs = len(first_output)
         self._first_pass = first_output, held
-        if self.loss_name in ("mse", "bce") and outputs != targets.width:
+        if (self.is_squared_error or self.loss_name == "bce") and outputs != targets.width:
             raise ValueError(
                 f"the model has {outputs} outputs, but {targets.name} has {targets.width} columns"
                 + '; for class numbers use loss="cross_entropy"' * (targets.width == 1)

@@ -132,7 +132,7 @@ class Run:
             else "No update had been made, so look at the data, the model and the loss."
         )
         largest = max(map(abs, job.training[1].cells))
-        if job.step and job.objective.loss_name == "mse" and largest > 100:
+        if job.step and job.objective.is_squared_error and largest > 100:
             cause = (
                 f"The targets are as large as {largest:.3g}, where about 1 suits a net: scale the "
                 "targets by their mean and standard deviation, and start again from new weights."

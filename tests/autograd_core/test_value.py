@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from autograd_core import NumericError, Value, affine, gradients, steps, tanh, total
+from autograd_core import NumericError, Value, affine, gradients, rerun, steps, tanh, total
 
 
 def test_leaves_accumulate_and_interior_nodes_do_not():
@@ -161,3 +161,26 @@ def test_another_engines_graph_is_never_dropped_in_silence():
 
 def test_help_describes_the_op():
     assert "hyperbolic tangent" in pydoc.render_doc(tanh)
+
+
+def test_rerun_gives_what_a_new_graph_would_or_changes_nothing():
+    def build(x):
+        return affine([x, 2], [x.log(), x], 1) ** 2
+
+    y = build(x := Value(2))
+    x.data = 3
+    fresh = build(twin := Value(3))
+    assert (rerun(y).data, *gradients(y, [x])) == (fresh.data, *gradients(fresh, [twin]))
+    x.data = -1
+    with pytest.raises(NumericError, match=r"log\(-1\)"):
+        rerun(y)
+    assert y.data == fresh.data
+
+
+def test_a_step_by_hand_that_fails_changes_nothing():
+    x = Value(0)
+    y = x.sqrt()
+    y.grad = 1.0
+    with pytest.raises(NumericError, match="slope of sqrt"):
+        y.pass_back()
+    assert x.grad == 0

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from autograd_core import Value
 
 from ..documents.walkthrough import Walkthrough
+from .foreign import ForeignGraph, is_foreign
 from .narration import narrate
 from .record import Record
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def explain(
-    output: Value,
+    output: Any,
     names: Mapping[str, Any] | None = None,
     mode: str = "reverse",
     wrt: Value | None = None,
@@ -34,6 +35,17 @@ def explain(
         raise ValueError(f'mode must be "reverse" or "forward", not {mode!r}')
     if (mode == "forward") != (wrt is not None):
         raise ValueError('forward mode follows one input: give both mode="forward" and wrt=x')
+    if is_foreign(output):
+        foreign = ForeignGraph(output)
+        for node in foreign.unknown[:1]:
+            raise ValueError(f"gradwalk does not know the op {node.op!r}, so it cannot explain it")
+        for node in foreign.stale[:1]:
+            raise ValueError(
+                f"the value of a {node.op} does not follow from its inputs: a .data has changed "
+                "since, so compute the expression again, or else that op is wrong"
+            )
+        output, names = foreign.output, foreign.names(names)
+        wrt, focus = foreign.ours(wrt), foreign.ours(focus)
     record = Record(output, names, expand, focus, depth, wrt, digits)
     frames = narrate(record)
 

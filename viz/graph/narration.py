@@ -100,7 +100,7 @@ def _chain_rule(record: Record, flow: Flow) -> list[Block]:
     if len(arriving) > 1:
         sentence += f": contribution {flow.turn} of {len(arriving)}"
     sentence += "."
-    if record.is_one_of_several(flow):
+    if flow is record.first_with_subscript:
         sentence += " " + SUBSCRIPT_NOTE
     if step.node in record.tipped:
         sentence += " " + kink_note(record, step.node)

@@ -176,6 +176,10 @@ class Record:
         return notation.along_edge(slope, places[flow.position])
 
     @cached_property
+    def first_with_subscript(self) -> Flow | None:
+        return next(filter(self.is_one_of_several, self.flows), None)
+
+    @cached_property
     def tipped(self) -> list[Value]:
         """The nodes that sit on a kink on paper, and that a rounding error tips off it."""
         return [

@@ -171,7 +171,8 @@ class _Marker:
                 for w in (None, *self.workings)
             )
             nearest = min(exact, key=lambda slope: abs(slope - self.answers[whole]))
-            label = f"∂{record.names[node].text}/∂{name}"
+            labels = [record.local_name(flow).text for flow in flows]
+            label = [*labels, f"∂{record.names[node].text}/∂{name}"][exact.index(nearest)]
             hint = f"{name} is {len(flows)} operands here, each with an edge."
             self._judge(whole, label, nearest, [slope for found in rest for slope in found], hint)
 

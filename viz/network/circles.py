@@ -95,10 +95,8 @@ class NeuronView:
         self.boxes: dict[Place, Box] = {}
         self.notes: dict[Place, list[Span]] = {}  # under a circle
         for column, j in self.columns.places:
-            name = f"a{layers[column - 1].number}" if column else "x"
-            name += subscript(j + 1)
             look = Look(palette.MUTED, 1.5, palette.FILLS["result" if column else "input"])
-            self.boxes[column, j] = Box([[[Span(name, bold=len(name))]]], [look])
+            self.boxes[column, j] = Box([[[self._name(column, j)]]], [look])
 
         self.weights = {
             (column, j, i): step.layer.neurons[j].w[i].data
@@ -122,7 +120,25 @@ class NeuronView:
         self.wires[line].label.append(Span(number(value, digits).text, frames=frames))
 
     def diagram(self) -> Diagram:
-        return Diagram(list(self.boxes.values()), list(self.wires.values()))
+        """For Graphviz. Each box carries its name and its note, and more boxes stand for the ⋮."""
+        boxes, wires, order = [], list(self.wires.values()), list(self.boxes)
+        for place, box in self.boxes.items():
+            name = [] if box.rows[0][0][0].bold else [[[self._name(*place)]]]
+            boxes.append(
+                box._replace(rows=name + box.rows + [[[n]] for n in self.notes.get(place, ())])
+            )
+        for column, size in enumerate(self.columns.sizes):
+            if hidden := size - len(self.columns.shown(column)):
+                look = Look(palette.MUTED, fill=palette.PAPER, dashed=True)
+                near = order.index((abs(column - 1), self.columns.shown(abs(column - 1))[-1]))
+                ends = (near, len(boxes)) if column else (len(boxes), near)
+                wires.append(Wire(*ends, [], [Look(palette.FAINT)]))
+                boxes.append(Box([[[Span(f"and {hidden} more", palette.MUTED)]]], [look]))
+        return Diagram(boxes, wires)
+
+    def _name(self, column: int, j: int) -> Span:
+        name = (f"a{self.layers[column - 1].number}" if column else "x") + subscript(j + 1)
+        return Span(name, bold=len(name))
 
     def paint(self, end: Box | None = None) -> Scene:
         """`end` is a box that the outputs lead to."""

@@ -60,9 +60,10 @@ def draw_network(
         for line in filter(lambda line: view.has_room(line[0]), view.wires):
             view.label(line, view.weights[line], _DIGITS)
         for column, j in filter(lambda place: place[0], view.boxes):
-            bias = number(run.layers[column - 1].layer.neurons[j].b.data, _DIGITS)
-            if run.sizes[column] <= 6:
-                view.notes[column, j] = [Span(f"b = {bias.text}", palette.MUTED)]
+            bias = run.layers[column - 1].layer.neurons[j].b
+            if run.sizes[column] <= 6 and bias is not None:
+                text = f"b = {number(bias.data, _DIGITS).text}"
+                view.notes[column, j] = [Span(text, palette.MUTED)]
     key = [("line", palette.BLUE, "downstream of the orange neuron")] if place else KEY
     end = loss_box(run) if run.target else None
     return Picture(
@@ -189,9 +190,12 @@ def _layer_diagram(run: NetworkPass, focus: Place | None) -> Diagram:
         size = len(step.layer.neurons)
         spans = [
             Span(title, bold=len(title)),
-            Span(f"z{n} = {before} + b{n}"),
+            Span(f"z{n} = {before}" + f" + b{n}" * step.layer.has_biases),
             Span(f"a{n} = {Equations(run, _DIGITS).squashed(index).text}"),
-            Span(f"W{n}: {size} × {inputs},  b{n}: {size}", palette.MUTED),
+            Span(
+                f"W{n}: {size} × {inputs}" + f",  b{n}: {size}" * step.layer.has_biases,
+                palette.MUTED,
+            ),
             *vector(f"a{n}", step.a, palette.VALUE),
             *vector(f"δ{n}", step.delta, palette.GRADIENT),
         ]

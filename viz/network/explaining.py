@@ -51,7 +51,7 @@ def explain_network(
         p: without_residue([p.data, 0 if p.frozen else -lr * grad]) for p, grad in run.grads.items()
     }
     for layer in layers:
-        for letter in "Wb":
+        for letter in "Wb" if run.layers[layer].layer.has_biases else "W":
             add("Update", letter, layer, write.update(layer, letter, lr, moved))
 
     new_loss = _loss_with(run, moved)
@@ -99,9 +99,9 @@ def _film(
         return max(digits, min(9, for_change(parameter.data, moved[parameter], 1)))
 
     for (column, j), box in view.boxes.items():
-        lit = [times[what, column - 1] for what in "zaδb"] if column else [0]
+        lit = [times[w, column - 1] for w in "zaδb" if (w, column - 1) in times] if column else [0]
         box.looks.extend(FOCUS._replace(frames=during(now)) for now in lit)
-        if column:
+        if column and ("b", column - 1) in times:
             bias, update = run.layers[column - 1].layer.neurons[j].b, times["b", column - 1]
             view.notes[column, j] = [
                 Span(f"b = {number(b, shown(bias)).text}", palette.MUTED, frames=frames)

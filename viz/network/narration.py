@@ -20,6 +20,7 @@ _LOSS = name("L")
 _PAIRS_THAT_CANCEL = {("sigmoid", "bce"), ("softmax", "cross_entropy"), ("softmax", "kl")}
 _LOSS_FORMULAS = {
     "mse": "the mean of (ŷ − y)²",
+    "half_squared_error": "½ Σ (ŷ − y)²",
     "bce": "the mean of −[y ln ŷ + (1 − y) ln(1 − ŷ)]",
     "cross_entropy": "−Σ y ln ŷ",
     "kl": "Σ y ln(y/ŷ)",
@@ -62,7 +63,8 @@ class Equations:
             self.symbol("a", layer - 1),
             self.symbol("b", layer),
         )
-        sentence = f"Each neuron of layer {layer + 1} weighs its inputs, and adds its bias."
+        sentence = f"Each neuron of layer {layer + 1} weighs its inputs"
+        sentence += ", and adds its bias." if step.layer.has_biases else "."
         if step.keep != 1:
             sentence += f" Dropout is off, so the inputs are scaled by {step.keep:g}."
         weights, biases, inputs = (
@@ -82,6 +84,8 @@ class Equations:
             self.column(biases, "", shown),
         ]
         symbols = [*self._keep(step), W, a, maths("+"), b]
+        if not step.layer.has_biases:
+            del symbols[-2:], numbers[-2:]
         result = self.column(step.z, palette.VALUE)
         return [Paragraph(sentence), equation(z, symbols, self._keep(step) + numbers, result)]
 
@@ -167,6 +171,7 @@ class Equations:
             symbols.insert(0, name("J").coloured(palette.LOCAL))
             numbers.insert(0, matrix(jacobian, shown, palette.LOCAL))
         else:
+            sentence += " g′ is the activation's slope, and ⊙ multiplies entry by entry." * is_last
             symbols += [maths("⊙"), maths("g′(@)", self.symbol("z", layer)).coloured(palette.LOCAL)]
             numbers += [maths("⊙"), self.column(step.slope, palette.LOCAL, shown)]
         # A saturated output has a slope that rounds to 0, and the loss then works from z.
@@ -207,8 +212,9 @@ class Equations:
         inputs = matrix([before], shown, palette.VALUE)
         return [
             Paragraph(
-                "A weight's gradient is its neuron's δ times its input. For a bias the input is "
-                f"1, so {by_bias.text} = {delta.text}."
+                "A weight's gradient is its neuron's δ times its input."
+                + f" For a bias the input is 1, so {by_bias.text} = {delta.text}."
+                * step.layer.has_biases
             ),
             equation(
                 derivative(_LOSS, self.symbol("W", layer)).coloured(palette.GRADIENT),

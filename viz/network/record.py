@@ -142,7 +142,7 @@ def _forward(passes: Sequence[LayerPass], x: list[Any]) -> list[tuple[list[Value
     for step in passes:
         x = x if step.keep == 1 else [entry * step.keep for entry in x]
         neurons = step.layer.neurons
-        z = [affine(neuron.w, x, neuron.b) for neuron in neurons]
+        z = [affine(neuron.w, x, 0.0 if neuron.b is None else neuron.b) for neuron in neurons]
         x = [function_of(n.activation)(v) for n, v in zip(neurons, z, strict=True)]
         x = softmax(x) if step.layer.softmax else x
         values.append((z, x))

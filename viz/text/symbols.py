@@ -145,7 +145,8 @@ def _weighted_sum(sign: str, *terms: Symbol) -> Written:
     count = len(terms) // 2
     pairs = zip(terms[:count], terms[count:], strict=False)
     products = [maths("@·@", _within(w, PRODUCT), _within(x, PRODUCT)) for w, x in pairs]
-    return joined(" + ", [*products, _within(terms[-1], PRODUCT)], 4), SUM
+    bias = [] if terms[-1].math.text == "0" and products else [_within(terms[-1], PRODUCT)]
+    return joined(" + ", products + bias, 4), SUM
 
 
 def _function(name: str, *arguments: Symbol) -> Written:

@@ -12,7 +12,7 @@ _SIGNS = {
     "−": "-", "×": r"\times ", "·": r"\cdot ", "∂": r"\partial ", "⊙": r"\odot ", "→": r"\to ",
     "←": r"\leftarrow ", "…": r"\ldots ", "⋯": r"\cdots ", "⋮": r"\vdots ", "⋱": r"\ddots ",
     "√": r"\surd ", "′": "{}'", "ᵀ": r"{}^{\top}", "≤": r"\le ", "≥": r"\ge ", "∞": r"\infty ",
-    "ŷ": r"\hat{y}", "≈": r"\approx ", "\u2003": r"\quad{}",
+    "ŷ": r"\hat{y}", "½": r"\tfrac12 ", "≈": r"\approx ", "\u2003": r"\quad{}",
 }  # fmt: skip
 _SPECIAL = {
     **{c: "\\" + c for c in "#$%&_{}"},

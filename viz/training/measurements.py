@@ -29,7 +29,9 @@ class Measurements:
             [m] for m in model.modules() if isinstance(m, Neuron) and id(m) not in in_layers
         ]
         owner: dict[object, Neuron] = {
-            neuron.b: neuron for layer in self.layers for neuron in layer
+            neuron.w[0] if neuron.b is None else neuron.b: neuron
+            for layer in self.layers
+            for neuron in layer
         }
 
         count = min(len(X), _MOST_ROWS, max(24, _MOST_WORK // max(1, len(self.parameters))))
@@ -39,7 +41,9 @@ class Measurements:
         self.reached: set[Value] = set()
         self.loss = self.chance = 0.0
         self.outputs: list[Any] = []
-        self.last_layer = [p for n in self.layers[-1] for p in (*n.w, n.b)] if self.layers else []
+        self.last_layer = (
+            [p for n in self.layers[-1] for p in n.parameters()] if self.layers else []
+        )
         self.pulls: list[list[float]] = []  # each row's gradient at the last layer
         for turn, row in enumerate(self.rows):
             output = objective.output(X[row])
@@ -49,7 +53,9 @@ class Measurements:
                 gradients(loss, self.parameters)  # raises, and names the place
             self.reached.update(filter(grads.__contains__, self.parameters))
             for node, grad in grads.items():
-                if node.op == "affine" and (neuron := owner.get(node.operands[-1])):
+                operands = node.operands if node.op == "affine" else [None]
+                neuron = owner.get(operands[-1 if isinstance(operands[-1], Value) else 0])
+                if neuron:
                     self.z[neuron].append(node.data)
                     self.delta[neuron].append(grad)
             self.outputs.append(list(map(number_of, as_row(output))) if objective.loss_name else [])
@@ -67,7 +73,7 @@ class Measurements:
     @property
     def is_new(self) -> bool:
         """Biases start at exactly 0, and one step of training moves them."""
-        return not any(neuron.b.data for layer in self.layers for neuron in layer)
+        return {n.b.data for layer in self.layers for n in layer if n.b is not None} == {0}
 
     @property
     def has_settled(self) -> bool:

@@ -76,9 +76,10 @@ class _Film:
         self.extent, self.grid = grid_around(self.points, _CELLS)
         self.layers = layer_passes(history.model)
         position = {parameter: i for i, parameter in enumerate(history.model.parameters())}
-        # Where each layer's weights are in a snapshot, with the bias as the last column.
+        # Where each layer's weights are in a snapshot, with the bias as the last column. A bias
+        # that is not there is at −1, where a 0 is added.
         self.where = [
-            np.array([[position[p] for p in [*n.w, n.b]] for n in step.layer.neurons])
+            np.array([[position.get(p, -1) for p in [*n.w, n.b]] for n in step.layer.neurons])
             for step in self.layers
         ]
         self.columns = Columns(
@@ -92,7 +93,7 @@ class _Film:
         computed = [place for place in self.columns.places if place[0]]
         tiles = []
         for frame, snapshot in enumerate(self.snapshots):
-            maps = self._maps(np.array(snapshot.weights))
+            maps = self._maps(np.append(snapshot.weights, 0))
             boundary = shade(class_grid(maps[-1], self.names).reshape(_CELLS, _CELLS, -1))[::-1]
             self._add_lines(net, frame, snapshot)
             tiles.append([self._tile(place, maps, boundary) for place in computed])
@@ -230,7 +231,7 @@ class _Film:
     def _add_bars(self, bars: Scene, frame: int, snapshot: Snapshot) -> None:
         pitch = min(28, 120 / len(self.where))
         for row, where in enumerate(self.where):
-            length = float(np.linalg.norm(np.array(snapshot.gradients)[where]))
+            length = float(np.linalg.norm(np.append(snapshot.gradients, 0)[where]))
             decades = log10(length / self.steepest or 1e-9)
             reach, y = 140 * min(1, max(0.01, 0.9 + decades / 6)), (row + 0.5) * pitch
             size = min(13, pitch)

@@ -92,7 +92,7 @@ def fading_gradients(seen: Measurements) -> Iterator[Finding]:
         for layer in seen.layers
     ]
     live = [index for index, size in enumerate(sizes) if size]
-    if len(live) < 2 or seen.has_learnt:
+    if len(live) < 3 or seen.has_learnt:
         return
     first, ratio = live[0], sizes[live[0]] / sizes[live[-1]]
     trail = ", ".join(f"{sizes[index]:.2g}" for index in live)
@@ -145,7 +145,7 @@ def unreached_parameters(seen: Measurements) -> Iterator[Finding]:
                 (i, j)
                 for i, layer in enumerate(seen.layers)
                 for j, n in enumerate(layer)
-                if n.b in idle
+                if idle.issuperset(n.w)
             ),
         )
 
@@ -189,7 +189,7 @@ def linear_hidden_layers(seen: Measurements) -> Iterator[Finding]:
 
 def targets_out_of_range(seen: Measurements) -> Iterator[Finding]:
     model, (least, most) = seen.objective.model, (min(seen.y.cells), max(seen.y.cells))
-    if type(model) is MLP and seen.objective.loss_name == "mse":
+    if type(model) is MLP and seen.objective.is_squared_error:
         output = name_of(model.layers[-1].activation)
         low, high = _RANGES.get(output, (-inf, inf))
         if least < low - 0.25 or most > high + 0.25:  # noise may carry a target a little past
@@ -202,7 +202,7 @@ def targets_out_of_range(seen: Measurements) -> Iterator[Finding]:
 
 
 def badly_scaled_targets(seen: Measurements) -> Iterator[Finding]:
-    if seen.objective.loss_name != "mse":
+    if not seen.objective.is_squared_error:
         return
     y = seen.arrays[1]
     size = float(np.sqrt(np.mean(y**2, axis=0)).max())
@@ -218,15 +218,11 @@ def badly_scaled_targets(seen: Measurements) -> Iterator[Finding]:
 
 
 def collapsed_weights(seen: Measurements) -> Iterator[Finding]:
-    for index, layer in enumerate(seen.layers if not seen.has_learnt and not seen.is_new else []):
+    if seen.has_learnt or seen.is_new or any(identical_neurons(seen)):  # as from a start at zero
+        return
+    for index, layer in enumerate(seen.layers):
         size = max(hypot(*(w.data for w in neuron.w)) for neuron in layer)
-        # `identical_neurons` explains a start from zero.
-        is_zero_start = len(layer) > 1 and len({tuple(w.data for w in n.w) for n in layer}) == 1
-        if (
-            size < 0.05
-            and not is_zero_start
-            and all(np.std(seen.z[neuron] or [0]) < 0.05 for neuron in layer)
-        ):
+        if size < 0.05 and all(np.std(seen.z[neuron] or [0]) < 0.05 for neuron in layer):
             largest = max(abs(w.data) for neuron in layer for w in neuron.w)
             yield Finding(
                 "collapsed weights",
@@ -279,7 +275,7 @@ def stuck(seen: Measurements) -> Iterator[Finding]:
 
 _FAULTS = (frozen_model, linear_hidden_layers, targets_out_of_range, unreached_parameters)
 _ROOT_CAUSES = (badly_scaled_targets, no_hidden_layer, collapsed_weights)
-_SYMPTOMS = (identical_neurons, dead_relus, saturated_units, fading_gradients)
+_SYMPTOMS = (identical_neurons, dead_relus, saturated_units)
 
 
 def examine(seen: Measurements) -> list[Finding]:
@@ -288,5 +284,8 @@ def examine(seen: Measurements) -> list[Finding]:
     def found(*tests: Callable[[Measurements], Iterator[Finding]]) -> list[Finding]:
         return [finding for test in tests for finding in test(seen)]
 
-    cause = next(filter(None, map(found, _ROOT_CAUSES)), None) or found(*_SYMPTOMS)
-    return found(*_FAULTS, badly_scaled_inputs) + cause or found(stuck)
+    at_rest = found(stuck)
+    # Shut ReLUs make δ fade too, but other weights or fewer layers would not help.
+    fading = [] if any(f.kind == "stuck ReLUs" for f in at_rest) else found(fading_gradients)
+    cause = next(filter(None, map(found, _ROOT_CAUSES)), None) or found(*_SYMPTOMS) + fading
+    return found(*_FAULTS, badly_scaled_inputs) + cause or at_rest

@@ -26,6 +26,7 @@ x, y = 3.0, 0.5
         ("2⁽ˣ⁺¹⁾y", 8), ("½(x − 1)²", 2), ("1e–3*x", 0.003), ("1E−3x", 0.003), ("x^2 y", 4.5),
         ("L = (x - 1)^2\n  + 2y", 5), ("x *\n y", 1.5), ("(x\n - y)", 2.5), ("u = x\n-u^2", -9),
         ("u = x\rv = 2u", 6), ("e^x sin(y)", math.exp(3) * math.sin(y)), ("𝑥\u2062𝑦", 1.5),
+        ("h(x) = 2x; h(x)^2", 36), ("2|y - x|", 5),
     ],
 )  # fmt: skip
 def test_formulas_read_as_a_student_means_them(formula, expected):
@@ -46,7 +47,9 @@ def test_formulas_read_as_a_student_means_them(formula, expected):
         ("Σ(x - y)²", "terms"), ("σ = 2; σ(x)", "also a function"), ("e^-y x", "ambiguous"),
         ("2^x y", "ambiguous"), ("e^-(x)y", "ambiguous"), ("e⁻ˣ²", "ambiguous"), ("x⁽²⁾", "index"),
         ("x²^3", "ambiguous"), ("1e -3", "ambiguous"), ("1e⁻³", "ambiguous"), ("2½", "missing"),
-        ("L = x\n- y", "rest of it"), ("L = x; + y", "rest of it"), ("x\ny", "dropped"),
+        ("L = x\n- y", "dropped"), ("L = x; + y", "dropped"), ("x\ny", "dropped"),
+        ("u = 2x\nv = 2y", "u would be dropped"), ("h = 2x; h(x)", "worked out"),
+        ("e^-x^2/2", "ambiguous"), ("log2(x)", r"ln\(2\)"),
     ],
     ids=lambda text: text[:12],
 )  # fmt: skip

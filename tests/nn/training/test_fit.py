@@ -11,6 +11,7 @@ import autograd_core as core
 import nn
 from autograd_core import NumericError, Value
 from nn import MLP, SGD, Adam, EvolutionStrategies, Layer, Module, datasets, fit, one_hot
+from viz import explain_network
 
 X, Y = datasets.moons(10)
 
@@ -326,3 +327,18 @@ def test_divergence_on_large_targets_says_to_scale_them():
     model = MLP(2, [4, 1], "relu", seed=0)
     with pytest.raises(NumericError, match="scale the targets"):
         fit(model, X, 250_000 + 9000 * np.array(Y), optimizer=SGD(model.parameters()))
+
+
+def test_a_textbook_net_with_no_biases(engine, tmp_path):
+    model = MLP(2, [2, 1], "linear", bias=False)
+    model.layers[0].set_weights([[0.11, 0.21], [0.12, 0.08]])
+    model.layers[1].set_weights([[0.14, 0.15]])
+    assert str(explain_network(model, [2, 3], 1, "half_squared_error", 0.05)).endswith("→ 0.277")
+    nn.save(model, tmp_path / "m.json")
+    model = nn.load(tmp_path / "m.json")
+    sgd = SGD(model.parameters(), 0.05)
+    history = fit(model, [[2, 3]], [1], "half_squared_error", sgd, 2, engine=engine)
+    assert history.loss == pytest.approx([(1 - 0.191) ** 2 / 2, 0.2770], abs=5e-5)
+    assert len(model.parameters()) == 6
+    with pytest.raises(ValueError, match="bias=False"):
+        model.layers[0].set_weights([[1, 2], [3, 4]], biases=1)

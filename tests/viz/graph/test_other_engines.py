@@ -1,0 +1,71 @@
+import re
+
+import micrograd.nn
+import pytest
+from micrograd.engine import Value as Micro
+
+from autograd_core import Value, rerun
+from tests.viz.homework.engines.closures import Value as Lecture
+from tests.viz.homework.engines.other_designs import Slopes, Taped
+from viz import draw, explain, palette
+
+
+def marked(picture):
+    lines = [line for line in picture.source.splitlines() if palette.ALARM_FILL in line]
+    return [re.search("<b>(.*?)</b>", line)[1] for line in lines]
+
+
+@pytest.mark.parametrize("kind", [Micro, Lecture, Slopes, Taped])
+def test_a_right_engine_is_drawn_and_explained(kind):
+    a, b = kind(2.0), kind(-3.0)
+    c = a * a + (a + a) * b
+    y = (c - b) ** 3 + c * 2
+    y.backward()
+    picture = draw(y, names=locals())
+    assert not marked(picture) and "∂y/∂b = 233" in picture.source  # 3·(−5)²·3 + 2·4
+    assert str(explain(y, names=locals())).count("∂y/∂a = -154") == 1  # (75 + 2)·(4 − 6)
+
+
+def test_micrograds_net_has_no_wrong_gradient():
+    loss = (micrograd.nn.MLP(2, [3, 1])([Micro(0.5), Micro(-1)]) - 1) ** 2 / 2
+    assert "still 0" in draw(loss).source
+    loss.backward()
+    assert not marked(draw(loss)) and "not checked" not in draw(loss).source
+
+
+def test_wrong_gradients_are_marked_and_the_first_is_named():
+    a, b = Lecture(2.0, label="a"), Lecture(3.0, label="b")
+    c = a * b
+    y = c.tanh() + b
+    c.label = "c"
+    y.backward()
+    c.grad, a.grad = 1.0, 3.0
+    assert marked(draw(y)) == ["a", "c"] and "starts at c" in draw(y).source
+    assert not marked(draw(y, grads="stored"))
+
+
+def test_what_cannot_be_judged_is_said_and_not_marked():
+    a = Lecture(2.0, label="a")
+    y = Lecture(5.0, (a,), "gelu") * a
+    y.backward()
+    assert not marked(draw(y)) and "does not know the op" in draw(y).source
+    with pytest.raises(ValueError, match="gelu"):
+        explain(y)
+    (y := a * 3).backward()
+    a.data -= 0.1
+    assert not marked(draw(y)) and "does not follow" in draw(y).source
+
+
+def test_backprop_by_hand():
+    a, b = Value(2, "a"), Value(-3, "b")
+    c = (a * b).named("c")
+    y = c * c + a
+    y.grad = 1.0
+    y.pass_back()
+    assert all(text in draw(y, grads="stored").source for text in ("∂y/∂a = 1<", "∂y/∂c = 0<"))
+    for node in (y.inputs[0], c, a):
+        node.pass_back()
+    assert (a.grad, b.grad, c.grad) == (37, -24, -12)
+    a.data += 0.5
+    assert rerun(y) is y and (y.data, c.data, a.grad) == (58.75, -7.5, 37)
+    assert "58.75" in draw(y, grads="stored").source

@@ -1,0 +1,187 @@
+import csv
+from pathlib import Path
+
+import micrograd.engine
+import pytest
+
+import autograd_core
+from demos.cli import main
+from tests.viz.homework.engines import closures, other_designs
+from viz import check_engine, palette
+
+SOURCE = Path(closures.__file__).read_text("utf-8")
+SORT = SOURCE[SOURCE.index("        order, seen") :]
+RECURSIVE = """
+        def visit(node):
+            node._backward()
+            for child in node._prev:
+                visit(child)
+
+        self.grad = 1.0
+        visit(self)
+"""
+BREADTH_FIRST = """
+        order = [self]
+        for node in order:
+            order += [child for child in node._prev if child not in order]
+        self.grad = 1.0
+        for node in order:
+            node._backward()
+"""
+# What to replace, with what, the fault that must be named, and the op or expression it is shown in.
+BUGS = [
+    ("self.grad += out.grad", "self.grad = out.grad", "= for +=", "a + b"),
+    ("other.grad += out.grad", "other.grad = out.grad", "= for +=", "y = a + a"),
+    ("other.grad += self.data", "other.grad = self.data", "= for +=", "a * b"),
+    ("self.grad += (1 -", "self.grad = (1 -", "= for +=", "tanh"),
+    ("self.grad += out.data", "self.grad = out.data", "= for +=", "exp"),
+    ("self.grad += out.grad", "self.grad += 1", "missing upstream factor", "a + b"),
+    ("other.data * out.grad", "other.data", "missing upstream factor", "a * b"),
+    ("**2) * out.grad", "**2)", "missing upstream factor", "tanh"),
+    ("(n - 1) * out.grad", "(n - 1)", "missing upstream factor", "**"),
+    ("> 0) * out.grad", "> 0) * out.grad**2", "wrong upstream factor", "relu"),
+    ("1 - out.data**2", "1 - self.data**2", "wrong local derivative", "tanh"),
+    ("(n - 1)", "n", "wrong local derivative", "**"),
+    ("+= n * self", "+= abs(n) * self", "wrong local derivative", "a ** -1"),
+    ("+= out.data *", "+= self.data *", "wrong local derivative", "exp"),
+    ("(self.data > 0)", "(out.data >= 0)", "wrong local derivative", "relu"),
+    ("other.grad += out.grad", "other.grad -= out.grad", "wrong local derivative", "a + b"),
+    (
+        "other.data * out.grad\n            other.grad += self.data",
+        "self.data * out.grad\n            other.grad += other.data",
+        "swapped operands",
+        "a * b",
+    ),
+    ("self + -other", "-self + other", "swapped operands", "a - b"),
+    ("self * other**-1", "self**-1 * other", "swapped operands", "a / b"),
+    ("math.tanh(", "math.tan(", "wrong value", "tanh"),
+    ("reversed(order)", "order", "wrong order", "c = a + k"),
+    ("reversed(order)", "[self]", "wrong order", "c = a + k"),
+    ("seen.add(node)", "seen.add(node); order.insert(0, node)", "node visited twice", ""),
+    (SORT, BREADTH_FIRST, "wrong order", "d = c * k"),
+    ("reversed(order)", "sorted(order, key=lambda n: -len(n._prev))", "wrong order", ""),
+    ("seen.add(node)", "pass", "node visited twice", "d = c * k"),
+    (SORT, RECURSIVE, "node visited twice", "d = c * k"),
+    ('(self,), "tanh"', '(), "tanh"', "unlinked operand", "tanh"),
+    ('(self, other), "*"', '(other,), "*"', "unlinked operand", "a * b"),
+    (SORT, SORT.replace("(node)\n", "(node.data)\n", 1).replace("node not", "node.data not"),
+     "equal nodes confused", ""),
+    ("self.grad = 1.0", "pass", "output gradient not 1", "y = a + b"),
+    ("self.grad = 1.0", "self.grad = self.data", "output gradient not 1", "y = a + b"),
+    ("self.grad = 0.0", "self.grad = 1.0", "gradient does not start at 0", ""),
+    ("__rmul__", "unused", "missing reflected operator", "2 * a"),
+    ("__radd__", "unused", "missing reflected operator", "2 + a"),
+    ("__rsub__", "unused", "missing reflected operator", "2 - a"),
+    ("-self + other", "self - other", "reversed reflected operator", "2 - a"),
+    ("self**-1 * other", "self / other", "reversed reflected operator", "2 / a"),
+    ("Value(other)  # add", "other", "plain number not wrapped", "a + 2"),
+    ("Value(other)  # mul", "other", "plain number not wrapped", "a * 2"),
+    ("= mul_rule", "= mul_rule()", "rule called, not stored", "a * b"),
+    ("= add_rule", "= add_rule()", "rule called, not stored", "a + b"),
+    ("out._backward = tanh_rule", "tanh_rule()", "rule called, not stored", "tanh"),
+    ("out._backward = exp_rule", "pass", "no gradient", "exp"),
+    ("math.exp(", "maths.exp(", "crash", "NameError"),
+]  # fmt: skip
+
+
+def planted(old, new):
+    assert SOURCE.count(old) == 1
+    exec(SOURCE.replace(old, new), scope := {})
+    return scope["Value"]
+
+
+@pytest.mark.parametrize(("old", "new", "kind", "place"), BUGS, ids=range(len(BUGS)))
+def test_a_planted_bug_is_named_and_nothing_else(old, new, kind, place):
+    report = check_engine(planted(old, new))
+    assert [finding.kind for finding in report.findings] == [kind], report
+    assert not report.ok and place in str(report.findings[0]) and "out.grad" not in str(report)
+    assert report.picture is None or report.picture.source.count(palette.ALARM_FILL) == 1
+
+
+def test_a_finding_has_the_numbers_and_marks_the_first_wrong_node():
+    [finding] = check_engine(planted("other.grad += out.grad", "other.grad = out.grad")).findings
+    assert (finding.expression, finding.node, finding.expected, finding.actual) == (
+        "y = a + a",
+        "a",
+        2,
+        1,
+    )
+    [marked] = [line for line in finding.picture.source.splitlines() if palette.ALARM_FILL in line]
+    assert "∂y/∂a = 1" in marked and "should be 2" in marked
+
+
+@pytest.mark.parametrize(
+    ("kind", "remarks"),
+    [
+        (closures.Value, ["recursion"]),
+        (micrograd.engine.Value, ["recursion"]),
+        (other_designs.Slopes, []),
+        (other_designs.Taped, []),
+        (other_designs.EveryPath, ["recursion", "every path"]),
+        (autograd_core.Value, []),
+    ],
+)
+def test_right_engines_pass(kind, remarks):
+    report = check_engine(kind)
+    assert report.ok and {"a * b", "chains", "reuse", "forks"} <= set(report.right), report
+    assert len(report.remarks) == len(remarks) and all(word in str(report) for word in remarks)
+
+
+def test_what_is_not_written_yet_is_missing_and_not_wrong():
+    assert check_engine(closures.Value).score == check_engine(micrograd.engine.Value).score == 12
+    report = check_engine(planted("__pow__", "later"))  # which division is built on
+    assert (
+        report.ok and {"a ** 3", "a / b", "a.log()"} <= set(report.missing) and report.score == 10
+    )
+    for stub in ("raise NotImplementedError", "return None"):
+        report = check_engine(planted("def tanh(self):", f"def tanh(self):\n        {stub}"))
+        assert report.ok and "a.tanh()" in report.missing
+    assert "2 + a (the reflected operator __radd__)" in check_engine(other_designs.Slopes).missing
+    assert not check_engine(type("Empty", (), {"__init__": lambda self, data: None})).ok
+
+
+@pytest.fixture
+def hand_in(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def write(name, text):
+        (path := tmp_path / "class" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
+        return str(path)
+
+    return write
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "words"),
+    [
+        (SOURCE + "print('hello'); import no_such_library", 0, "then stopped: ModuleNotFoundError"),
+        (SOURCE.replace("Value", "Node"), 0, "No fault found"),
+        (SOURCE.replace("(n - 1)", "n"), 1, "Wrote fault.svg"),
+        (SOURCE.replace("seen.add(node)", "while True: pass"), 1, "Endless loop"),
+        (SOURCE.replace("math.exp(self.data)", "__import__('os')._exit(3)"), 1, "y = a.exp()"),
+        ("while True: pass", 1, "top-level code"),
+        ("def f(:", 1, "SyntaxError"),
+        ("x = input()", 1, "EOFError"),
+        ("", 1, "no class Value"),
+    ],
+    ids=range(9),
+)
+def test_the_command(text, code, words, hand_in, capsys):
+    seconds = "2" if "while True" in text else "20"
+    assert main(["check", hand_in("nn.py", text), "--seconds", seconds]) == code
+    assert words in capsys.readouterr().out
+
+
+def test_a_folder_gives_a_table_with_every_file(hand_in):
+    hand_in("=zoë.py", SOURCE)
+    hand_in("bo/engine.py", SOURCE.replace("= mul_rule", "= mul_rule()"))
+    hand_in("cy.ipynb", "{}")
+    assert main(["check", "class", "-o", "marks.csv", "--seconds", "20"]) == 1
+    with open("marks.csv", encoding="utf-8-sig", newline="") as file:
+        rows = [(row["file"], row["ok"], row["faults"]) for row in csv.DictReader(file)]
+    assert rows == [
+        ("'=zoë.py", "yes", ""),
+        ("bo/engine.py", "no", "rule called, not stored"),
+        ("cy.ipynb", "no", "nothing to check"),
+    ]

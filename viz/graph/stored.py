@@ -1,0 +1,66 @@
+"""Gradients as they stand in `.grad`, and where they differ from the true ones."""
+
+from __future__ import annotations
+
+from math import isclose, isfinite
+
+from autograd_core import Value, backpropagate, topological_order
+
+from ..text.blocks import Block, Paragraph
+from ..text.digits import for_change
+from ..text.notation import number
+from .foreign import ForeignGraph
+from .record import Record
+
+
+def agrees(theirs: float, true: float, scale: float = 0.0) -> bool:
+    return isclose(theirs, true, rel_tol=1e-5, abs_tol=1e-9 * scale + 1e-300)
+
+
+def wrong_gradients(graph: ForeignGraph) -> dict[Value, float]:
+    """The true gradient of each node whose own is wrong, from the output back."""
+    true = backpropagate(graph.output)
+    if not any(node.grad for node in true):
+        return {}
+    beyond_judging = topological_order(*(i for node in graph.stale for i in node.inputs))
+    keeps_inner = any(node.grad for node in true if node.op)  # some engines fill in leaves alone
+    scale = max(abs(grad) for grad in true.values() if isfinite(grad))
+    return {
+        node: grad
+        for node, grad in reversed(true.items())
+        if isfinite(grad) and node not in beyond_judging and (keeps_inner or not node.op)
+        if not agrees(node.grad, grad, scale)
+    }
+
+
+def side_by_side(theirs: float, true: float, digits: int) -> tuple[str, str]:
+    """Two numbers, with the digits that tell them apart."""
+    shown = for_change(theirs, true, digits) if isfinite(theirs) else digits
+    return number(theirs, shown).text, number(true, shown).text
+
+
+def verdict(record: Record, graph: ForeignGraph, wrong: dict[Value, float]) -> list[Block]:
+    def name(node: Value) -> str:
+        return record.names[twin].text if (twin := record.twin(node)) in record.names else "a node"
+
+    sentences = []
+    if not any(node.grad for node in topological_order(graph.output)):
+        sentences.append("Every gradient is still 0.")
+    for node, true in list(wrong.items())[:1]:
+        theirs, ours = side_by_side(node.grad, true, record.digits)
+        count = "One gradient is" if len(wrong) == 1 else f"{len(wrong)} gradients are"
+        sentences.append(
+            f"{count} wrong. From the output back, it starts at {name(node)}, which has {theirs} "
+            f"and should have {ours}."
+        )
+    for node in graph.stale[:1]:
+        sentences.append(
+            f"The value of {name(node)} does not follow from its inputs, so the gradients behind "
+            "it are not checked: a .data has changed since, or that op is wrong."
+        )
+    for node in graph.unknown[:1]:
+        sentences.append(
+            f"gradwalk does not know the op of {name(node)}, so the gradients behind it are not "
+            "checked."
+        )
+    return [Paragraph(" ".join(sentences))] if sentences else []

@@ -1,0 +1,61 @@
+"""What each kind of fault is called, and the sentence for it. None of them gives the code away."""
+
+CAUSES = {
+    "= for +=": (
+        "The backward rule of {op} sets a gradient with = where it should add to it with +=, so a "
+        "node that is used twice keeps only one of its contributions."
+    ),
+    "missing upstream factor": (
+        "The backward rule of {op} passes on its local derivative alone. The chain rule multiplies "
+        "that by the upstream gradient, which arrives from the op's result."
+    ),
+    "wrong upstream factor": (
+        "The backward rule of {op} is right when the upstream gradient is 1, but does not scale "
+        "with it."
+    ),
+    "wrong local derivative": "The local derivative of {op} is wrong: differentiate it on paper.",
+    "swapped operands": "The operands of {op} are swapped: each gets what belongs to the other.",
+    "wrong value": "The forward computation of {op} is wrong, before any gradient is involved.",
+    "changed operand": "{op} changes one of its operands, where it should make a new node.",
+    "wrong order": (
+        "The topological order is wrong or missing. backward() must reach every node, and a node "
+        "may pass its gradient on only after every node that uses it has."
+    ),
+    "unlinked operand": (
+        "The result of {op} does not remember an operand, so that operand is missing from the "
+        "topological order and never passes its gradient on."
+    ),
+    "node visited twice": (
+        "A node is visited twice, so it passes some of its gradient on twice. In "
+        "a topological order each node comes once."
+    ),
+    "equal nodes confused": (
+        "Two nodes that hold the same number are taken for one node, so one of them is skipped."
+    ),
+    "output gradient not 1": (
+        "The output's gradient is not set to 1. backward() must start from the fact that the "
+        "output changes exactly as fast as itself."
+    ),
+    "gradient does not start at 0": "A new node's gradient must be 0, since contributions add up.",
+    "rule called, not stored": (
+        "The backward rule of {op} is called during the forward pass, when there is no gradient "
+        "yet. It should be stored, for backward() to call later."
+    ),
+    "no gradient": (
+        "No gradient gets through {op}: its backward rule is not stored, or backward() never "
+        "runs it."
+    ),
+    "plain number not wrapped": (
+        "{op} treats a plain number as if it were a node. The number must be wrapped in one first."
+    ),
+    "missing reflected operator": (
+        "With a plain number on the left, Python asks the node for the reflected operator {op}, "
+        "which is missing."
+    ),
+    "reversed reflected operator": (
+        "The reflected operator {op} has its operands reversed: its node is on the right."
+    ),
+    "crash": "The engine raised an error in {op}.",
+    "endless loop": "{op} did not finish in time, so it probably loops for ever.",
+    "nothing to check": "{op}",
+}

@@ -1,0 +1,50 @@
+"""Checks every engine in a folder, for a table of marks."""
+
+from __future__ import annotations
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from nn.files import FilePath
+
+from ...formats.spreadsheet import save_csv
+from .process import SECONDS, check_file
+from .report import TOPICS, Finding, Report
+
+
+def check_folder(
+    folder: FilePath, table: FilePath, name: str = "", seconds: float = SECONDS
+) -> dict[str, Report]:
+    """A report for each file in `folder` and below it, and a row for each in the CSV `table`."""
+    root = Path(folder).expanduser()
+    if Path(table).suffix.lower() != ".csv":
+        raise ValueError(f"the table of marks is a .csv file, not {table}")
+    files = [
+        path
+        for path in sorted(root.rglob("*"))
+        if path.is_file() and path.resolve() != Path(table).expanduser().resolve()
+        if not any(part.startswith((".", "__")) for part in path.relative_to(root).parts)
+    ]
+    if not any(path.suffix.lower() == ".py" for path in files):
+        raise ValueError(f"{folder} holds no .py file")
+
+    def check(path: Path) -> Report:
+        if path.suffix.lower() == ".py":
+            return check_file(path, name, seconds)
+        return Report([Finding("nothing to check", "This is not a .py file.")])
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        names = (path.relative_to(root).as_posix() for path in files)
+        reports = dict(zip(names, pool.map(check, files), strict=True))
+    header = ["file", "ok", "score", "out of", "faults", "missing", "feedback"]
+    rows = [
+        [
+            file, "yes" if report.ok else "no", report.score, len(TOPICS),
+            "; ".join(finding.kind for finding in report.findings), "; ".join(report.missing),
+            str(report),
+        ]
+        for file, report in reports.items()
+    ]  # fmt: skip
+    save_csv(table, [header, *rows])
+    return reports

@@ -1,0 +1,103 @@
+"""Checks a file in a child process with a time limit, so that a loop or a crash is a finding.
+
+This is no sandbox: the file can do whatever its user can.
+"""
+
+from __future__ import annotations
+
+import inspect
+import json
+import os
+import subprocess
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import ModuleType
+from typing import Any
+
+from .causes import CAUSES
+from .examination import check_engine
+from .report import Finding, Report
+from .trials import described
+
+SECONDS = 5.0
+_START = f"import sys; sys.path[:0] = sys.argv[1:2]; import {__name__} as p; p.serve(*sys.argv[2:])"
+
+
+def check_file(path: str | os.PathLike[str], name: str = "", seconds: float = SECONDS) -> Report:
+    """Check the engine in a Python file. `name` is that of its class, if there are several."""
+    file = Path(path).expanduser().resolve(strict=True)
+    if not seconds > 0:
+        raise ValueError(f"the time limit must be above 0, not {seconds}")
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        log = Path(scratch, "log")
+        log.touch()
+        quiet = subprocess.DEVNULL
+        arguments = [str(Path(__file__).parents[3]), str(file), name, str(log)]
+        try:
+            code = subprocess.run(
+                [sys.executable, "-B", "-c", _START, *arguments],
+                stdin=quiet, stdout=quiet, stderr=quiet, cwd=scratch, timeout=seconds, check=False,
+                env=os.environ | {"MPLBACKEND": "agg"},
+            ).returncode  # fmt: skip
+            kind, error = "crash", f"Python itself stopped, with exit code {code}"
+        except subprocess.TimeoutExpired:
+            kind, error = "endless loop", f"Stopped after {seconds:g} s"
+        last = json.loads(["{}", *log.read_text("utf-8").split("\n")[:-1]][-1])
+    if "findings" in last:
+        return Report(**last | {"findings": [Finding(**found) for found in last["findings"]]})
+    where = "This expression" if last else "The file's own top-level code"
+    cause = CAUSES[kind].format(op=where.lower() if kind == "crash" else where)
+    if len(last.get("expression", "")) > 200:
+        last, error = {}, f"{error}, on a long chain of sums"
+    return Report([Finding(kind, cause, error=error, **last)])
+
+
+def serve(file: str, name: str, log: str) -> None:
+    """The child's side. Each line of the log is the expression under way, or at last the report."""
+    with open(log, "a", encoding="utf-8", buffering=1) as lines:
+
+        def note(entry: dict[str, Any]) -> None:
+            lines.write(json.dumps(entry) + "\n")
+
+        kind, report = _engine_in(Path(file), name)
+        if kind:
+            remarks = report.remarks
+            report = check_engine(
+                kind, lambda source, point: note({"expression": source, "point": point})
+            )
+            report.remarks += remarks
+        note(asdict(report))
+    os._exit(0)  # whatever threads the file has started
+
+
+def _engine_in(file: Path, name: str) -> tuple[type | None, Report]:
+    module, failure = ModuleType("student_engine"), ""
+    module.__file__, sys.modules[module.__name__] = str(file), module
+    sys.path.insert(0, str(file.parent))
+    sys.argv = [str(file)]
+    try:
+        exec(compile(file.read_bytes(), file.name, "exec"), vars(module))
+    except BaseException as error:
+        failure = described(error)
+    classes = {key: thing for key, thing in vars(module).items() if inspect.isclass(thing)}
+    engines = [key for key, kind in classes.items() if hasattr(kind, "backward")]
+    engines = [key for key in engines if hasattr(classes[key], "__add__")] or engines
+    engines = [key for key in engines if classes[key].__module__ == module.__name__] or engines
+    name = name or (engines[0] if len(engines) == 1 else "Value")
+    if name in classes:
+        remarks = [f"The class was checked, though the file then stopped: {failure}."] * bool(
+            failure
+        )
+        if (home := classes[name].__module__) != module.__name__:
+            remarks.append(f"{name} is not written in this file, but imported from {home}.")
+        return classes[name], Report(remarks=remarks)
+    if failure:
+        return None, Report([Finding("crash", "The file cannot be run.", error=failure)])
+    cause = f"The file has no class {name}" + (
+        f", but it has {', '.join(engines)}: choose one with --class."
+        if engines
+        else ", nor any with a backward method."
+    )
+    return None, Report([Finding("nothing to check", cause)])
