@@ -14,6 +14,7 @@ from .formulas.parser import parse, spelling
 from .formulas.tokens import FormulaError
 from .formulas.values import parse_number, parse_values
 from .gradcheck import gradcheck
+from .groups import Group, current_group, group
 from .mishaps import NoNumberError
 from .op import BUILT_IN, Op
 from .ops import cos, exp, log, maximum, minimum, relu, sigmoid, sin, softplus, sqrt, tan, tanh
@@ -25,14 +26,15 @@ from .value import Operand, Value, affine, total
 
 __all__ = [
     "FormulaError", "NumericError", "Step", "Value", "affine", "cos", "define_op", "exp",
-    "gradcheck", "gradients", "log", "maximum", "minimum", "parse", "paths", "relu", "rerun",
-    "sigmoid",
-    "sin", "softplus", "sqrt", "steps", "tan", "tangents", "tanh", "topological_order", "total",
+    "gradcheck", "gradients", "group", "log", "maximum", "minimum", "parse", "paths", "relu",
+    "rerun", "sigmoid", "sin", "softplus", "sqrt", "steps", "tan", "tangents", "tanh",
+    "topological_order", "total",
 ]  # fmt: skip
 
 # For code that is built on the engine, as `nn` and `viz` are.
 __all__ += [
-    "BUILT_IN", "FloatOnlyError", "NoNumberError", "Op", "Operand", "StandIn", "backpropagate",
-    "edges_over", "kind_of", "make_node", "naming", "number_of", "operands_as_seen", "ops",
-    "parse_number", "parse_values", "require_values", "spelling", "tangent_steps", "to_float",
+    "BUILT_IN", "FloatOnlyError", "Group", "NoNumberError", "Op", "Operand", "StandIn",
+    "backpropagate", "current_group", "edges_over", "kind_of", "make_node", "naming", "number_of",
+    "operands_as_seen", "ops", "parse_number", "parse_values", "require_values", "spelling",
+    "tangent_steps", "to_float",
 ]  # fmt: skip

@@ -54,4 +54,4 @@ def _from_0_1_0(old: dict[str, Any]) -> dict[str, Any]:
     names = {"_op": "operation", "_a": "left", "_b": "right", "_out": "result"}
     names |= {"_x": "left_number", "_y": "right_number"}
     fields = {names.get(name, name): content for name, content in old.items()}
-    return {"left": None, "right": None, "terms": None} | fields
+    return {"left": None, "right": None, "terms": None, "group": None} | fields

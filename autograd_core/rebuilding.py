@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import ops
+from .groups import current_group
 from .op import Op
 from .stand_in import StandIn
 from .value import Operand, Value, new_node
@@ -18,6 +19,7 @@ def make_node(
     sources = [operand if isinstance(operand, Value) else None for operand in operands]
     node: Any = new_node(Value)
     node.operation, node.data, node.result, node.grad, node.label = op, result, result, 0.0, ""
+    node.group = current_group()
     if op.is_wide:
         node.left, node.right, node.terms = None, None, (sources, list(numbers))
     else:

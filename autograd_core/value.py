@@ -13,6 +13,7 @@ from . import ops
 from .backward import backward, pass_back
 from .conveniences import Conveniences
 from .errors import forward_error, to_float, to_label
+from .groups import Group, current_group
 from .mishaps import forward_failed
 from .op import Op
 from .ops import (
@@ -53,6 +54,7 @@ class Value(Conveniences):
     data: float
     grad: float
     label: str
+    group: Group | None   # for pictures: the `with group(...)` that it was made in
     operation: Op | None  # None for a leaf
     left: Value | None    # the operands, with None for a constant
     right: Value | None
@@ -66,14 +68,15 @@ class Value(Conveniences):
     frozen = False        # on a leaf: optimizers leave it alone
 
     # Slots make a node small and quick. With __dict__, you can still add fields of your own.
-    __slots__ = ("__dict__", "data", "grad", "label", "left", "left_number", "operation", "result",
-                 "right", "right_number", "terms")
+    __slots__ = ("__dict__", "data", "grad", "group", "label", "left", "left_number", "operation",
+                 "result", "right", "right_number", "terms")
     # fmt: on
 
     def __init__(self, data: float, label: str = "", *, parameter: bool = False) -> None:
         self.data = to_float(data)
         self.grad = 0.0
         self.label = to_label(label) if label else ""
+        self.group = current_group()
         self.operation = self.left = self.right = self.terms = None
         if parameter:
             self.parameter = True
@@ -202,6 +205,7 @@ def apply(op: Op, left: Any, right: Any = None) -> Value:
         node.terms = None
         node.grad = 0.0
         node.label = ""
+        node.group = current_group()
         node.data = node.result = out = forward(a) if op.is_unary else forward(a, b)
     except Exception as error:  # such as log(0), or an operand that is no number
         return forward_failed(error, op, (left, right)[: len(op.partials)], node)
@@ -242,6 +246,7 @@ def apply_wide(op: Op, operands: Sequence[Any]) -> Value:
         node.terms = sources, numbers
         node.grad = 0.0
         node.label = ""
+        node.group = current_group()
         node.data = node.result = out = op.forward(numbers)
     except Exception as error:
         return forward_failed(error, op, operands, node)

@@ -9,6 +9,7 @@ import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from autograd_core import NumericError
 
@@ -30,7 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # as after `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
-    except (ValueError, NumericError, OSError) as error:
+    except (ValueError, NumericError, OSError, ImportError) as error:
         print(f"gradwalk: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
@@ -58,14 +59,21 @@ def _parser() -> argparse.ArgumentParser:
             "--parameters", default="", metavar="w,b", help="show these as weights"
         )
         command.add_argument("--digits", type=int, default=4, help="significant digits (default 4)")
-    explain.add_argument("-o", "--output", metavar="FILE", help=".html .pdf .gif .md .tex or .txt")
+        command.add_argument("--style", choices=("boxes", "circuit"), help="default: what fits")
+        command.add_argument("--theme", choices=("light", "dark", "print"), default="light")
+        command.add_argument(
+            "--expand", action="store_const", const=True, help="show every op, however many"
+        )
+    explain.add_argument(
+        "-o", "--output", metavar="FILE", help=".html .pdf .pptx .gif .md .tex or .txt"
+    )
     explain.add_argument("--forward", metavar="NAME", help="use forward mode, from this input")
     draw.add_argument(
         "-o",
         "--output",
         metavar="FILE",
         default="graph.svg",
-        help=".svg .png .pdf or .dot (default graph.svg)",
+        help=".svg .png .pdf .tex or .dot (default graph.svg)",
     )
     draw.add_argument("--focus", metavar="NAME", help="highlight this node")
     draw.add_argument(
@@ -109,12 +117,16 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _looks(options: argparse.Namespace) -> dict[str, Any]:
+    return {key: getattr(options, key) for key in ("depth", "digits", "style", "theme", "expand")}
+
+
 def _explain(options: argparse.Namespace) -> None:
     from viz import explain
 
     formula = read_formula(options.formula, options.values, options.parameters)
     mode, wrt = "forward" if options.forward else "reverse", formula.node(options.forward)
-    walk = explain(formula.output, mode=mode, wrt=wrt, depth=options.depth, digits=options.digits)
+    walk = explain(formula.output, mode=mode, wrt=wrt, **_looks(options))
     print(f"Wrote {walk.save(options.output)}" if options.output else walk)
 
 
@@ -127,9 +139,8 @@ def _draw(options: argparse.Namespace) -> None:
         formula.output,
         direction=options.direction,
         focus=focus,
-        depth=options.depth,
-        digits=options.digits,
         layout=options.layout,
+        **_looks(options),
     )
     print(f"Wrote {picture.save(options.output)}")
 

@@ -1,6 +1,7 @@
 """Makes every picture in docs/gallery again: run `python docs/make_gallery.py`."""
 
 import re
+import runpy
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,6 +10,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from demos.course import teach
+from viz import draw, explain
 
 DOCS = Path(__file__).parent
 SCREENSHOTS = {
@@ -20,10 +22,17 @@ SCREENSHOTS = {
 def take_screenshots(folder):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1280, "height": 640})
+        page = browser.new_page(viewport={"width": 1280, "height": 720})
         for name, address in SCREENSHOTS.items():
             page.goto(f"{folder.as_uri()}/{address}")
             page.screenshot(path=folder / name)
+
+
+def draw_lecture_graphs(folder):
+    graphs = runpy.run_path(DOCS.parent / "tests/viz/lecture_graphs.py")["GRAPHS"]
+    explain(graphs["cs231n"]).save_frames(folder / "frames")[12].rename(folder / "slide.png")
+    draw(graphs["attention"]).save(folder / "attention.png")
+    draw(graphs["rnn"], theme="dark").save(folder / "rnn.png")
 
 
 def main():
@@ -31,6 +40,7 @@ def main():
     with TemporaryDirectory() as scratch:
         teach("all", Path(scratch), seed=0)
         take_screenshots(Path(scratch))
+        draw_lecture_graphs(Path(scratch))
         for name in re.findall(r"\(gallery/(.+?)\)", (DOCS / "gallery.md").read_text("utf-8")):
             image = Image.open(Path(scratch, name)).convert("RGB")
             image.thumbnail((1500, 1100), Image.Resampling.LANCZOS)

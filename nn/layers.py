@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from autograd_core import Value, affine, to_float
+from autograd_core import Group, Value, affine, current_group, group, to_float
 from autograd_core.naming import subscript, superscript
 
 from .activations import ACTIVATIONS, Activation, checked, name_of, weight_range
@@ -54,7 +54,12 @@ class Neuron(Module):
     def forward(self, x: Any) -> Value:
         z = affine(self.w, x if type(x) is list else as_row(x), 0.0 if self.b is None else self.b)
         g = self.activation
-        a = (ACTIVATIONS[g] if isinstance(g, str) else g)(z)
+        if isinstance(g, str):  # two nodes, for which this is quicker than a `with`
+            a = ACTIVATIONS[g](z)
+            z.group = a.group = Group("neuron")
+        else:
+            with group("neuron"):
+                z.group, a = current_group(), g(z)
         z.label, a.label = self.z_name, self.a_name
         return a
 
@@ -98,8 +103,9 @@ class Layer(Module):
     def forward(self, x: Any) -> list[Value]:
         x = x if type(x) is list else as_row(x)
         outputs = []
-        for neuron in self.neurons:
-            outputs.append(neuron.forward(x))
+        with group("layer"):
+            for neuron in self.neurons:
+                outputs.append(neuron.forward(x))
         if self.softmax:  # its neurons are linear, so what they give is z
             logits, outputs = outputs, softmax(outputs)
             for neuron, z, a in zip(self.neurons, logits, outputs, strict=True):

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import wraps
+from typing import Any, TypeVar
 
-from autograd_core import Operand, StandIn, Value, number_of, to_float, total
+from autograd_core import Operand, StandIn, Value, group, number_of, to_float, total
 
 from .probability import (
     at_most,
@@ -18,11 +19,29 @@ from .probability import (
     surprise_at,
 )
 
+Function = TypeVar("Function", bound=Callable[..., Value])
 _LABELS = "labels are 0 and 1, so turn -1 and +1 into those with (y + 1) / 2"
 _SIGMOID = 'give the model output="sigmoid"'
 _SOFTMAX = 'give the model output="softmax", or call softmax() on the logits'
 
 
+def _shown_as(name: str) -> Callable[[Function], Function]:
+    """In a picture, the nodes of one call make one box with this name."""
+
+    def decorate(loss: Any) -> Any:
+        @wraps(loss)
+        def grouped(*arguments: Any, **named: Any) -> Any:
+            # A generator would run the model in here, and make it a part of the loss.
+            given = [list(a) if isinstance(a, Iterator) else a for a in arguments]
+            with group(name):
+                return loss(*given, **named)
+
+        return grouped
+
+    return decorate
+
+
+@_shown_as("MSE")
 def mse(predictions: Any, targets: Any) -> Value:
     """Mean squared error: the mean of (ŷ − y)² over all entries."""
     return _mean(
@@ -30,11 +49,13 @@ def mse(predictions: Any, targets: Any) -> Value:
     )
 
 
+@_shown_as("½ squared error")
 def half_squared_error(predictions: Any, targets: Any) -> Value:
     """½ Σ (ŷ − y)² over all entries, as in textbooks: the ½ cancels, and the slope is ŷ − y."""
     return 0.5 * _sum([(p - target) ** 2 for p, target in _pairs(predictions, targets)])
 
 
+@_shown_as("cross-entropy")
 def binary_cross_entropy(probabilities: Any, targets: Any) -> Value:
     """The mean of −[y ln p + (1 − y) ln(1 − p)] over all entries."""
     terms = []
@@ -48,6 +69,7 @@ def binary_cross_entropy(probabilities: Any, targets: Any) -> Value:
     return _mean(terms)
 
 
+@_shown_as("cross-entropy")
 def cross_entropy(probabilities: Iterable[Operand], target: Any) -> Value:
     """−Σ y ln p for one sample. `target` is a class index or a distribution."""
     predicted = _entries(probabilities)
@@ -63,17 +85,20 @@ def cross_entropy(probabilities: Iterable[Operand], target: Any) -> Value:
     return _surprises(predicted, wanted)
 
 
+@_shown_as("KL divergence")
 def kl_divergence(observed: Iterable[Operand], model: Iterable[Operand]) -> Value:
     """KL(p ‖ q) = Σ p ln(p/q): the cross-entropy, less the least that it could be."""
     observed = list(observed)
     return cross_entropy(model, observed) - cross_entropy(observed, observed)
 
 
+@_shown_as("L1 penalty")
 def l1_penalty(parameters: Iterable[Value]) -> Value:
     """Σ |θ|."""
     return total(abs(parameter) for parameter in parameters)
 
 
+@_shown_as("L2 penalty")
 def l2_penalty(parameters: Iterable[Value]) -> Value:
     """Σ θ²."""
     return total(parameter**2 for parameter in parameters)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, ClassVar, Self
 
-from autograd_core import Value, topological_order
+from autograd_core import Value, group, topological_order
 
 from .data import by_name
 from .datum import Datum
@@ -44,8 +44,9 @@ class Module:
             for module in found.modules():
                 module._may_hold_results = True
         if self.input_names and len(inputs) == 1:
-            return self.forward(by_name(inputs[0], self.input_names, "x", is_row=True))
-        return self.forward(*inputs)
+            inputs = (by_name(inputs[0], self.input_names, "x", is_row=True),)
+        with group(type(self).__name__):
+            return self.forward(*inputs)
 
     def parameters(self) -> list[Value]:
         """Every parameter, once each."""

@@ -17,6 +17,7 @@ from autograd_core import (
     StandIn,
     Value,
     exp,
+    group,
     log,
     make_node,
     maximum,
@@ -44,10 +45,11 @@ def softmax(logits: Iterable[Operand]) -> list[Value]:
     if any(isinstance(z, StandIn) for z in logits):  # these have no numbers to share
         return [softmax_entry(float(i), *logits) for i in range(len(logits))]
     numbers = [to_float(number_of(z)) for z in logits]
-    return [
-        make_node(softmax_entry, probability, [float(i), *logits], [float(i), *numbers])
-        for i, probability in enumerate(_shares(numbers))
-    ]
+    with group("softmax"):
+        return [
+            make_node(softmax_entry, probability, [float(i), *logits], [float(i), *numbers])
+            for i, probability in enumerate(_shares(numbers))
+        ]
 
 
 def surprise_at(p: Any, weight: Any) -> Any:

@@ -1,26 +1,51 @@
-"""Every colour in every picture. The hues are Okabe and Ito's, which suit colour-blind readers."""
+"""Every colour in every picture. The hues are Okabe and Ito's, which suit colour-blind readers.
 
-INK = "#1b2430"
-MUTED = "#5d6876"
-LINE = "#98a2ae"
-FAINT = "#d9dee4"
-PANEL = "#f4f6f8"
-PAPER = "#ffffff"
+Code uses a role's light colour, and a theme swaps each for its own at the last moment.
+"""
 
-BLUE = "#0072b2"
-ORANGE = "#e69f00"
-GREEN = "#009e73"
-VERMILION = "#d55e00"
-PURPLE = "#cc79a7"
-SKY = "#56b4e9"
+THEMES: dict[str, dict[str, str]] = {"light": {}, "dark": {}, "print": {}}
+
+
+def _role(light: str, dark: str, in_print: str) -> str:
+    THEMES["dark"][light], THEMES["print"][light] = dark, in_print
+    return light
+
+
+def theme_named(name: str) -> dict[str, str]:
+    if name not in THEMES:
+        raise ValueError(f"theme must be one of {', '.join(THEMES)}, not {name!r}")
+    return THEMES[name]
+
+
+# fmt: off
+#                       light      dark       print
+INK            = _role("#1b2430", "#eef2f6", "#000000")
+MUTED          = _role("#5d6876", "#aab4c0", "#4d4d4d")
+LINE           = _role("#8792a0", "#7c8896", "#666666")
+FAINT          = _role("#d9dee4", "#39434f", "#d0d0d0")
+PANEL          = _role("#f4f6f8", "#1e2630", "#f3f3f3")
+PAPER          = _role("#ffffff", "#12171e", "#ffffff")
+
+BLUE           = _role("#0072b2", "#56b4e9", "#000000")
+ORANGE         = _role("#e69f00", "#f0b429", "#000000")
+GREEN          = _role("#009e73", "#3ccf9f", "#444444")
+VERMILION      = _role("#d55e00", "#ff8a4c", "#555555")
+PURPLE         = _role("#cc79a7", "#e29bc3", "#888888")
+SKY            = _role("#56b4e9", "#9bd4f5", "#aaaaaa")
+
+# Text needs stronger shades than lines do. In grey, a gradient is still the one in bold.
+VALUE          = _role("#005c91", "#7cc7f2", "#333333")
+GRADIENT       = _role("#b04400", "#ffa066", "#000000")
+LOCAL          = _role("#00704f", "#5fdcb2", "#4d4d4d")
+ALARM          = _role("#b3123c", "#ff7d9c", "#000000")
+
+FOCUS_FILL     = _role("#ffe9c2", "#4a3a14", "#dddddd")
+ALARM_FILL     = _role("#fde3e9", "#4d1c29", "#cccccc")
+INPUT_FILL     = _role("#e3f1fb", "#17344a", "#ffffff")
+PARAMETER_FILL = _role("#f7e8f1", "#402638", "#e8e8e8")
+OUTPUT_FILL    = _role("#e8ebef", "#2c3541", "#d8d8d8")
+# fmt: on
+
 SERIES = (BLUE, ORANGE, GREEN, PURPLE, VERMILION, SKY, "#8c7a00", INK)
-
-# Text needs darker shades than lines do.
-VALUE = "#005c91"
-GRADIENT = "#b04400"
-LOCAL = "#00704f"
-ALARM = "#b3123c"
-
-POSITIVE, NEGATIVE = BLUE, VERMILION
-FOCUS_FILL, ALARM_FILL = "#ffe9c2", "#fde3e9"
-FILLS = {"input": "#e3f1fb", "parameter": "#f7e8f1", "result": PAPER, "output": "#e8ebef"}
+POSITIVE, NEGATIVE = BLUE, VERMILION  # in grey, a negative weight is still the dashed one
+FILLS = {"input": INPUT_FILL, "parameter": PARAMETER_FILL, "result": PAPER, "output": OUTPUT_FILL}

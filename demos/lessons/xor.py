@@ -1,6 +1,5 @@
 """XOR: no line parts the classes, so one neuron fails, and a hidden layer succeeds."""
 
-from autograd_core import steps
 from demos.report import Report, panels
 from nn import MLP, Adam, History, binary_cross_entropy, datasets, fit
 from viz import draw, draw_network, plot_boundary, plot_loss, plot_points, replay
@@ -49,15 +48,13 @@ def run(report: Report, seed: int = 0) -> None:
     report.save(figure, "loss.png", "The loss curves")
 
     loss = binary_cross_entropy(hidden.model(X[3]), Y[3]).named("L")
-    report.save(
-        draw(loss, expand=False, digits=3), "graph.svg", "The computation graph for the row (1, 1)"
-    )
-    first_weight = hidden.model.parameters()[0]
-    z = next(step.node for step in steps(loss) if step.input is first_weight)
-    part = draw(loss, expand=False, digits=3, focus=z, depth=3)
-    report.save(part, "path.png", "The same graph, from one hidden neuron to the loss")
+    report.save(draw(loss, digits=3), "graph.svg", "The computation graph for the row (1, 1)")
     report.save(draw_network(hidden.model), "network.png", "The trained weights")
     report.save(replay(hidden), "replay.html", "The training, epoch by epoch")
+    whole = binary_cross_entropy([hidden.model(x) for x in X], Y).named("L")
+    report.save(
+        draw(whole, digits=3), "whole-loss.png", "The whole loss: four rows share the weights"
+    )
 
 
 if __name__ == "__main__":

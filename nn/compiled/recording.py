@@ -45,11 +45,16 @@ def _refusal(what: str) -> CompileError:
     )
 
 
+def _is_being_recorded(probe: Value) -> bool:
+    """By this thread. To any other, the probe may turn back into a Value at any moment."""
+    return getattr(getattr(probe, "recording", None), "thread", None) == get_ident()
+
+
 def _trap(what: str, usual: Any) -> Any:
     """A method that refuses. To any other thread, a borrowed parameter acts as `usual`."""
 
     def refuse(probe: Probe, *arguments: object) -> Any:
-        if probe.recording.thread != get_ident():
+        if not _is_being_recorded(probe):
             return usual(probe, *arguments)
         probe.recording.refusal = _refusal(what)
         raise probe.recording.refusal
@@ -82,7 +87,7 @@ class Probe(StandIn):
     __hash__ = _trap("hashes a Value", Value.__hash__)
 
     def _read_data(self) -> Any:
-        if self.recording.thread != get_ident():
+        if not _is_being_recorded(self):
             return vars(Value)["data"].__get__(self)
         self.recording.peeks += 1
         raise NoNumberError(self)
@@ -95,8 +100,8 @@ class Probe(StandIn):
 
     @property
     def operation(self) -> Op | None:  # type: ignore[override]
-        node: Node = self.recording.node_of(self)
-        return node.op
+        op: Op | None = self.recording.node_of(self).op if _is_being_recorded(self) else None
+        return op
 
     @property
     def operands(self) -> tuple[Any, ...]:

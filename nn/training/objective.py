@@ -6,7 +6,7 @@ from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TypeAlias
 
-from autograd_core import NumericError, Value, kind_of, topological_order
+from autograd_core import NumericError, Value, group, kind_of, topological_order
 
 from ..data import Table, as_row, is_list, read_samples
 from ..datum import lent
@@ -67,7 +67,7 @@ class Objective:
     def loss_of(self, prediction: Any, y: list[Any]) -> Value:
         if self.loss_name:
             return self.loss(prediction, y[0] if len(y) == 1 else y)
-        with lent(y) as values:
+        with lent(y) as values, group("loss"):
             result = self.loss(prediction, values[0] if len(y) == 1 else values)
         if not isinstance(result, Value):
             raise TypeError(

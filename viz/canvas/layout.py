@@ -10,6 +10,14 @@ from __future__ import annotations
 import itertools
 from bisect import bisect_right, insort
 from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Edge(NamedTuple):
+    source: int
+    target: int
+    leaves_at: float = 0  # from the middle of its source
+    arrives_at: float | None = None  # from the middle of its target; by default, wherever is tidy
 
 
 class Spot:
@@ -28,13 +36,18 @@ class Spot:
 class Link:
     """Joins spots in neighbouring columns. It arrives `lane` from the middle of its head."""
 
-    __slots__ = ("aim", "head", "lane", "tail")
+    __slots__ = ("aim", "head", "lane", "port", "tail")
 
-    def __init__(self, tail: Spot, head: Spot) -> None:
+    def __init__(self, tail: Spot, head: Spot, port: float) -> None:
         self.tail, self.head, self.lane = tail, head, 0.0
+        self.port = port if tail.is_node else 0.0  # where it leaves, from the middle of its tail
         self.aim = 0.0  # where its tail would like to be, from that same middle
         tail.after.append(self)
         head.before.append(self)
+
+    @property
+    def start(self) -> float:
+        return self.tail.across + self.port
 
 
 class Layout:
@@ -47,28 +60,43 @@ class Layout:
         self,
         sizes: Sequence[float],
         pitches: Sequence[float],
-        edges: Sequence[tuple[int, int]],
+        edges: Sequence[Edge],
         gap: float,
+        pins: Sequence[int] = (),
     ) -> None:
         self.gap = gap
-        ranks = _ranks(len(sizes), edges)
+        ranks = ranks_of(len(sizes), edges)
+        last = (
+            max(rank + (pin <= 0) for rank, pin in zip(ranks, pins, strict=True))
+            if 1 in pins
+            else 0
+        )
+        for i, pin in enumerate(pins):
+            ranks[i] = 0 if pin < 0 else last if pin else ranks[i]
         self.nodes = [Spot(rank, size, True) for rank, size in zip(ranks, sizes, strict=True)]
-        trunks = [[node] for node in self.nodes]
+        trunks: dict[tuple[int, float], list[Spot]] = {}
         self.arrivals: list[Link] = []  # the last link of each edge
-        for source, target in edges:
-            trunk = trunks[source]
+        for source, target, port, _ in edges:
+            trunk = trunks.setdefault((source, port), [self.nodes[source]])
             while len(trunk) < ranks[target] - ranks[source]:
                 trunk.append(Spot(trunk[-1].column + 1, 0, False))
-                Link(trunk[-2], trunk[-1])
-            self.arrivals.append(Link(trunk[ranks[target] - ranks[source] - 1], self.nodes[target]))
+                Link(trunk[-2], trunk[-1], port)
+            self.arrivals.append(
+                Link(trunk[ranks[target] - ranks[source] - 1], self.nodes[target], port)
+            )
+        for link, edge in zip(self.arrivals, edges, strict=True):
+            link.lane = edge.arrives_at or 0.0
         self.columns = _first_order(self.nodes)
         self._untangle()
         for node, pitch in zip(self.nodes, pitches, strict=True):
-            node.before.sort(key=lambda link: link.tail.order)
+            node.before.sort(key=lambda link: (link.tail.order, link.port))
             for i, link in enumerate(node.before):
                 link.aim = link.lane = (i - (len(node.before) - 1) / 2) * pitch
             for link in _spine(node):  # level with its node, or a long chain would run downhill
                 link.aim = 0.0
+        for link, edge in zip(self.arrivals, edges, strict=True):
+            if edge.arrives_at is not None:
+                link.aim, link.lane = edge.arrives_at, edge.arrives_at
         self._space_out()
 
     def _untangle(self) -> None:
@@ -108,7 +136,7 @@ class Layout:
         offsets = [0.0]
         blocks: list[tuple[float, float, int]] = []
         for above, spot in itertools.pairwise(column):
-            gap = self.gap if above.is_node or spot.is_node else 9
+            gap = self.gap if above.is_node or spot.is_node else 11
             offsets.append(offsets[-1] + (above.size + spot.size) / 2 + gap)
         for spot, wish, offset in zip(column, wishes, offsets, strict=True):
             # A long line or a chain should stay straight, and a leaf can give way to them.
@@ -124,9 +152,9 @@ class Layout:
             spot.across = start + offset
 
 
-def _ranks(count: int, edges: Sequence[tuple[int, int]]) -> list[int]:
+def ranks_of(count: int, edges: Sequence[Edge]) -> list[int]:
     """Each node goes in the column just before its first use."""
-    ranks, ordered = [0] * count, sorted(edges)
+    ranks, ordered = [0] * count, sorted(edge[:2] for edge in edges)
     for source, target in ordered:
         ranks[target] = max(ranks[target], ranks[source] + 1)
     moved = set()
@@ -147,7 +175,7 @@ def _first_order(nodes: list[Spot]) -> list[list[Spot]]:
         if spot.order < 0:
             spot.order = len(columns[spot.column])
             columns[spot.column].append(spot)
-            stack += [link.tail for link in reversed(spot.before)]
+            stack += [link.tail for link in sorted(spot.before, key=lambda k: k.lane)[::-1]]
     return [column for column in columns if column]
 
 
@@ -161,7 +189,9 @@ def _sort_by_neighbours(column: list[Spot], backwards: bool) -> None:
     means = {}
     for spot in column:
         near = (
-            [k.head.order for k in spot.after] if backwards else [k.tail.order for k in spot.before]
+            [k.head.order + k.lane / 1e4 for k in spot.after]
+            if backwards
+            else [k.tail.order + k.port / 1e4 for k in spot.before]
         )
         if near:
             means[spot] = sum(near) / len(near)
@@ -179,7 +209,7 @@ def _spine(spot: Spot) -> list[Link]:
 def _wish(spot: Spot, backwards: bool) -> float:
     if backwards:
         trunk = [link for link in spot.after if not link.head.is_node and not spot.is_node]
-        levels = [link.head.across + link.aim for link in trunk or spot.after]
+        levels = [link.head.across + link.aim - link.port for link in trunk or spot.after]
     else:
-        levels = [link.tail.across - link.aim for link in _spine(spot) or spot.before]
+        levels = [link.start - link.aim for link in _spine(spot) or spot.before]
     return sum(levels) / len(levels) if levels else spot.across

@@ -6,16 +6,20 @@ nothing moves.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 from .. import palette
+from ..text import scripts
 from .fonts import width_of
 
 Point: TypeAlias = tuple[float, float]
 Segment: TypeAlias = tuple[Point] | tuple[Point, Point, Point]  # a line, or a cubic Bézier curve
+Bounds: TypeAlias = tuple[float, float, float, float]  # left, top, right, bottom
 ALWAYS = range(10**9)
-DASHES = 5, 4
+DASHES = 7, 5
+SIZE = 18  # of all text in a picture: the least that a room can read on a slide of 1280 × 720
 
 
 def since(frame: int) -> range:
@@ -26,29 +30,63 @@ def during(frame: int) -> range:
     return range(frame, frame + 1)
 
 
+class Run(NamedTuple):
+    x: float
+    baseline: float
+    text: str
+    size: float
+    bold: bool
+
+
+@lru_cache(maxsize=8192)
+def _runs(text: str, bold_letters: int) -> tuple[list[Run], float]:
+    """The runs of a text of size 1, and its width. A subscript stands under a superscript."""
+    runs, x = [], 0.0
+    for part, bold in ((text[:bold_letters], True), (text[bold_letters:], False)):
+        for base, raised, lowered in scripts.pieces(part):
+            runs += [Run(x, 0, base, 1, bold)] * bool(base)
+            x += width_of(base, 1, bold)
+            small = [
+                Run(x, y, script, scripts.SCALE, bold)
+                for script, y in ((raised, -0.38), (lowered, 0.26))
+                if script
+            ]
+            small.sort(
+                key=lambda run: width_of(run.text, 1, bold)
+            )  # the line goes on from the last
+            runs += small
+            x += width_of(small[-1].text, scripts.SCALE, bold) if small else 0
+    return runs, x
+
+
+def text_width(text: str, size: float = SIZE) -> float:
+    return size * _runs(text, 0)[1]
+
+
 class Text(NamedTuple):
     x: float
     y: float  # the middle of the line
     text: str
-    size: float = 14
+    size: float = SIZE
     colour: str = palette.INK
     anchor: float = 0.5  # 0 starts the text at x, and 1 ends it there
     bold: int = 0  # how many of its first characters are bold
 
     @property
     def width(self) -> float:
-        lead, rest = self.text[: self.bold], self.text[self.bold :]
-        return width_of(lead, self.size, True) + width_of(rest, self.size)
+        return self.size * _runs(self.text, self.bold)[1]
 
     @property
     def left(self) -> float:
         return self.x - self.anchor * self.width
 
-    def runs(self) -> Iterator[tuple[float, str, bool]]:
-        """The bold part and the rest, each with the x at which it starts."""
-        lead, rest = self.text[: self.bold], self.text[self.bold :]
-        both = (self.left, lead, True), (self.left + width_of(lead, self.size, True), rest, False)
-        return (run for run in both if run[1].strip())
+    def runs(self) -> list[Run]:
+        """Its stretches of one size and weight, each at its place."""
+        left, size = self.left, self.size
+        return [
+            Run(left + size * x, self.baseline + size * y, text, size * scale, bold)
+            for x, y, text, scale, bold in _runs(self.text, self.bold)[0]
+        ]
 
     @property
     def baseline(self) -> float:
@@ -73,6 +111,7 @@ class Curve(NamedTuple):
     stroke: str = palette.LINE
     thickness: float = 1.2
     fill: str = ""
+    dashed: bool = False
 
 
 class Bitmap(NamedTuple):
@@ -120,9 +159,35 @@ class Scene:
     def __init__(self, width: float = 0, height: float = 0) -> None:
         self.width, self.height = width, height
         self.groups: list[Group] = []
+        self.paper = palette.PAPER
 
     def add(self, *items: Item, frames: range = ALWAYS, **tags: Any) -> None:
         self.groups.append(Group(items, frames, tags))
+
+    def spotlight(self, place: Rect, spots: Iterable[tuple[int, int]]) -> None:
+        """Say that a window should show this place, at each (frame, rank). Rank 0 matters most."""
+        for frame, rank in spots:
+            self.add(Rect(*place[:4]), frames=during(frame), spot=rank)
+
+    def include(self, other: Scene, left: float, top: float) -> None:
+        """Take in its items, and not an inset of it, so that a window can crop them one by one."""
+        for items, frames, tags in other.groups:
+            shifted = (
+                moved(i, left, top)
+                if isinstance(i, Curve)
+                else i._replace(x=i.x + left, y=i.y + top)
+                for i in items
+            )
+            self.add(*shifted, frames=frames, **tags)
+
+    def recoloured(self, theme: Mapping[str, str]) -> Scene:
+        if not theme:
+            return self
+        scene = Scene(self.width, self.height)
+        scene.paper = theme[self.paper]
+        for items, frames, tags in self.groups:
+            scene.add(*(_recoloured(item, theme) for item in items), frames=frames, **tags)
+        return scene
 
     def items(self, frame: int = 0) -> Iterator[Item]:
         return (item for group in self.groups if frame in group.frames for item in group.items)
@@ -132,12 +197,13 @@ class Scene:
             if type(item) is Inset:
                 x, y = left + scale * item.x, top + scale * item.y
                 yield from item.scene.flattened(x, y, scale * item.scale)
-            else:
+            elif type(item) is not Rect or item.fill or item.stroke:
                 yield Placed(item, left, top, scale)
 
     def still(self, frame: int) -> Scene:
         """One frame as a scene of its own."""
         scene = Scene(self.width, self.height)
+        scene.paper = self.paper
         items = self.items(frame)
         scene.add(
             *(i._replace(scene=i.scene.still(frame)) if type(i) is Inset else i for i in items)
@@ -151,14 +217,54 @@ class Scene:
         return Inset(self, x + left, y + top, scale)
 
 
-def stacked(scenes: Sequence[Scene], gap: float = 0, margin: float = 0) -> Scene:
-    """The scenes one above another, centred."""
-    whole = Scene(max(scene.width for scene in scenes) + 2 * margin, margin - gap)
-    for scene in scenes:
-        whole.add(Inset(scene, (whole.width - scene.width) / 2, whole.height + gap))
-        whole.height += gap + scene.height
-    whole.height += margin
-    return whole
+def _recoloured(item: Any, theme: Mapping[str, str]) -> Any:
+    if isinstance(item, Inset):
+        return item._replace(scene=item.scene.recoloured(theme))
+    fields = {"colour", "fill", "stroke"}.intersection(item._fields)
+    return item._replace(**{f: theme.get(getattr(item, f), getattr(item, f)) for f in fields})
+
+
+def moved(curve: Curve, dx: float, dy: float) -> Curve:
+    segments: Any = [[(x + dx, y + dy) for x, y in segment] for segment in curve.segments]
+    return Curve((curve.start[0] + dx, curve.start[1] + dy), segments, *curve[2:])
+
+
+def points_along(curve: Curve) -> list[Point]:
+    """Corners of straight lines that follow the curve closely."""
+    points = [curve.start]
+    for segment in curve.segments:
+        controls = [points[-1], *segment]
+        for t in (i / 12 for i in range(1, 12) if segment[1:]):
+            weights = (1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t * t * (1 - t), t**3
+            x, y = (
+                sum(w * p[axis] for w, p in zip(weights, controls, strict=True)) for axis in (0, 1)
+            )
+            points.append((x, y))
+        points.append(segment[-1])
+    return points
+
+
+def bounds(item: Item) -> Bounds:
+    if isinstance(item, Text):
+        return (
+            item.left,
+            item.y - 0.65 * item.size,
+            item.left + item.width,
+            item.y + 0.65 * item.size,
+        )
+    if isinstance(item, Curve):
+        xs, ys = zip(
+            item.start, *(point for segment in item.segments for point in segment), strict=True
+        )
+        return min(xs), min(ys), max(xs), max(ys)
+    if isinstance(item, Inset):
+        return (
+            item.x,
+            item.y,
+            item.x + item.scale * item.scene.width,
+            item.y + item.scale * item.scene.height,
+        )
+    return item.x, item.y, item.x + item.width, item.y + item.height
 
 
 def polyline(points: Iterable[Point], stroke: str, thickness: float = 1.2, fill: str = "") -> Curve:
@@ -179,7 +285,7 @@ def outline(shape: Rect | Curve) -> Curve:
         [(x + radius, bottom)], [(x + pull, bottom), (x, bottom - pull), (x, bottom - radius)],
         [(x, y + radius)], [(x, y + pull), (x + pull, y), (x + radius, y)],
     ]  # fmt: skip
-    return Curve((x + radius, y), segments, shape.stroke, shape.thickness, shape.fill)
+    return Curve((x + radius, y), segments, shape.stroke, shape.thickness, shape.fill, shape.dashed)
 
 
 def disc(x: float, y: float, radius: float, fill: str, stroke: str, thickness: float = 1.2) -> Rect:
@@ -194,16 +300,20 @@ def arrowhead(tip: Point, heading: Point, colour: str, size: float = 9) -> Curve
 
 
 def legend(entries: Sequence[tuple[str, str, str]]) -> Scene:
-    """A row of (kind, colour, meaning), where kind is "box", "line" or "text"."""
-    scene = Scene(0, 18)
+    """A row of (kind, colour, meaning), where kind is "box", "line", "dashes" or "text"."""
+    scene = Scene(0, 24)
     for kind, colour, meaning in entries:
         if kind == "box":
-            scene.add(Rect(scene.width, 2, 20, 14, 4, colour, palette.LINE, 1))
-        elif kind == "line":
-            scene.add(polyline([(scene.width, 9), (scene.width + 20, 9)], colour, 3))
-        scene.width += 0 if kind == "text" else 26
-        text = Text(scene.width, 9, meaning, 12, colour if kind == "text" else palette.MUTED, 0)
+            scene.add(Rect(scene.width, 4, 24, 16, 5, colour, palette.LINE, 1))
+        elif kind != "text":
+            line = polyline([(scene.width, 12), (scene.width + 24, 12)], colour, 3)
+            scene.add(line._replace(dashed=kind == "dashes"))
+        scene.width += 0 if kind == "text" else 31
+        bold = len(meaning) * (colour == palette.GRADIENT)
+        text = Text(
+            scene.width, 12, meaning, SIZE, colour if kind == "text" else palette.MUTED, 0, bold
+        )
         scene.add(text)
-        scene.width += text.width + 18
-    scene.width -= 18
+        scene.width += text.width + 22
+    scene.width -= 22
     return scene

@@ -3,18 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 from .. import palette
 from ..text.blocks import Block, Equation, Figure, Heading, Matrix, Paragraph, Table
+from ..text.notation import Tree
 from .fonts import width_of
-from .scene import Inset, Rect, Scene, Text, polyline
+from .formulas import formula, matrix, word
+from .scene import SIZE, Inset, Rect, Scene, Text
 
+ARITHMETIC = 24  # the size of a step's equations
 _PAGE_WIDTH, _PAGE_HEIGHT, _MARGIN = 794, 1123, 64  # A4, with margins that suit US Letter too
 
 
 def typeset(blocks: Iterable[Block], width: float, size: float, centred: bool = False) -> Scene:
     """The blocks in one column, which is at most `width` wide."""
-    lines = [line for block in blocks for line in _lines(block, width, size)]
+    return _column([line for block in blocks for line in _lines(block, width, size)], centred)
+
+
+def caption(blocks: Iterable[Block], width: float) -> Scene:
+    """A step's sentence and arithmetic, for a room. Equations share a line where they fit."""
+    lines: list[Scene] = []
+    for is_maths, group in groupby(blocks, lambda block: isinstance(block, Equation)):
+        own = [
+            line for b in group for line in _lines(b, width, ARITHMETIC if is_maths else SIZE + 1)
+        ]
+        lines += _flow(own, width, 7 * ARITHMETIC, merge=False) if is_maths else own
+    return _column(lines, centred=True)
+
+
+def _column(lines: Sequence[Scene], centred: bool) -> Scene:
     scene = Scene(max((line.width for line in lines), default=1), 0)
     for line in lines:
         scene.add(Inset(line, (scene.width - line.width) / 2 * centred, scene.height))
@@ -45,26 +63,19 @@ def _lines(block: Block, width: float, size: float) -> Iterator[Scene]:
         case Heading(text, level):
             size *= 1.5 if level == 1 else 1.15
             yield Scene(0, 0.5 * size)
-            yield from _flow([_word(word, size, bold=True) for word in text.split()], width, size)
+            yield from _flow([word(each, size, bold=True) for each in text.split()], width, size)
         case Paragraph(text):
             yield Scene(0, 0.3 * size)
-            yield from _flow([_word(word, size) for word in text.split()], width, size)
+            yield from _flow([word(each, size) for each in text.split()], width, size)
         case Equation():
             yield from _flow(_sides(block, width, size), width, size, indent=size)
         case Table():
             yield from _table(block, width, size)
         case Figure(scene):
-            scale = min(0.9, width / scene.width, 0.85 * width / scene.height)
+            scale = min(0.72, width / scene.width, 0.85 * width / scene.height)
             holder = Scene(width, scale * scene.height + size)
             holder.add(scene.fitted(0, 0, width, holder.height, scale))
             yield holder
-
-
-def _word(text: str, size: float, colour: str = "", bold: bool = False) -> Scene:
-    word = Text(0, 0.78 * size, text, size, colour or palette.INK, 0, len(text) * bold)
-    scene = Scene(word.width, 1.56 * size)
-    scene.add(word)
-    return scene
 
 
 def _sides(equation: Equation, width: float, size: float) -> list[Scene]:
@@ -74,14 +85,26 @@ def _sides(equation: Equation, width: float, size: float) -> list[Scene]:
         words = []
         for part in side:
             if isinstance(part, Matrix):
-                words.append(_matrix(part, 0.85 * size))
+                words.append(matrix(part, size))
             else:
-                words += [_word(word, size, part.colour) for word in part.text.split(" ")]
+                words += [formula(tree, size, part.colour) for tree in _words(part.tree)]
         pieces += _flow(words, width - size, size)
-    return pieces + [_word(f"   {equation.note}", 0.8 * size, palette.MUTED)] * bool(equation.note)
+    note = word(f"  {equation.note}", 0.8 * size, palette.MUTED)
+    return pieces + [note] * bool(equation.note)
 
 
-def _flow(pieces: list[Scene], width: float, size: float, indent: float = 0) -> Iterator[Scene]:
+def _words(tree: Tree) -> list[Tree]:
+    words: list[Tree] = [()]
+    for part in tree:
+        first, *rest = part.split(" ") if isinstance(part, str) else (part,)
+        words[-1] += (first,)
+        words += [(text,) for text in rest]
+    return words
+
+
+def _flow(
+    pieces: list[Scene], width: float, size: float, indent: float = 0, merge: bool = True
+) -> Iterator[Scene]:
     """Fill lines from the left. A piece that is too wide even by itself is shrunk."""
     space = width_of(" ", size)
     rows: list[list[Inset]] = [[]]
@@ -98,7 +121,7 @@ def _flow(pieces: list[Scene], width: float, size: float, indent: float = 0) -> 
             last.x + last.scene.width * last.scale, max(i.scene.height * i.scale for i in row)
         )
         placed = [i._replace(y=(line.height - i.scene.height * i.scale) / 2) for i in row]
-        line.add(*_merged(placed))
+        line.add(*(_merged(placed) if merge else placed))
         yield line
 
 
@@ -114,36 +137,25 @@ def _merged(insets: list[Inset]) -> Iterator[Inset | Text]:
             continue
         for item in items:
             assert isinstance(item, Text)
-            word = item._replace(x=item.x + inset.x, y=item.y + inset.y)
-            if run and (run.size, run.colour, run.y) == (word.size, word.colour, word.y):
-                text = f"{run.text} {word.text}"
+            new = item._replace(x=item.x + inset.x, y=item.y + inset.y)
+            is_alike = run and (*run[3:5], run.y, bool(run.bold)) == (
+                *new[3:5],
+                new.y,
+                bool(new.bold),
+            )
+            if run and is_alike:
+                text = f"{run.text} {new.text}"
                 run = run._replace(text=text, bold=len(text) * bool(run.bold))
             else:
                 yield from [run] if run else []
-                run = word
+                run = new
     yield from [run] if run else []
 
 
-def _matrix(matrix: Matrix, size: float) -> Scene:
-    colour, pitch = matrix.colour or palette.INK, 1.4 * size
-    scene = Scene(0, pitch * len(matrix.rows) + 0.7 * size)
-    for column in zip(*matrix.rows, strict=True):
-        scene.width += max(width_of(cell.text, size) for cell in column) + 0.7 * size
-        for i, cell in enumerate(column):
-            scene.add(
-                Text(scene.width, 0.35 * size + (i + 0.5) * pitch, cell.text, size, colour, 1)
-            )
-    scene.width += 0.7 * size
-    top, bottom = 0.3 * size, scene.height - 0.3 * size
-    for x, lip in ((2, 5), (scene.width - 2, -5)):
-        scene.add(polyline([(x + lip, top), (x, top), (x, bottom), (x + lip, bottom)], colour))
-    return scene
-
-
 def _table(table: Table, width: float, size: float) -> Iterator[Scene]:
-    rows = [[_word(title, 0.9 * size, palette.MUTED, True) for title in table.header]]
+    rows = [[word(title, 0.9 * size, palette.MUTED, True) for title in table.header]]
     rows += [
-        [_word(cell.text, size, cell.colour) if cell else Scene(8 * size, size) for cell in row]
+        [word(cell.text, size, cell.colour) if cell else Scene(8 * size, size) for cell in row]
         for row in table.rows
     ]
     widths = [max(cell.width for cell in column) + 1.6 * size for column in zip(*rows, strict=True)]

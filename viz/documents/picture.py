@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 
 from nn.files import FilePath
 
-from ..canvas.diagram import Box, Diagram, Wire
-from ..canvas.scene import Inset, Scene, legend, stacked
-from ..canvas.typesetting import typeset
+from .. import palette
+from ..canvas.diagram import Diagram
+from ..canvas.scene import Inset, Point, Scene, legend
+from ..canvas.typesetting import caption
 from ..formats.plain import plain
 from ..formats.svg import svg
 from ..text.blocks import Block
@@ -22,6 +23,7 @@ from .saving import save_as
 if TYPE_CHECKING:
     from graphviz import Digraph
 
+_SLIDE, _MARGIN, _GAP = (1280, 720), 8, 12
 LAYOUTS = ("gradwalk", "dot")
 
 
@@ -30,25 +32,30 @@ class Picture:
 
     def __init__(
         self,
-        diagram: Diagram,
+        diagram: Callable[[], Diagram],
+        size: int,
         paint: Callable[[], Scene],
         caption: Sequence[Block] = (),
         layout: str = "gradwalk",
+        theme: str = "light",
     ) -> None:
+        """`diagram` is what Graphviz gets, and `size` is its number of nodes."""
         if layout not in LAYOUTS:
             raise ValueError(f'layout must be "gradwalk" or "dot", not {layout!r}')
-        self._diagram, self._paint, self._caption, self._layout = diagram, paint, caption, layout
+        self._diagram, self._size, self._paint = diagram, size, paint
+        self._caption, self._layout, self._theme = caption, layout, theme
+        palette.theme_named(theme)
 
     @cached_property
     def scene(self) -> Scene:
-        return self._paint()
+        return self._paint().recoloured(palette.THEMES[self._theme])
 
     @cached_property
     def graphviz(self) -> Digraph:
         """The same graph, to restyle and `render`. With layout="dot", `save` shows your changes."""
         from ..formats.dot import digraph
 
-        return digraph(self._diagram, plain(self._caption))
+        return digraph(self._diagram(), plain(self._caption), palette.THEMES[self._theme])
 
     @property
     def source(self) -> str:
@@ -56,9 +63,16 @@ class Picture:
         return str(self.graphviz.source)
 
     def save(self, path: FilePath) -> Path:
-        """Write one file: .svg, .png, .pdf or .dot."""
+        """Write one file: .svg, .png, .pdf, .dot, or TikZ as .tex or .tikz."""
         writers = {f".{kind}": partial(self._rendered, kind) for kind in ("svg", "png", "pdf")}
-        return save_as(path, {**writers, ".dot": lambda: self.source})
+        return save_as(
+            path, {**writers, ".dot": lambda: self.source, ".tex": self._tikz, ".tikz": self._tikz}
+        )
+
+    def _tikz(self) -> str:
+        from ..formats.latex import tikz
+
+        return tikz(self.scene)
 
     def _rendered(self, kind: str) -> bytes:
         # Each writer loads only when it is needed, since the libraries are slow to import.
@@ -79,7 +93,7 @@ class Picture:
     def _repr_html_(self) -> str:
         """An image, and not inline SVG, which a notebook that is not trusted would take apart."""
         data = b64encode(self._rendered("svg")).decode()
-        words = escape(plain(self._caption) or f"A graph of {len(self._diagram.boxes)} nodes")
+        words = escape(plain(self._caption) or f"A graph of {self._size} nodes")
         return f'<img src="data:image/svg+xml;base64,{data}" alt="{words}" style="max-width:100%">'
 
     def _repr_svg_(self) -> str:
@@ -90,40 +104,57 @@ class Picture:
         return self._rendered("pdf")
 
     def __repr__(self) -> str:
-        return f"<Picture of {len(self._diagram.boxes)} nodes: save it with .save('name.svg')>"
+        return f"<Picture of {self._size} nodes: save it with .save('name.svg')>"
 
 
 def side_by_side(*pictures: Picture) -> Picture:
     """The pictures in one row, as one."""
-    boxes: list[Box] = []
-    wires: list[Wire] = []
-    for diagram in (picture._diagram for picture in pictures):
-        shift = len(boxes)
-        wires += [
-            w._replace(source=w.source + shift, target=w.target + shift) for w in diagram.wires
-        ]
-        boxes += diagram.boxes
+
+    def diagram() -> Diagram:
+        whole = Diagram([], [])
+        for part in (picture._diagram() for picture in pictures):
+            shift = len(whole.boxes)
+            whole.wires.extend(
+                w._replace(source=w.source + shift, target=w.target + shift) for w in part.wires
+            )
+            whole.boxes.extend(part.boxes)
+        return whole
 
     def paint() -> Scene:
-        row = Scene(0, max(picture.scene.height for picture in pictures))
-        for scene in (picture.scene for picture in pictures):
+        scenes = [picture._paint() for picture in pictures]
+        row = Scene(0, max(scene.height for scene in scenes))
+        for scene in scenes:
             row.add(Inset(scene, row.width, (row.height - scene.height) / 2))
             row.width += scene.width
         return row
 
-    caption = [block for picture in pictures for block in picture._caption]
+    notes = [block for picture in pictures for block in picture._caption]
     layout = "dot" if any(picture._layout == "dot" for picture in pictures) else "gradwalk"
-    return Picture(Diagram(boxes, wires), paint, caption, layout)
+    size = sum(picture._size for picture in pictures)
+    return Picture(diagram, size, paint, notes, layout, pictures[0]._theme)
+
+
+def room_under(notes: Sequence[Block]) -> Point:
+    """What a slide leaves for a graph, beside its legend and these notes."""
+    used = caption(notes, _SLIDE[0] - 40).height + _GAP if notes else 0
+    return _SLIDE[0] - 2 * _MARGIN - 4, max(250, _SLIDE[1] - 2 * _MARGIN - 28 - _GAP - used)
 
 
 def captioned(
     graph: Scene,
     key: Sequence[tuple[str, str, str]],
-    caption: Sequence[Block] = (),
-    margin: float = 20,
+    notes: Sequence[Block] = (),
+    margin: float = _MARGIN,
 ) -> Scene:
-    """A graph with its legend and any caption beneath."""
+    """A graph with its legend and any notes beneath."""
     parts = [graph, legend(key)] if key else [graph]
-    if caption:
-        parts.append(typeset(caption, min(1400, max(graph.width, 760)), 17, centred=True))
-    return stacked(parts, gap=16, margin=margin)
+    if notes:
+        parts.append(caption(notes, max(graph.width, _SLIDE[0] - 40)))
+    if max(part.width for part in parts) < 1000 and sum(part.height for part in parts) < 560:
+        margin *= 2.5  # there is room for it
+    whole = Scene(max(part.width for part in parts) + 2 * margin, margin - _GAP)
+    for part in parts:
+        whole.include(part, (whole.width - part.width) / 2, whole.height + _GAP)
+        whole.height += _GAP + part.height
+    whole.height += margin
+    return whole

@@ -23,10 +23,10 @@ class Walkthrough(Story):
         return naming.printable(self._text())
 
     def _text(self) -> str:
-        return plain(sections(self.frames))
+        return plain(sections(self.steps()))
 
     def save(self, path: FilePath) -> Path:
-        """Write one file: .html (a player), .pdf (slides), .gif, .md, .tex or .txt."""
+        """Write one file: .html (a player), .pdf or .pptx (slides), .gif, .md, .tex or .txt."""
         # The writers load only now, so that printing a walkthrough stays instant.
         from ..formats import slides
         from ..formats.latex import latex
@@ -34,12 +34,12 @@ class Walkthrough(Story):
         from .saving import Content, save_as
 
         def handout() -> list[Block]:
-            picture = Figure(self.film((1150, 900)).still(len(self.frames) - 1))
-            return [Heading(self.title, 1), picture, *sections(self.frames)]
+            return [Heading(self.title, 1), Figure(self.picture()), *sections(self.steps())]
 
         formats: dict[str, Callable[[], Content]] = {
             ".html": self._player,
             ".pdf": lambda: slides.as_pdf(self),
+            ".pptx": lambda: slides.as_powerpoint(self),
             ".gif": lambda: slides.as_gif(self),
             ".md": lambda: markdown(handout(), Path(path).name),
             ".tex": lambda: latex(handout()),
@@ -47,11 +47,11 @@ class Walkthrough(Story):
         }
         return save_as(path, formats)
 
-    def save_frames(self, folder: FilePath) -> list[Path]:
-        """Write the slides as step-001.png, step-002.png, …, at 1920 × 1080."""
+    def save_frames(self, folder: FilePath, format: str = "png") -> list[Path]:
+        """Write the slides as step-001.png, step-002.png, …, at 1920 × 1080, or as "svg"."""
         from ..formats.slides import save_frames
 
-        return save_frames(self, Path(folder))
+        return save_frames(self, Path(folder), format)
 
     def _player(self) -> str:
         from ..formats.player import walkthrough_page
@@ -61,4 +61,4 @@ class Walkthrough(Story):
     def _repr_html_(self) -> str:
         from ..formats.web import framed
 
-        return framed(self._player(), 560, self.title, self._text())
+        return framed(self._player(), 640, self.title, self._text())

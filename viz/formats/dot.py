@@ -3,34 +3,56 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Mapping
 from html import escape
 from textwrap import wrap
 
 import graphviz
 
-from ..canvas.diagram import Diagram, Look, Span
+from .. import palette
+from ..canvas.diagram import Diagram
+from ..canvas.wiring import Look, Span
 
 _FONT = "DejaVu Sans"
 _INSTALL = {"darwin": "brew install graphviz", "win32": "winget install Graphviz.Graphviz"}
 _ON_LINUX = "sudo apt install graphviz (or dnf install graphviz, or pacman -S graphviz)"
 
 
-def digraph(diagram: Diagram, caption: str = "") -> graphviz.Digraph:
+def digraph(diagram: Diagram, caption: str, theme: Mapping[str, str]) -> graphviz.Digraph:
+    def colour(role: str) -> str:
+        return theme.get(role, role)
+
+    def pen(look: Look) -> dict[str, str]:
+        return {"color": colour(look.stroke), "penwidth": f"{look.thickness:.3g}"}
+
+    def markup(span: Span) -> str:
+        lead, rest = _literal(span.text[: span.bold]), _literal(span.text[span.bold :])
+        return (
+            f'<font color="{colour(span.colour)}">{f"<b>{lead}</b>" if lead else ""}{rest}</font>'
+        )
+
+    page = {"bgcolor": colour(palette.PAPER), "fontcolor": colour(palette.INK), "pad": "0.2"}
     graph = graphviz.Digraph(
-        graph_attr={"rankdir": diagram.direction, "fontname": _FONT, "pad": "0.2"},
+        graph_attr={"rankdir": diagram.direction, "fontname": _FONT, **page},
         node_attr={"shape": "box", "style": "rounded,filled", "fontname": _FONT},
         edge_attr={"fontname": _FONT, "fontsize": "12"},
     )
-    for index, (rows, looks) in enumerate(diagram.boxes):
-        cells = (" ".join(_markup(span) for cell in row for span in cell) for row in rows)
+    for index, (rows, looks, *_) in enumerate(diagram.boxes):
+        cells = (" ".join(markup(span) for cell in row for span in cell) for row in rows)
         table = "".join(f"<tr><td>{cell}</td></tr>" for cell in cells)
         fill = next(look.fill for look in reversed(looks) if look.fill)
         label = f'<<table border="0" cellspacing="0">{table}</table>>'
         dashes = {"style": "rounded,filled,dashed"} if looks[0].dashed else {}
-        graph.node(f"n{index}", label, fillcolor=fill, **_pen(looks[-1]), **dashes)
-    for source, target, spans, looks in diagram.wires:
-        text = f"<{_markup(spans[0])}>" if spans else None
-        graph.edge(f"n{source}", f"n{target}", text, **_pen(looks[-1]))
+        graph.node(f"n{index}", label, fillcolor=colour(fill), **pen(looks[-1]), **dashes)
+    for source, target, spans, looks, *_ in diagram.wires:
+        text = f"<{markup(spans[0])}>" if spans else None
+        graph.edge(
+            f"n{source}",
+            f"n{target}",
+            text,
+            **pen(looks[-1]),
+            style="dashed" if looks[-1].dashed else None,
+        )
     if lines := [line for paragraph in caption.splitlines() for line in wrap(paragraph, 90)]:
         graph.attr(label=f"<<br/>{'<br/>'.join(map(_literal, lines))}>")
     return graph
@@ -50,15 +72,6 @@ def rendered(graph: graphviz.Digraph, kind: str) -> bytes:
         ) from None
 
 
-def _pen(look: Look) -> dict[str, str]:
-    return {"color": look.stroke, "penwidth": f"{look.thickness:.3g}"}
-
-
 def _literal(text: str) -> str:
     # Graphviz reads \N and its kin even in a table, and its parser cannot take a bare ].
     return escape(text).replace("\\", "\\\\").replace("]", "&#93;")
-
-
-def _markup(span: Span) -> str:
-    lead, rest = _literal(span.text[: span.bold]), _literal(span.text[span.bold :])
-    return f'<font color="{span.colour}">{f"<b>{lead}</b>" if lead else ""}{rest}</font>'

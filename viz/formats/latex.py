@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ..canvas.scene import Placed, Rect, Text
+from ..canvas.scene import Placed, Rect, Scene, Text
+from ..limits import TooLargeError
 from ..text import tex
 from ..text.blocks import Block, Equation, Figure, Heading, Matrix, Paragraph, Table
 
@@ -63,11 +64,26 @@ def _block(block: Block) -> str:
             return f"\\begin{{longtable}}[l]{{{columns}}}\n\\hline\n{body}\\end{{longtable}}"
         case Figure(scene):
             scale = min(0.7, 480 / scene.width, 520 / scene.height)
-            commands = list(map(_tikz, scene.flattened(0, 0, scale)))
-            if len(commands) > _MOST_ITEMS:
+            if sum(1 for _ in scene.flattened()) > _MOST_ITEMS:
                 return "The picture is too large for \\LaTeX: save it as a PDF and include that."
-            opening = "\\begin{center}\n\\begin{tikzpicture}[x=1pt, y=-1pt, inner sep=0pt]"
-            return "\n".join([opening, *commands, "\\end{tikzpicture}\n\\end{center}"])
+            return f"\\begin{{center}}\n{_picture(scene, scale)}\\end{{center}}"
+
+
+def tikz(scene: Scene) -> str:
+    """One picture to \\input, at most 16 cm wide."""
+    if sum(1 for _ in scene.flattened()) > _MOST_ITEMS:
+        raise TooLargeError("this picture is too large for TeX's memory: save it as .pdf")
+    head = "% It needs \\usepackage{amsmath,tikz}.\n\\providecommand{\\glyph}[2]{[U+#2]}%\n"
+    return head + _picture(scene, min(0.6, 455 / scene.width))
+
+
+def _picture(scene: Scene, scale: float) -> str:
+    paper = Placed(Rect(0, 0, scene.width, scene.height, 0, scene.paper), 0, 0, scale)
+    commands = map(_tikz, [paper, *scene.flattened(0, 0, scale)])
+    opening = (
+        "\\begin{tikzpicture}[x=1pt, y=-1pt, inner sep=0pt, font=\\fontsize{11}{13}\\selectfont]"
+    )
+    return "\n".join([opening, *commands, "\\end{tikzpicture}\n"])
 
 
 def _colour(code: str) -> str:
@@ -90,8 +106,9 @@ def _tikz(placed: Placed) -> str:
     options += [
         f"{key}={_colour(c)}" for key, c in (("draw", item.stroke), ("fill", item.fill)) if c
     ]
+    options += ["dashed"] * item.dashed
     if isinstance(item, Rect):
-        options += [f"rounded corners={item.radius * scale:.2f}pt"] + ["dashed"] * item.dashed
+        options += [f"rounded corners={item.radius * scale:.2f}pt"]
         path = f"{at(item.x, item.y)} rectangle {at(item.x + item.width, item.y + item.height)}"
     else:
         path = at(*item.start)

@@ -5,17 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cache
 from io import BytesIO
-from itertools import groupby
 from typing import Any
-from unicodedata import east_asian_width
 
-from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.pdfmetrics import registerFont
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
-from ..canvas.fonts import font_file, width_of
-from ..canvas.scene import DASHES, Placed, Rect, Scene, Text, outline
+from ..canvas.fonts import font_file
+from ..canvas.scene import DASHES, Placed, Run, Scene, Text, outline
+from ..text.scripts import RIGHT_TO_LEFT
 
 _POINTS_PER_PIXEL, _LONGEST_SIDE = 0.75, 14_400
 
@@ -23,7 +21,7 @@ _POINTS_PER_PIXEL, _LONGEST_SIDE = 0.75, 14_400
 def pdf(pages: Iterable[Scene]) -> bytes:
     """The same scenes always give the same bytes."""
     file = BytesIO()
-    settings: Any = {"invariant": True, "initialFontName": _font("regular")}
+    settings: Any = {"invariant": True, "initialFontName": _font(False).fontName}
     canvas = Canvas(file, **settings)
     canvas.setCreator("gradwalk")
     # Slides share most of their items, so each is turned into PDF operators only once.
@@ -32,6 +30,7 @@ def pdf(pages: Iterable[Scene]) -> bytes:
         scale = min(_POINTS_PER_PIXEL, _LONGEST_SIDE / max(scene.width, scene.height))
         canvas.setPageSize((scene.width * scale, scene.height * scale))
         canvas.transform(scale, 0, 0, scale, 0, scene.height * scale)  # y is now minus the scene's
+        canvas.addLiteral(f"{_rgb(scene.paper)} rg 0 0 {scene.width:.0f} {-scene.height:.0f} re f")
         written = {
             p.key: written.get(p.key) or (p, _operators(canvas, p)) for p in scene.flattened()
         }
@@ -42,21 +41,34 @@ def pdf(pages: Iterable[Scene]) -> bytes:
 
 
 @cache
-def _font(kind: str) -> str:
-    """DejaVu is embedded. It has no East Asian letters, so those are left to the reader's fonts."""
-    font: Any
-    if kind in ("regular", "bold"):
-        font = TTFont(f"gradwalk-{kind}", font_file(kind == "bold"))
-    else:
-        font = UnicodeCIDFont(kind)
-    registerFont(font)
-    return str(font.fontName)
+def _font(bold: bool) -> Any:
+    registerFont(font := TTFont(f"gradwalk-{'bold' if bold else 'regular'}", font_file(bold)))
+    return font
 
 
-def _script(character: str) -> str:
-    if east_asian_width(character) not in "WF" or character > "\uffff":
-        return ""
-    return "HYGothic-Medium" if "가" <= character <= "힣" else "STSong-Light"
+def _is_simple(run: Run) -> bool:
+    """Whether DejaVu has its letters, and they stand one after another from left to right."""
+    glyphs = _font(run.bold).face.charToGlyph
+    return run.text.isascii() or (
+        all(ord(c) in glyphs and c <= "\uffff" for c in run.text)
+        and not RIGHT_TO_LEFT.search(run.text)
+    )
+
+
+def _as_outlines(run: Run, x: float, y: float, size: float) -> str:
+    """Shapes that carry their text, so that it can still be copied."""
+    from matplotlib.transforms import Affine2D
+
+    from .lettering import lettering
+
+    # Curves become lines to within a unit, so the letters are made large for that.
+    shapes: Any = lettering(run.text, run.bold).transformed(Affine2D().scale(200)).to_polygons()
+    path = " ".join(
+        f"{x + p * size / 200:.2f} {y + q * size / 200:.2f} {'l' if i else 'm'}"
+        for shape in shapes
+        for i, (p, q) in enumerate(shape)
+    )
+    return f"/Span <</ActualText <FEFF{run.text.encode('utf-16-be').hex()}>>> BDC {path} f EMC"
 
 
 def _rgb(colour: str) -> str:
@@ -70,21 +82,21 @@ def _operators(canvas: Any, placed: Placed) -> str:
 
     item, scale = placed.item, placed.scale
     if isinstance(item, Text):
-        text = canvas.beginText()
-        for x, run, bold in item.runs():
-            for script, letters in groupby(run, _script):
-                piece = "".join(c if c <= "\uffff" else "\ufffd" for c in letters)
-                text.setTextOrigin(*at(x, item.baseline))
-                text.setFont(_font(script or ("bold" if bold else "regular")), scale * item.size)
-                text.textOut(piece)
-                x += width_of(piece, item.size, bold)
-        return f"{_rgb(item.colour)} rg {text.getCode()}"
+        text, outlines = canvas.beginText(), []
+        for run in item.runs():
+            if _is_simple(run):
+                text.setTextOrigin(*at(*run[:2]))
+                text.setFont(_font(run.bold).fontName, scale * run.size)
+                text.textOut(run.text)
+            else:
+                outlines.append(_as_outlines(run, *at(*run[:2]), scale * run.size))
+        return " ".join([f"{_rgb(item.colour)} rg {text.getCode()}", *outlines])
     curve = outline(item)
     path = "{} {} m".format(*at(*curve.start))
     for segment in curve.segments:
         path += "".join(" {} {}".format(*at(*point)) for point in segment)
         path += " c" if segment[1:] else " l"
-    dashes = " ".join(f"{scale * d:.2f}" for d in DASHES if isinstance(item, Rect) and item.dashed)
+    dashes = " ".join(f"{scale * d:.2f}" for d in DASHES if curve.dashed)
     pen = (
         f"{_rgb(curve.stroke)} RG {_rgb(curve.fill)} rg {scale * curve.thickness:.2f} w "
         f"[{dashes}] 0 d"

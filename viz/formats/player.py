@@ -3,50 +3,92 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from html import escape
 from typing import Any
 
+from .. import palette
 from ..canvas.scene import Scene
-from ..canvas.story import Story
+from ..canvas.story import Show, Story
+from ..canvas.typesetting import caption
+from ..canvas.window import overview, spots
 from ..text.blocks import Block
 from .svg import svg
 from .web import asset, html, page
 
-
-def walkthrough_page(walk: Story) -> str:
-    count = len(walk.frames)
-    labels = [f"{frame.phase} · step {i} of {count}" for i, frame in enumerate(walk.frames, 1)]
-    captions = [frame.caption() for frame in walk.frames]
-    pause = 1800 if walk.boxes else 3200
-    return player_page(walk.title, walk.film((900, 620)), labels, pause, captions, **walk.extras())
+_ROOM = 1264, 604  # at 1280 × 720, between the header and the buttons
+_SAMPLED = 12  # captions that are set, to find the panel's height
 
 
-def player_page(
-    title: str,
-    film: Scene,
-    labels: Sequence[str],
-    pause: int,
-    captions: Sequence[Sequence[Block]] = (),
-    cards: Sequence[Sequence[Block]] = (),
-    questions: Mapping[int, Any] | None = None,
-) -> str:
-    """`labels` and `captions` go with the frames, `cards` with the nodes. `pause` is in ms."""
+def walkthrough_page(story: Story) -> str:
+    theme = palette.theme_named(story.theme)
+    shows, views = [story.show(_ROOM)], []
+    places = {shows[0]: 0}
 
-    def sections(name: str, contents: Sequence[Sequence[Block]]) -> str:
-        return "\n".join(f'<section class="{name}" hidden>{html(c)}</section>' for c in contents)
+    def place_of(show: Show) -> int:
+        shows.extend([show] * (show not in places))
+        return places.setdefault(show, len(places))
 
-    data = {"labels": labels, "pause": pause, "questions": questions or {}}
+    for show in shows:  # it grows as it goes
+        frames, count = show.frames, len(show.frames)
+        inside = {key: place_of(other) for key, other in show.inside().items()}
+        captions = [frame.caption() for frame in frames]
+        longest = sorted(captions, key=_length)[-_SAMPLED:]
+        views.append(
+            _view(show.film.recoloured(theme), count, theme)
+            | show.extras()
+            | {
+                "title": show.title,
+                "labels": [f"{f.phase} · step {i} of {count}" for i, f in enumerate(frames, 1)],
+                "captions": [html(blocks, theme) for blocks in captions],
+                "panel": round(max(caption(blocks, _ROOM[0] - 30).height for blocks in longest)),
+                "when": [frame.when for frame in frames],
+                "over": {
+                    i: key
+                    for i, f in enumerate(frames)
+                    if (key := getattr(f.node, "key", None)) in inside
+                },
+                "inside": inside,
+                "closed": {key: place_of(other) for key, other in show.closed().items()},
+            }
+        )
+    cards = [html(card, theme) for card in story.cards()]
+    return _page(
+        story.title, {"views": views, "cards": cards, "pause": 1800 if cards else 3200}, story.theme
+    )
+
+
+def replay_page(title: str, film: Scene, labels: Sequence[str], pause: int) -> str:
+    """A film with no captions, which is shown whole however small that makes it."""
+    view = _view(film, len(labels), {}) | {"labels": labels, "isWhole": True}
+    return _page(title, {"views": [view], "cards": [], "pause": pause}, "light")
+
+
+def _length(blocks: Sequence[Block]) -> int:
+    return sum(
+        len(getattr(part, "text", "")) + 40 * len(getattr(part, "rows", ()))
+        for b in blocks
+        for part in getattr(b, "parts", [b])
+    )
+
+
+def _view(film: Scene, frames: int, theme: dict[str, str]) -> dict[str, Any]:
+    small, scales = overview(film, (320, 36))
+    return {
+        "picture": svg(film, ' role="group" aria-label="The picture"'),
+        "overview": svg(small.recoloured(theme)),
+        "shrink": scales,
+        "spots": [[list(map(round, place)) for place in places] for places in spots(film, frames)],
+    }
+
+
+def _page(title: str, data: dict[str, Any], theme: str) -> str:
+    text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    scripts = ("viewport.js", "answers.js", "practice.js", "paths.js", "player.js")
     body = asset("player.html").format(
         title=escape(title),
-        picture=svg(film, ' role="group" aria-label="The picture"'),
-        captions=sections("caption", captions),
-        cards=sections("card", cards),
-        last=len(labels),
-        no_aside="" if captions else " hidden",
-        no_practice="" if questions else " hidden",
-        no_cards="" if cards else " hidden",
-        data=json.dumps(data, ensure_ascii=False, allow_nan=False).replace("<", "\\u003c"),
-        script="\n".join(map(asset, ("viewport.js", "practice.js", "player.js"))),
+        # In a script, these two are all that the browser would read as markup.
+        data=text.replace("</", "<\\/").replace("<!--", "\\u003c!--"),
+        script="\n".join(map(asset, scripts)),
     )
-    return page(title, body, "player.css")
+    return page(title, body, "player.css", theme=theme)

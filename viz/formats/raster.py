@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, lru_cache
 from io import BytesIO
 from math import ceil, floor
 from typing import Any
@@ -11,18 +10,15 @@ from typing import Any
 import numpy as np
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
-from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.path import Path
-from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Bbox
 from PIL import Image
 
-from .. import palette
 from ..canvas.scene import DASHES, Placed, Rect, Scene, Text, outline
 from ..limits import TooLargeError
+from .lettering import lettering
 
 _MAX_SIDE, _MAX_PIXELS = 30_000, 60e6
-_EAST_ASIAN = ("Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS")
 
 
 def png(scene: Scene) -> bytes:
@@ -62,7 +58,7 @@ def images(scenes: Iterable[Scene], scale: float) -> Iterator[Image.Image]:
         if renderer is None or len(stale) > len(now) / 2:
             renderer, stale = RendererAgg(*size, 72), [(0, 0, *size)]
         items, bounds = [item for item, _ in now.values()], np.array([b for _, b in now.values()])
-        sheet = Placed(Rect(-1, -1, size[0] + 2, size[1] + 2, 0, palette.PAPER), 0, 0, 1)
+        sheet = Placed(Rect(-1, -1, size[0] + 2, size[1] + 2, 0, scene.paper), 0, 0, 1)
         for left, top, right, bottom in stale:
             window = Bbox.from_extents(left, size[1] - bottom, right, size[1] - top)
             touching = (bounds[:, :2] < (right, bottom)) & (bounds[:, 2:] > (left, top))
@@ -77,7 +73,7 @@ def images(scenes: Iterable[Scene], scale: float) -> Iterator[Image.Image]:
 def _bounds(placed: Placed) -> tuple[int, ...]:
     item = placed.item
     if isinstance(item, Text):
-        points, spare = [(item.left, item.y), (item.left + item.width, item.y)], 0.8 * item.size
+        points, spare = [(item.left, item.y), (item.left + item.width, item.y)], 0.95 * item.size
     else:
         curve = outline(item)
         points, spare = (
@@ -94,20 +90,6 @@ def _bounds(placed: Placed) -> tuple[int, ...]:
     )
 
 
-@cache
-def _font(bold: bool) -> FontProperties:
-    installed = {font.name for font in fontManager.ttflist}
-    families = ["DejaVu Sans", *(name for name in _EAST_ASIAN if name in installed)]
-    return FontProperties(family=families, style="normal", weight=700 if bold else 400)
-
-
-@lru_cache(maxsize=2000)
-def _lettering(text: str, bold: bool) -> Path:
-    """The outlines of the letters, which are far quicker to paint again than text is."""
-    points, codes = text_to_path.get_text_path(_font(bold), text, ismath=False)
-    return Path(np.reshape(points, (-1, 2)) / text_to_path.FONT_SCALE, codes)
-
-
 def _paint(renderer: Any, placed: Placed, window: Bbox) -> None:
     item, left, top, scale = placed
     pen = renderer.new_gc()
@@ -115,15 +97,15 @@ def _paint(renderer: Any, placed: Placed, window: Bbox) -> None:
     pen.set_snap(False)
     if isinstance(item, Text):
         pen.set_linewidth(0)
-        for start, run, bold in item.runs():
-            (x, y), size = placed.at(start, item.baseline), scale * item.size
+        for run in item.runs():
+            (x, y), size = placed.at(*run[:2]), scale * run.size
             to_page = Affine2D.from_values(size, 0, 0, size, x, renderer.height - y)
-            renderer.draw_path(pen, _lettering(run, bold), to_page, to_rgba(item.colour))
+            renderer.draw_path(pen, lettering(run.text, run.bold), to_page, to_rgba(item.colour))
         return
     curve = outline(item)
     pen.set_foreground(curve.stroke or curve.fill)
     pen.set_linewidth(curve.thickness * scale if curve.stroke else 0)
-    if isinstance(item, Rect) and item.dashed:
+    if curve.dashed:
         pen.set_dashes(0, [scale * length for length in DASHES])
     points, codes = [curve.start], [Path.MOVETO]
     for segment in curve.segments:

@@ -1,80 +1,112 @@
-"""A Story as 16:9 slides: a PDF, a GIF or numbered pictures."""
+"""A Story as 16:9 slides: a PDF, a PowerPoint deck, a GIF or numbered pictures."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from nn.files import write_whole
 
 from .. import palette
-from ..canvas.scene import Inset, Rect, Scene, Text
-from ..canvas.story import Story
-from ..canvas.typesetting import typeset
+from ..canvas.scene import SIZE, Inset, Item, Point, Rect, Scene, Text
+from ..canvas.story import Show, Story
+from ..canvas.typesetting import caption
+from ..canvas.window import Cropper, followed, overview, spots
 from ..limits import TooLargeError
+from .plain import plain
+from .svg import svg
 
 WIDTH, HEIGHT = 1280, 720
-MAX_BOXES, MAX_SLIDES = 80, 400
-_MARGIN, _TOP, _SIDE = 32, 52, 440
+MAX_SLIDES, MAX_GIF_FRAMES = 999, 400
+_MARGIN, _TOP, _LARGEST = 8, 56, 1.6
 
 
-def slides(walk: Story) -> Iterator[Scene]:
-    """One slide for each frame. The picture has the same place and size on all of them."""
-    if walk.boxes > MAX_BOXES or len(walk.frames) > MAX_SLIDES:
-        raise TooLargeError(
-            f"too much for slides: {walk.boxes} nodes in {len(walk.frames)} steps, where the "
-            f"limits are {MAX_BOXES} and {MAX_SLIDES}. Save it as .html, show a part with depth=2, "
-            "or go layer by layer with explain_network(...)"
-        )
-    film, place, panel, captions = _arranged(walk)
-    for index, (frame, caption) in enumerate(zip(walk.frames, captions, strict=True)):
-        slide, count = Scene(WIDTH, HEIGHT), len(walk.frames)
-        slide.add(
-            Rect(0, 0, WIDTH, 5, 0, palette.FAINT),
-            Rect(0, 0, WIDTH * (index + 1) / count, 5, 0, palette.BLUE),
-            Text(_MARGIN, 30, frame.phase, 21, palette.INK, 0, len(frame.phase)),
-            Text(WIDTH - _MARGIN, 30, f"Step {index + 1} of {count}", 16, palette.MUTED, 1),
-            Inset(film.still(index), *place[1:]),
-            panel,
-            caption.fitted(panel.x + 20, panel.y + 4, panel.width - 40, panel.height - 12),
-        )
-        yield slide
+class Slides:
+    """One for each frame. A picture that is too large is seen through a window that moves."""
+
+    def __init__(self, story: Story, most: int = MAX_SLIDES) -> None:
+        self.theme = palette.theme_named(story.theme)
+        self.show: Show = story.show((WIDTH - 2 * _MARGIN, HEIGHT - _TOP - _MARGIN))
+        self.frames = self.show.frames
+        if len(self.frames) > most:
+            raise TooLargeError(
+                f"too much for this format: {len(self.frames):,} steps, where the limit is {most}. "
+                "Save it as .html, put parts of it in groups, or show a part with depth=2"
+            )
+
+    def __iter__(self) -> Iterator[Scene]:
+        captions = [caption(frame.caption(), WIDTH - 40) for frame in self.frames]
+        height = min(max(text.height for text in captions) + 10, 430)
+        panel = Rect(0, HEIGHT - height, WIDTH, height, 0, palette.PANEL)
+        pictures = self._pictures((WIDTH - 2 * _MARGIN, panel.y - _TOP - 4))
+        for index, (frame, text) in enumerate(zip(self.frames, captions, strict=True)):
+            slide, count = Scene(WIDTH, HEIGHT), len(self.frames)
+            slide.add(
+                Rect(0, 0, WIDTH, 5, 0, palette.FAINT),
+                Rect(0, 0, WIDTH * (index + 1) / count, 5, 0, palette.BLUE),
+                Text(28, 30, frame.phase, 22, palette.INK, 0, len(frame.phase)),
+                Text(WIDTH - 28, 30, f"Step {index + 1} of {count}", SIZE, palette.MUTED, 1),
+                *next(pictures),
+                panel,
+                text.fitted(0, panel.y, WIDTH, height - 4),
+            )
+            yield slide.recoloured(self.theme)
+
+    def _pictures(self, stage: Point) -> Iterator[Sequence[Item]]:
+        film = self.show.film
+        whole = film.fitted(_MARGIN, _TOP, *stage, most=_LARGEST)
+        if whole.scale >= 1:
+            yield from ([whole._replace(scene=film.still(i))] for i in range(len(self.frames)))
+            return
+        view = min(stage[0], film.width), min(stage[1], film.height)
+        left, top = _MARGIN + (stage[0] - view[0]) / 2, _TOP + (stage[1] - view[1]) / 2
+        crop, (small, (across, down)), corner = Cropper(film), overview(film, (620, 42)), (0.0, 0.0)
+        at = (WIDTH - small.width) / 2, 9 + (42 - small.height) / 2
+        for index, places in enumerate(spots(film, len(self.frames))):
+            x, y = corner = followed(places, corner, view, (film.width, film.height))
+            seen = Rect(at[0] + x * across, at[1] + y * down, view[0] * across, view[1] * down, 2)
+            yield [
+                Inset(crop(index, (x, y, x + view[0], y + view[1])), left - x, top - y),
+                Inset(small, *at),
+                seen._replace(stroke=palette.ORANGE, thickness=2.5),
+            ]
 
 
-def _arranged(walk: Story) -> tuple[Scene, Inset, Rect, list[Scene]]:
-    """The picture, its place, and the panel with its captions: below it, or beside a tall net."""
-    inner = WIDTH - 2 * _MARGIN
-    captions = [typeset(frame.caption(), inner, 21, centred=True) for frame in walk.frames]
-    height = min(max(caption.height for caption in captions), 130 if walk.boxes else 240) + 16
-    stage = inner, HEIGHT - height - _TOP - 4
-    film = walk.film(stage)
-    above = film.fitted(_MARGIN, _TOP, *stage, most=1.7)
-    beside = film.fitted(8, _TOP, WIDTH - _SIDE - 16, HEIGHT - _TOP - 8)
-    if beside.scale < 1.1 * above.scale:
-        return film, above, Rect(0, HEIGHT - height, WIDTH, height, 0, palette.PANEL), captions
-    captions = [typeset(frame.caption(), _SIDE - 40, 17) for frame in walk.frames]
-    return film, beside, Rect(WIDTH - _SIDE, _TOP, _SIDE, HEIGHT - _TOP, 0, palette.PANEL), captions
-
-
-def as_pdf(walk: Story) -> bytes:
+def as_pdf(story: Story) -> bytes:
     from .pdf import pdf
 
-    return pdf(slides(walk))
+    return pdf(Slides(story))
 
 
-def as_gif(walk: Story) -> bytes:
+def as_powerpoint(story: Story) -> bytes:
+    from .powerpoint import powerpoint
+
+    slides = Slides(story)
+    return powerpoint(zip(slides, (plain(frame.caption()) for frame in slides.frames), strict=True))
+
+
+def as_gif(story: Story) -> bytes:
     from .raster import gif, images
 
-    pauses = [2600 if frame.flows or not walk.boxes else 1400 for frame in walk.frames]
-    return gif(images(slides(walk), 1), [*pauses[:-1], 4000])
+    slides = Slides(story, MAX_GIF_FRAMES)
+    pauses = [1400 if frame.cue else 2600 for frame in slides.frames]
+    return gif(images(slides, 1), [*pauses[:-1], 4000])
 
 
-def save_frames(walk: Story, folder: Path) -> list[Path]:
+def save_frames(story: Story, folder: Path, kind: str) -> list[Path]:
+    if kind not in ("png", "svg"):
+        raise ValueError(f'format must be "png" or "svg", not {kind!r}')
+    slides = Slides(story)
+    contents = (svg(slide).encode() for slide in slides) if kind == "svg" else _pngs(slides)
+    paths = [folder / f"step-{number:03}.{kind}" for number in range(1, MAX_SLIDES + 1)]
+    for content, path in zip(contents, paths, strict=False):
+        write_whole(path, content)
+    for path in paths[len(slides.frames) :]:  # these would pass for more steps of this walkthrough
+        path.unlink(missing_ok=True)
+    return paths[: len(slides.frames)]
+
+
+def _pngs(slides: Slides) -> Iterator[bytes]:
     from .raster import pngs
 
-    paths = [folder / f"step-{number:03}.png" for number in range(1, MAX_SLIDES + 1)]
-    for content, path in zip(pngs(slides(walk), 1.5), paths, strict=False):
-        write_whole(path, content)
-    for path in paths[len(walk.frames) :]:  # these would pass for more steps of this walkthrough
-        path.unlink(missing_ok=True)
-    return paths[: len(walk.frames)]
+    return pngs(slides, 1.5)

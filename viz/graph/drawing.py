@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from autograd_core import NumericError, Value, topological_order
 
-from .. import palette
-from ..canvas.diagram import ALARM, DOWNSTREAM, FOCUS, Diagram, Span, paint
+from ..canvas.diagram import as_scene
 from ..canvas.routing import check_direction
-from ..documents.picture import Picture, captioned
+from ..canvas.scene import Scene
+from ..documents.picture import Picture, captioned, room_under
 from ..text.blocks import Block, Paragraph
 from ..text.notation import clean
-from .boxes import derivative_span, key, local_span, skeleton, value_span
+from .boxes import as_boxes
+from .cues import Cues
+from .fitting import Expand, Fitter, check_style, groups_to_open
 from .foreign import ForeignGraph, is_foreign
 from .narration import gathering, kink_note
 from .record import Record
 from .stored import side_by_side, verdict, wrong_gradients
 
-_PAGE = (2100, 1200)
+_SUMMARY = Paragraph("Each grey box stands for several ops. expand=True shows them all.")
 
 
 def draw(
@@ -28,112 +30,120 @@ def draw(
     direction: str = "LR",
     grads: bool | str = True,
     focus: Value | None = None,
-    expand: bool = True,
+    expand: Expand = None,
     depth: int | None = None,
     digits: int = 4,
     layout: str = "gradwalk",
+    style: str | None = None,
+    theme: str = "light",
 ) -> Picture:
     """The graph of `output`, with its gradients worked out afresh. Nothing in it is changed.
 
     names      variables to name unlabelled nodes after, such as `locals()`
-    direction  "LR", "RL", "TB" or "BT"
+    direction  "LR", "RL", "TB" or "BT"; all but the first are drawn as boxes
     grads      False for none, or "stored" for each `.grad` as it stands
     focus      a node to highlight, with the sum that makes its gradient
-    expand     show a neuron's w·x + b as its products and their sum
+    expand     the names of the groups to open. True opens all, and False all but a neuron's sum
     depth      show only the nodes within so many edges of `focus`, or of the output
     layout     "dot" has Graphviz place and render it, which needs that program
+    style      "boxes" or "circuit"
+    theme      "light", "dark" or "print"
 
-    For a NumericError, it shows the nodes around the place where that arose. For a node of
-    another engine in micrograd's style, it shows that engine's gradients and marks the wrong ones.
+    By default it shows the most that is legible on a slide. A list of outputs gets the gradients
+    of their sum. For a NumericError, it shows the nodes around the place where that arose. For a
+    node of another engine, it shows that engine's gradients and marks the wrong ones.
     """
     check_direction(direction)
+    check_style(style)
     if grads not in (True, False, "stored"):
         raise ValueError(f'grads must be True, False or "stored", not {grads!r}')
+    if direction != "LR" and style == "circuit":
+        raise ValueError("a circuit runs from left to right: leave out direction, or style")
     foreign = ForeignGraph(output) if is_foreign(output) else None
     if foreign:
         output, names, focus = foreign.output, foreign.names(names), foreign.ours(focus)
     caption: list[Block] = []
     if isinstance(output, NumericError):
-        if output.node is None:
-            raise ValueError(f"this error has no place in a graph to show: {output}")
-        record = _near(output.node, names, depth, digits)
-        diagram = labelled(record, direction, derivatives=False, slopes="slope" in str(output))
-        diagram.boxes[-1].looks.append(ALARM)
-        caption = [Paragraph(clean(output.args[0], 400))]
-        entries = [entry for entry in key(record, False, False) if entry[2] != "output"]
+        cues, caption = (
+            _around_error(output, names, depth, digits),
+            [Paragraph(clean(output.args[0], 400))],
+        )
     elif grads == "stored" or (foreign and grads):
         record = Record(output, names, False, focus, depth, digits=digits)
         wrong = wrong_gradients(foreign) if foreign and grads != "stored" else {}
         notes = {
             n: f"should be {side_by_side(n.grad, true, digits)[1]}" for n, true in wrong.items()
         }
-        diagram, entries = _as_stored(record, output, direction, notes), key(record, True, False)
+        cues = _as_stored(record, output, notes)
         caption = verdict(record, foreign, wrong) if foreign and grads != "stored" else []
-        if record.focus is not None:
-            _highlight(record, record.focus, diagram)
     else:
-        record = Record(output, names, expand, focus, depth, digits=digits)
-        diagram, entries = (
-            labelled(record, direction, bool(grads), bool(grads)),
-            key(record, bool(grads), bool(grads)),
-        )
-        if record.focus is not None:
-            _highlight(record, record.focus, diagram)
-            caption = gathering(record, record.focus) if grads else []
+        record = Record(output, names, expand, focus, depth, digits=digits, name_inputs=True)
+        cues = Cues(record, bool(grads))
+        caption = gathering(record, record.focus) if grads and record.focus is not None else []
         caption += [Paragraph(kink_note(record, node)) for node in record.tipped[:1] if grads]
+        if grads and len(record.outputs) > 1:
+            caption.append(Paragraph("The gradients are those of Σ, the sum of the outputs."))
+    if cues.record.focus is not None:
+        cues.highlight(cues.record.focus)
+    return picture_of(cues, caption, direction, expand, layout, style, theme)
+
+
+def picture_of(
+    cues: Cues,
+    caption: Sequence[Block] = (),
+    direction: str = "LR",
+    expand: Expand = None,
+    layout: str = "gradwalk",
+    style: str | None = None,
+    theme: str = "light",
+) -> Picture:
+    record = cues.record
+    opened = groups_to_open(record, expand)
+
+    def paint() -> Scene:
+        if direction != "LR":
+            return captioned(as_scene(as_boxes(cues, direction).wired()), cues.key(True), caption)
+        room = room_under(caption)
+        fit = Fitter(record, lambda view: cues, room, style, is_film=False).best(
+            record.tree, opened
+        )
+        has_room = fit.drawing.height + 45 < room[1]
+        notes = [*caption, *[_SUMMARY] * (fit.is_summary and has_room)]
+        return captioned(as_scene(fit.drawing), cues.key(fit.is_boxes), notes)
+
     return Picture(
-        diagram, lambda: captioned(paint(diagram, _PAGE), entries, caption), caption, layout
+        lambda: as_boxes(cues, direction), len(record.nodes), paint, caption, layout, theme
     )
 
 
-def draw_fault(output: Value, node: Value, note: str, cause: str, with_grads: bool) -> Picture:
-    """A graph with its stored gradients, and one node marked."""
-    record, caption = Record(output), [Paragraph(cause)]
-    diagram = _as_stored(record, output, "LR", {node: note}, with_grads)
-    entries = key(record, with_grads, False)
-    return Picture(diagram, lambda: captioned(paint(diagram, _PAGE), entries, caption), caption)
+def draw_fault(output: Value, notes: dict[Value, str], cause: str, with_grads: bool) -> Picture:
+    """A graph with its stored gradients, and some nodes marked."""
+    cues = _as_stored(Record(output), output, notes)
+    cues.grads = with_grads
+    return picture_of(cues, [Paragraph(cause)])
 
 
-def _as_stored(
-    record: Record, output: Value, direction: str, notes: dict[Value, str], with_grads: bool = True
-) -> Diagram:
-    diagram = labelled(record, direction, derivatives=False, slopes=False)
-    for node in topological_order(output):
-        if (twin := record.twin(node)) in record.index:
-            box = diagram.boxes[record.index[twin]]
-            text = f"{record.derivative_name(twin).text} = {record.number(node.grad).text}"
-            box.rows.extend([[[Span(text, palette.GRADIENT)]]] * with_grads)
-            if node in notes:
-                box.rows.append([[Span(clean(notes[node], 48), palette.ALARM)]])
-                box.looks.append(ALARM)
-    return diagram
+def _as_stored(record: Record, output: Any, notes: dict[Value, str]) -> Cues:
+    nodes = (
+        topological_order(*output)
+        if isinstance(output, list | tuple)
+        else topological_order(output)
+    )
+    stored = {record.twin(node): node.grad for node in nodes}
+    return Cues(record, True, stored, {record.twin(node): note for node, note in notes.items()})
 
 
-def labelled(record: Record, direction: str, derivatives: bool, slopes: bool) -> Diagram:
-    diagram = skeleton(record, direction)
-    for node, box in zip(record.nodes, diagram.boxes, strict=True):
-        box.rows.append([[value_span(record, node)]])
-        if derivatives:
-            box.rows.append([[derivative_span(record, node, brief=False)]])
-    for flow, wire in zip(record.edges, diagram.wires, strict=True):
-        if slopes:
-            wire.label.append(local_span(record, flow, brief=False))
-    return diagram
-
-
-def _near(node: Value, names: Mapping[str, Any] | None, depth: int | None, digits: int) -> Record:
-    """As many levels before `node` as make a small picture."""
+def _around_error(
+    error: NumericError, names: Mapping[str, Any] | None, depth: int | None, digits: int
+) -> Cues:
+    """As many levels before its node as make a small picture."""
+    if error.node is None:
+        raise ValueError(f"this error has no place in a graph to show: {error}")
     if depth is None:
-        depth, level, count = 0, {node}, 1
-        while depth < 3 and count + len(level := {i for n in level for i in n.inputs}) <= 20:
+        depth, level, count = 0, {error.node}, 1
+        while depth < 3 and count + len(level := {i for n in level for i in n.inputs}) <= 12:
             depth, count = depth + 1, count + len(level)
-    return Record(node, names, False, None, depth, digits=digits)
-
-
-def _highlight(record: Record, focus: Value, diagram: Diagram) -> None:
-    downstream = {record.index[focus]}
-    diagram.boxes[record.index[focus]].looks.append(FOCUS)
-    for wire in reversed(diagram.wires):
-        if wire.source in downstream:
-            downstream.add(wire.target)
-            wire.looks.append(DOWNSTREAM)
+    record = Record(error.node, names, False, None, depth, digits=digits)
+    cues = Cues(record, False, notes={record.output: ""})
+    cues.slopes = "slope" in str(error)
+    return cues

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from autograd_core import Value
 
 from ..documents.walkthrough import Walkthrough
+from ..palette import theme_named
 from .foreign import ForeignGraph, is_foreign
 from .narration import narrate
 from .record import Record
 
 if TYPE_CHECKING:
     from ..canvas.scene import Point, Scene
+    from ..canvas.story import Show
+    from .fitting import Expand
 
 
 def explain(
@@ -21,46 +25,55 @@ def explain(
     names: Mapping[str, Any] | None = None,
     mode: str = "reverse",
     wrt: Value | None = None,
-    expand: bool = True,
+    expand: Expand = None,
     focus: Value | None = None,
     depth: int | None = None,
     digits: int = 4,
+    style: str | None = None,
+    theme: str = "light",
 ) -> Walkthrough:
     """The forward pass to `output`, then the backward pass. Nothing in the graph is changed.
 
     With `mode="forward"`, the second pass carries ∂/∂`wrt` forwards instead. The other
-    arguments are those of `draw`.
+    arguments are those of `draw`. Slides and the player step over a closed group; text has it all.
     """
     if mode not in ("reverse", "forward"):
         raise ValueError(f'mode must be "reverse" or "forward", not {mode!r}')
     if (mode == "forward") != (wrt is not None):
         raise ValueError('forward mode follows one input: give both mode="forward" and wrt=x')
+    if isinstance(output, list | tuple):
+        raise TypeError("a walkthrough has one output: pick one, or add them up with total()")
     if is_foreign(output):
-        foreign = ForeignGraph(output)
-        for node in foreign.unknown[:1]:
-            raise ValueError(f"gradwalk does not know the op {node.op!r}, so it cannot explain it")
-        for node in foreign.stale[:1]:
-            raise ValueError(
-                f"the value of a {node.op} does not follow from its inputs: a .data has changed "
-                "since, so compute the expression again, or else that op is wrong"
-            )
+        foreign = ForeignGraph(output).if_understood()
         output, names = foreign.output, foreign.names(names)
         wrt, focus = foreign.ours(wrt), foreign.ours(focus)
-    record = Record(output, names, expand, focus, depth, wrt, digits)
-    frames = narrate(record)
+    record = Record(output, names, expand, focus, depth, wrt, digits, name_inputs=True)
+    theme_named(theme)
+    if style or expand:  # so that a wrong one is refused at once
+        from .fitting import check_style, groups_to_open
 
-    def film(page: Point) -> Scene:
-        from .animation import graph_film
+        check_style(style)
+        groups_to_open(record, expand)
 
-        return graph_film(record, frames, page)
+    # What draws is imported only when it is needed, so that printing stays instant.
+    def show(room: Point) -> Show:
+        from .fitting import groups_to_open
+        from .showing import Showing
 
-    def extras() -> dict[str, Any]:
+        return Showing(record, room, style).show(record.tree, groups_to_open(record, expand))
+
+    def picture() -> Scene:
+        from .cues import Cues
+        from .drawing import picture_of
+
+        return picture_of(Cues(record), expand=expand, style=style, theme=theme).scene
+
+    def cards() -> list[Any]:
         from .path_cards import path_cards
-        from .practice import questions
 
-        return {"cards": path_cards(record), "questions": questions(record, frames)}
+        return path_cards(record)
 
     title = f"Backprop through {record.names[record.output].text}"
     if record.wrt is not None:
         title = f"Forward mode from {record.names[record.wrt].text}"
-    return Walkthrough(title, frames, film, len(record.nodes), extras)
+    return Walkthrough(title, cache(lambda: narrate(record)), show, picture, theme, cards)

@@ -46,6 +46,16 @@ class ForeignGraph:
                 self._copies[id(node)] = self._copy(node)
         self.output = self._copies[id(output)]
 
+    def if_understood(self) -> ForeignGraph:
+        for node in self.unknown[:1]:
+            raise ValueError(f"gradwalk cannot be sure of the op {node.op!r}, so cannot explain it")
+        for node in self.stale[:1]:
+            raise ValueError(
+                f"the value of a {node.op} does not follow from its inputs: a .data has changed "
+                "since, so compute the expression again, or else that op is wrong"
+            )
+        return self
+
     def ours(self, node: Any) -> Any:
         return self._copies.get(id(node), node)
 

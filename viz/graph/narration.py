@@ -10,7 +10,7 @@ from autograd_core import Value
 from .. import palette
 from ..text import digits
 from ..text.blocks import Block, Equation, Frame, Matrix, Paragraph, equation
-from ..text.notation import DOTS, Math, elided, factor, maths, sum_of
+from ..text.notation import DOTS, Math, elided, factor, maths, stacked, sum_of
 from . import formulas
 from .record import Flow, Record
 
@@ -18,57 +18,72 @@ _TIMES, _PLUS = maths("×"), maths("+")
 SUBSCRIPT_NOTE = "A subscript picks one operand: it is the slope along that edge alone."
 
 
+FORWARD, RESULT = "Forward pass", "Result"
+
+
+def second_phase(record: Record) -> str:
+    return "Backward pass" if record.wrt is None else "Tangents"
+
+
 def narrate(record: Record) -> list[Frame]:
+    """Every step, whatever group it is in."""
     leaves = [node for node in record.nodes if node.op is None]
     given = [maths("@ = @", record.names[n], record.shown(n)) for n in leaves]
-    frames = [Frame("Forward pass", _listed(given, palette.VALUE), "Start from the given numbers.")]
-    for node in record.nodes:
-        if node.op:
-            written = formulas.formula(record, node), formulas.formula_in_numbers(record, node)
-            sides = record.names[node], *written
-            result = record.shown(node).coloured(palette.VALUE)
-            cue = f"Compute {record.names[node].text}."
-            frames.append(Frame("Forward pass", [equation(*sides, result)], cue, node))
-
-    reverse = record.wrt is None
-    phase, seed = (
-        ("Backward pass", record.output) if record.wrt is None else ("Tangents", record.wrt)
-    )
-    frames.append(Frame(phase, _seeding(record, seed), "", seed))
+    frames = [Frame(FORWARD, listed(given, palette.VALUE))]
+    frames += [*(computing(record, node) for node in record.nodes if node.op), seeding(record)]
     for flow in record.flows:
-        arriving = record.arriving[flow.taker]
-        if flow.giver in record.index or flow is arriving[-1]:  # the rest lie beyond `depth`
-            frames.append(Frame(phase, _chain_rule(record, flow), "", flow.taker, [flow]))
-        if len(arriving) > 1 and flow is arriving[-1]:
-            frames.append(Frame(phase, gathering(record, flow.taker), "", flow.taker, arriving))
-
-    wanted = (leaves or record.nodes[:1]) if reverse else record.nodes[-1:]
+        frames += passing(record, flow)
+        if flow.turn == len(record.arriving[flow.taker]) > 1:
+            frames.append(Frame(second_phase(record), gathering(record, flow.taker)))
+    wanted = (leaves or record.nodes[:1]) if record.wrt is None else record.nodes[-1:]
     found = [
         maths("@ = @", record.derivative_name(n), record.number(record.derivatives[n]))
         for n in wanted
     ]
-    cue = "The gradient is complete." if reverse else "The derivative has reached the output."
-    return [*frames, Frame("Result", _listed(found, palette.GRADIENT), cue)]
+    return [*frames, Frame(RESULT, listed(found, palette.GRADIENT))]
 
 
-def _listed(facts: Sequence[Math], colour: str) -> list[Block]:
+def computing(record: Record, node: Value) -> Frame:
+    written = formulas.formula(record, node), formulas.formula_in_numbers(record, node)
+    line = equation(record.names[node], *written, record.shown(node).coloured(palette.VALUE))
+    return Frame(
+        FORWARD, [line], f"Compute {record.names[node].text}.", node, when=record.index[node]
+    )
+
+
+def passing(record: Record, flow: Flow) -> list[Frame]:
+    """The chain rule on one edge. Of those from beyond `depth`, only the last is told."""
+    if flow.giver not in record.index and flow is not record.arriving[flow.taker][-1]:
+        return []
+    blocks = _chain_rule(record, flow)
+    return [Frame(second_phase(record), blocks, "", flow.taker, [flow], record.when(flow))]
+
+
+def closing(record: Record) -> str:
+    is_reverse = record.wrt is None
+    return "The gradient is complete." if is_reverse else "The derivative has reached the output."
+
+
+def listed(facts: Sequence[Math], colour: str) -> list[Block]:
     parts = [
-        Math(f"{fact.text},  ", fact.tex + r",\quad\allowbreak", colour) for fact in facts[:-1]
+        Math(f"{f.text},  ", f.tex + r",\quad\allowbreak", colour, stacked(f, ",  "))
+        for f in facts[:-1]
     ]
     return [Equation([*parts, facts[-1].coloured(colour)])] if facts else []
 
 
-def _seeding(record: Record, seed: Value) -> list[Block]:
-    name = record.names[seed].text
-    rule = "upstream × local = contribution"
+def seeding(record: Record) -> Frame:
+    seed = record.output if record.wrt is None else record.wrt
+    name, rule = record.names[seed].text, "upstream × local = contribution"
     if record.wrt is not None:
         rule = "incoming × local = contribution, and what does not depend on it has tangent 0"
-    return [
+    blocks: list[Block] = [
         Paragraph(
             f"Start at {name}, which changes exactly as fast as itself. On each edge, {rule}."
         ),
         equation(record.derivative_name(seed), maths("1").coloured(palette.GRADIENT)),
     ]
+    return Frame(second_phase(record), blocks, "", seed, when=len(record.nodes))
 
 
 def _product(record: Record, flow: Flow) -> list[Math]:
@@ -129,7 +144,7 @@ def _chain_rule(record: Record, flow: Flow) -> list[Block]:
     return [Paragraph(sentence), local, chained]
 
 
-def gathering(record: Record, node: Value) -> list[Block]:
+def gathering(record: Record, node: Value, briefly: bool = False) -> list[Block]:
     """A node's derivative as the sum over the edges that bring it."""
     name, arriving = record.names[node].text, record.terms(node)
     whole = record.derivative_name(node).coloured(palette.GRADIENT)
@@ -138,7 +153,7 @@ def gathering(record: Record, node: Value) -> list[Block]:
         return [equation(whole, total)]
 
     def added(write: Callable[[Flow], list[Math]]) -> list[Math | Matrix]:
-        kept = elided(range(len(arriving)), 4, -1)
+        kept = elided(range(len(arriving)), 3 if briefly else 4, -1)
         terms = ([DOTS] if i < 0 else write(arriving[i]) for i in kept)
         return [*[part for term in terms for part in (_PLUS, *term)][1:]]
 
@@ -150,13 +165,14 @@ def gathering(record: Record, node: Value) -> list[Block]:
         sentence = f"The change reaches {name} along {len(arriving)} edges, so they add up."
     pairs = [(flow.step.upstream, flow.step.local) for flow in arriving]
     shown = digits.if_any(pairs, record.derivatives[node], record.digits)
+    shown = None if briefly and len(arriving) > 2 else shown  # one line is enough for a slide
     return [
         Paragraph(sentence),
         equation(
             whole,
             added(lambda flow: _product(record, flow)),
             added(lambda flow: _product_in_numbers(flow, shown)) if shown else None,
-            added_up(record, node),
+            added_up(record, node, 4 if briefly else 8),
             total,
         ),
     ]

@@ -40,6 +40,7 @@ def on_paper(*outputs: Value) -> dict[Value, Value]:
             return {}
         twin = make_node(node.operation, result, operands, numbers).named(node.label)
         twin.data = twin.result = _tidied(twin)
+        twin.group = node.group
         if node.result and not twin.result:
             largest_cancelled = max(largest_cancelled, *map(abs, numbers))
         if abs(twin.result - node.result) > 1e-11 * max(abs(node.result), largest_cancelled):
@@ -80,20 +81,22 @@ def _has_slopes(node: Value) -> bool:
     return all(isfinite(local) for operand, local in node.edges() if operand is not None)
 
 
-def steps_on_paper(taken: Iterable[Step], seed: Value, forward: bool = False) -> list[Step]:
-    """The same steps, but a slope such as sin(π), or a sum that cancels, is exactly 0."""
+def steps_on_paper(
+    taken: Iterable[Step], seed: Value, forward: bool = False, tidy: bool = True
+) -> list[Step]:
+    """The steps added up in this order. If `tidy`, sin(π) and a sum that cancels are exactly 0."""
     known: dict[Value, float] = {seed: 1.0}
     bulk: dict[Value, float] = {}  # the sizes of the contributions so far, added up
-    tidy = []
+    redone = []
     for step in taken:
         giver, taker = (step.input, step.node) if forward else (step.node, step.input)
-        local = 0.0 if _is_flat(step) else step.local
+        local = 0.0 if tidy and _is_flat(step) else step.local
         contribution = known[giver] * local
         bulk[taker] = bulk.get(taker, 0.0) + abs(contribution)
         running = known.get(taker, 0.0) + contribution
-        known[taker] = 0.0 if abs(running) < _ROUNDING * bulk[taker] else running
-        tidy.append(Step(step.node, step.input, known[giver], local, contribution, known[taker]))
-    return tidy
+        known[taker] = 0.0 if tidy and abs(running) < _ROUNDING * bulk[taker] else running
+        redone.append(Step(step.node, step.input, known[giver], local, contribution, known[taker]))
+    return redone
 
 
 def _is_flat(step: Step) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from math import isfinite
 from typing import Any
 
+from ..formats.web import typeset
 from ..text.blocks import Frame
 from .by_hand import HABITS, Working, is_free_of_rounding
 from .mistakes import KINDS, general_hint, roundings, slips, tolerance
@@ -22,7 +23,9 @@ def questions(record: Record, frames: Sequence[Frame]) -> dict[int, dict[str, An
     )
     exact, asked = Working(record), {}
     for index, frame in enumerate(frames):
-        if len(frame.flows) != 1 or frame.flows[0] is not record.arriving[frame.flows[0].taker][-1]:
+        if len(frame.flows) != 1 or frame.flows[0].taker is not frame.node:
+            continue
+        if frame.flows[0] is not record.arriving[frame.node][-1]:
             continue
         node = frame.flows[0].taker
         answer = record.derivatives[node]
@@ -33,6 +36,7 @@ def questions(record: Record, frames: Sequence[Frame]) -> dict[int, dict[str, An
         wrong = [(answer + slip.change, slip) for slip in found[:_MOST_HINTS]]
         asked[index] = {
             "ask": record.derivative_name(node).text,
+            "written": typeset(record.derivative_name(node).tree),
             "node": record.index[node],
             "sure": sorted({rounding for number in right for rounding in roundings(number)}),
             "right": list(map(_with_tolerance, right)),

@@ -11,22 +11,20 @@ from typing import Any, NamedTuple
 from autograd_core import (
     Step,
     Value,
-    make_node,
     naming,
-    ops,
     require_values,
     steps,
     tangent_steps,
     topological_order,
+    total,
 )
 
-from ..limits import TooLargeError
 from ..text import digits as digits_of
 from ..text import notation
 from ..text.notation import Math, clean, derivative
+from .clusters import clustered
 from .paper import on_paper, steps_on_paper
-
-MAX_BOXES, MAX_EDGES = 2000, 6000
+from .selection import can_expand, selected, twins_of
 
 
 class Flow(NamedTuple):
@@ -51,64 +49,95 @@ class Record:
 
     def __init__(
         self,
-        output: Value,
+        output: Value | Sequence[Value],
         names: Mapping[str, Any] | None = None,
-        expand: bool = True,
+        expand: object = True,
         focus: Value | None = None,
         depth: int | None = None,
         wrt: Value | None = None,
         digits: int = 4,
+        name_inputs: bool = False,
     ) -> None:
-        require_values(output, *(node for node in (focus, wrt) if node is not None))
+        outputs = list(output) if isinstance(output, list | tuple) and output else [output]
+        require_values(*outputs, *(node for node in (focus, wrt) if node is not None))
         if digits not in range(1, 18):
             raise ValueError(f"digits must be a whole number from 1 to 17, not {digits!r}")
         self.digits = int(digits)
-        kept = _select(output, focus, depth, expand)
-        expanded = _expanded(output, kept) if expand else {}
+        root: Any = outputs[0] if len(outputs) == 1 else total(outputs).named("Σ")  # type: ignore[arg-type]
+        kept = selected(root, focus, depth)
+        is_expanded = can_expand(kept, expand if isinstance(expand, bool) else None)
+        expanded = twins_of(root, kept, is_expanded, name_inputs)
         is_exact = self.digits > 12  # whoever asks for so many digits wants to see the rounding
-        tidied = {} if is_exact else on_paper(expanded.get(output, output))
+        tidied = self._tidied = {} if is_exact else on_paper(expanded.get(root, root))
         self.twin: Callable[[Any], Any] = lambda n: tidied.get(m := expanded.get(n, n), m)
-        self._tidied = tidied
-        self.output: Value = self.twin(output)
+        self.output: Value = self.twin(root)
+        self.outputs: list[Value] = list(map(self.twin, outputs))
         self.focus: Value | None = self.twin(focus)
         self.wrt: Value | None = self.twin(wrt)
 
-        self.backward = steps(self.output)
-        self.backward = self.backward if is_exact else steps_on_paper(self.backward, self.output)
-        self.derivatives = topological_order(self.output) | {self.output: 1.0}
-        self.derivatives |= {step.input: step.total for step in self.backward}
+        self.derivatives = topological_order(self.output)
         for what, node in (("focus", self.focus), ("wrt", self.wrt)):
             if node is not None and node not in self.derivatives:
                 raise ValueError(f"{what} is {node!r}, which the output does not depend on")
-        whole = () if depth is None else topological_order(output)
-        hidden = {self.twin(node) for node in whole if node not in kept}
+        hidden = {
+            self.twin(n)
+            for n in (() if depth is None else topological_order(root))
+            if n not in kept
+        }
+        hidden |= {self.output} - {*self.outputs}
         self.nodes = [node for node in self.derivatives if node not in hidden]
+        self.tree = clustered(self.nodes, with_groups=depth is None)
+        if self.tree.parts():  # a group's steps must come together
+            self.nodes = _with_leaves(self.tree.nodes(), self.nodes)
         self.index = {node: i for i, node in enumerate(self.nodes)}
 
+        self.backward = self._in_order(steps(self.output), self.output, is_exact)
         touching = [s for s in self.backward if s.node in self.index or s.input in self.index]
         flows = _flows(touching, False)
         self.edges = [flow for flow in flows if self._is_shown(flow)]
-        if self.wrt is not None:
-            taken = list(tangent_steps(self.output, self.wrt))
-            flows = _flows(taken if is_exact else steps_on_paper(taken, self.wrt, True), True)
-            self.derivatives = dict.fromkeys(self.derivatives, 0.0) | {self.wrt: 1.0}
-            self.derivatives |= {flow.taker: flow.step.total for flow in flows}
+        if self.wrt is None:
+            self.derivatives |= {self.output: 1.0} | {s.input: s.total for s in self.backward}
+        else:
+            taken = self._in_order(
+                list(tangent_steps(self.output, self.wrt)), self.wrt, is_exact, True
+            )
+            flows = _flows(taken, True)
+            self.derivatives |= {self.wrt: 1.0} | {flow.taker: flow.step.total for flow in flows}
         self.flows = [flow for flow in flows if flow.taker in self.index]
+        self._turns = {flow.edge: turn for turn, flow in enumerate(self.flows, 1)}
         self.arriving: dict[Value, list[Flow]] = defaultdict(list)
         for flow in self.flows:
             self.arriving[flow.taker].append(flow)
 
         self._values: dict[Value, float] = {}
         for node in dict.fromkeys(step.node for step in touching):
-            self._values |= {
-                operand: number
-                for operand, number in zip(node.operands, node.numbers, strict=True)
-                if isinstance(operand, Value) and operand not in self._values
-            }
-        mentioned = {self.output, self.wrt, *self.nodes, *self._values}
-        mentioned |= {step.node for step in touching}
-        self._name([node for node in self.derivatives if node in mentioned], names or {})
+            for operand, number in zip(node.operands, node.numbers, strict=True):
+                if isinstance(operand, Value):
+                    self._values.setdefault(operand, number)
+        beyond = {self.output, self.wrt, *self._values, *(step.node for step in touching)}
+        self._name(
+            [*self.nodes, *(n for n in self.derivatives if n in hidden and n in beyond)],
+            names or {},
+        )
         self.written: dict[tuple[Value, int], list[Any]] = {}  # where `formulas` keeps its work
+
+    def _in_order(
+        self, taken: list[Step], seed: Value, is_exact: bool, forward: bool = False
+    ) -> list[Step]:
+        if self.tree.parts():
+            last = len(self.nodes)  # the place of a sum of outputs, which is not shown
+            taken.sort(key=lambda step: self.index.get(step.node, last) * (1 if forward else -1))
+        return steps_on_paper(taken, seed, forward, tidy=not is_exact)
+
+    def when(self, flow: Flow) -> int:
+        """Its place in the whole pass, after the nodes' own."""
+        return len(self.nodes) + self._turns[flow.edge]
+
+    def is_cut_off(self, node: Value) -> bool:
+        """Whether it has inputs that lie beyond `depth`."""
+        return len(self.index) < len(self.derivatives) and not all(
+            i in self.index for i in node.inputs
+        )
 
     def _is_shown(self, flow: Flow) -> bool:
         return flow.giver in self.index and flow.taker in self.index
@@ -122,6 +151,8 @@ class Record:
         for variable, held in reversed(list(variables.items())):
             if isinstance(held, Value) and not str(variable).startswith("_"):
                 labels[self.twin(held)] = variable
+        if len(self.outputs) > 1:
+            labels = {y: "y" + naming.subscript(i) for i, y in enumerate(self.outputs, 1)} | labels
         given = {node: clean(node.label or labels.get(node, "")) for node in nodes}
         unnamed = [node for node in nodes if not given[node]]
         automatic = naming.automatic_names(unnamed, self.output, given.values())
@@ -148,7 +179,7 @@ class Record:
     def kind(self, node: Value) -> str:
         if node.op is None:
             return "parameter" if node.parameter else "input"
-        return "output" if node is self.output else "result"
+        return "output" if node in self.outputs else "result"
 
     def derivative_name(self, node: Value) -> Math:
         """∂output/∂node, or in forward mode ∂node/∂wrt."""
@@ -193,6 +224,14 @@ class Record:
         ]
 
 
+def _with_leaves(computed: list[Value], every: list[Value]) -> list[Value]:
+    """Each leaf goes just before its first use."""
+    order = dict.fromkeys(
+        n for node in computed for n in (*(i for i in node.inputs if not i.op), node)
+    )
+    return list(order | dict.fromkeys(every))
+
+
 def _flows(taken: Iterable[Step], forward: bool) -> list[Flow]:
     flows, node, position, turns = [], None, 0, Counter[Value]()
     inputs: tuple[Value, ...] = ()
@@ -205,69 +244,3 @@ def _flows(taken: Iterable[Step], forward: bool) -> list[Flow]:
         flows.append(Flow(step, *ends, position, turns[ends[1]]))
         position += 1
     return flows
-
-
-def _select(output: Value, focus: Value | None, depth: int | None, expand: bool) -> set[Value]:
-    """The nodes to show: all, or those within `depth` edges before or after the focus."""
-    if depth is not None and depth not in range(10**6):
-        raise ValueError(f"depth must be a whole number, 0 or more, not {depth!r}")
-    centre = output if focus is None or depth is None else focus
-    kept = _within_reach(centre, lambda node: node.inputs, depth)
-    if centre is not output:
-        users = defaultdict(list)
-        for node in topological_order(output):
-            for operand in node.inputs:
-                users[operand].append(node)
-        kept |= _within_reach(centre, users.__getitem__, depth)
-    products = sum(len(n.numbers) // 2 for n in kept if expand and _opens(n, kept))
-    edges = products + sum(operand in kept for node in kept for operand in node.inputs)
-    if len(kept) + products > MAX_BOXES or edges > MAX_EDGES:
-        over = "over " * (len(kept) > 10 * MAX_BOXES)
-        raise TooLargeError(
-            f"this graph is too large to show: {over}{len(kept) + products:,} nodes and {edges:,} "
-            f"edges, where the limits are {MAX_BOXES:,} and {MAX_EDGES:,}. Show a part with "
-            "depth=2 (around focus=node), one sample, one box per neuron with expand=False, or a "
-            "coarser level with draw_network(model) or explain_network(...)"
-        )
-    return kept
-
-
-def _within_reach(
-    start: Value, neighbours: Callable[[Value], Iterable[Value]], depth: int | None
-) -> set[Value]:
-    found, frontier, distance = {start}, {start}, 0
-    while frontier and distance != depth and len(found) <= 10 * MAX_BOXES:
-        frontier = {near for node in frontier for near in neighbours(node)} - found
-        found |= frontier
-        distance += 1
-    return found
-
-
-def _opens(node: Value, kept: set[Value]) -> bool:
-    return node.operation is ops.affine and kept.issuperset(node.inputs)
-
-
-def _expanded(output: Value, kept: set[Value]) -> dict[Value, Value]:
-    """A twin for each node, in a graph where each shown `affine` is its products and their sum."""
-    twins: dict[Value, Value] = {}
-    if not any(_opens(node, kept) for node in kept):
-        return twins
-    for node in topological_order(output):
-        if node.operation is None:
-            continue
-        op, numbers = node.operation, list(node.numbers)
-        inputs: list[Any] = [
-            twins.get(o, o) if isinstance(o, Value) else None for o in node.operands
-        ]
-        if node in kept and _opens(node, kept):
-            count = len(numbers) // 2
-            terms = []
-            for i in range(count):
-                pair, (w, x) = inputs[i:-1:count], numbers[i:-1:count]
-                constant = pair[0] is None and pair[1] is None
-                terms.append((None if constant else make_node(ops.mul, w * x, pair, (w, x)), w * x))
-            if inputs[-1] is not None or numbers[-1]:
-                terms.append((inputs[-1], numbers[-1]))
-            op, inputs, numbers = ops.total, [t[0] for t in terms], [t[1] for t in terms]
-        twins[node] = make_node(op, node.result, inputs, numbers).named(node.label)
-    return twins

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from autograd_core import Value, gradients
+from autograd_core import Value, gradients, require_values
 from nn.checks import positive
 
 from .. import palette
-from ..canvas.diagram import BLANK, Span, paint
+from ..canvas.diagram import paint
+from ..canvas.wiring import BLANK, Span
 from ..documents.handout import Handout
 from ..graph import formulas
-from ..graph.boxes import skeleton
-from ..graph.drawing import labelled
+from ..graph.boxes import as_boxes
+from ..graph.cues import Cues
 from ..graph.narration import SUBSCRIPT_NOTE, narrate
 from ..graph.record import Record
 from ..limits import TooLargeError
@@ -23,7 +24,7 @@ from ..text.notation import Math, clean, factor, maths, number
 from .marking import Feedback, mark
 
 MAX_BOXES = 60
-_PAGE = (900, 620)
+_PAGE = (1100, 760)
 
 
 class Worksheet(Handout):
@@ -117,13 +118,14 @@ class Worksheet(Handout):
         )
         blocks: list[Block] = [Paragraph(task)]
         if pictures:
-            diagram = skeleton(record)
+            diagram = as_boxes(Cues(record, grads=False))
             for node, box in zip(record.nodes, diagram.boxes, strict=True):
                 given = BLANK if node.op else number(record.value(node), 10).text
                 gradient = f"{record.derivative_name(node).text} = {BLANK}"
-                box.rows.extend(
-                    [[[Span(given, palette.VALUE)]], [[Span(gradient, palette.GRADIENT)]]]
-                )
+                box.rows[1:] = [
+                    [[Span(given, palette.VALUE)]],
+                    [[Span(gradient, palette.GRADIENT)]],
+                ]
             blocks.append(Figure(paint(diagram, _PAGE)))
         return blocks + self._tables(filled=False)
 
@@ -131,8 +133,9 @@ class Worksheet(Handout):
         record = self._record
         blocks: list[Block] = []
         if pictures:
-            diagram = labelled(record, "LR", derivatives=True, slopes=len(record.nodes) < 10)
-            blocks.append(Figure(paint(diagram, _PAGE)))
+            cues = Cues(record)
+            cues.slopes = len(record.nodes) < 10
+            blocks.append(Figure(paint(as_boxes(cues), _PAGE)))
         blocks += self._tables(filled=True) + sections(narrate(record)[:-1])
         blocks += [Heading("Update")] * bool(self._trained)
         for leaf in self._trained:
@@ -154,7 +157,8 @@ def worksheet(
 
     With `lr`, it also asks for one update of the parameters, or of all leaves if none is one.
     """
-    record = Record(output, names, expand, digits=digits)
+    require_values(output)
+    record = Record(output, names, bool(expand), digits=digits)
     if len(record.nodes) > MAX_BOXES:
         raise TooLargeError(
             f"a worksheet holds {MAX_BOXES} nodes, and this graph has {len(record.nodes)}: "

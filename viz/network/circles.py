@@ -8,15 +8,17 @@ from itertools import pairwise, product
 from autograd_core.naming import subscript
 
 from .. import palette
-from ..canvas.diagram import Box, Diagram, Look, Span, Wire
-from ..canvas.scene import ALWAYS, Inset, Point, Rect, Scene, Text, disc, polyline
+from ..canvas.diagram import Box, Diagram
+from ..canvas.scene import ALWAYS, SIZE, Point, Rect, Scene, Text, polyline
+from ..canvas.wiring import Look, Span, Wire, outline_with, widest, write
 from ..text.notation import clean, number
 from .record import LayerPass
 
 Place = tuple[int, int]  # (column, position in it). Column 0 holds the inputs.
+_LINE, _TITLES = 24, 68
 SIGNS = [
     ("line", palette.POSITIVE, "positive weight"),
-    ("line", palette.NEGATIVE, "negative weight"),
+    ("dashes", palette.NEGATIVE, "negative weight"),
 ]
 
 
@@ -36,7 +38,7 @@ class Columns:
             rows = [row for a, b in pairwise([-1, *shown]) for row in [-1] * (b > a + 1) + [b]]
             self.rows.append(rows + [-1] * (rows[-1] < size - 1))
         self.height = max(map(len, self.rows)) * pitch[1]
-        self.pitch = max(pitch[0], 0.35 * self.height), pitch[1]
+        self.pitch = pitch
         self.width = (len(sizes) - 1) * self.pitch[0]
         self.places = {
             (column, j): self._point(column, row)
@@ -62,13 +64,15 @@ class Columns:
         (x0, y0), (x1, y1) = self.places[column - 1, i], self.places[column, j]
         return (x0 + radius, y0), (x1 - radius, y1)
 
-    def titles(self, layers: Sequence[LayerPass], input_detail: str = "") -> Iterator[Text]:
+    def titles(
+        self, layers: Sequence[LayerPass], input_detail: str = "", size: float = SIZE
+    ) -> Iterator[Text]:
         """Two lines above each column."""
-        details = [f"{len(step.layer.neurons)} × {clean(step.activation, 14)}" for step in layers]
+        details = [f"{len(step.layer.neurons)} × {clean(step.activation, 10)}" for step in layers]
         for column, detail in enumerate([input_detail, *details]):
             title, x = f"Layer {column}" if column else "Input", column * self.pitch[0]
-            yield Text(x, -32, title, 15, bold=len(title))
-            yield Text(x, -13, detail, 13, palette.MUTED)
+            yield Text(x, -2.1 * size, title, size, bold=len(title))
+            yield Text(x, -0.8 * size, detail, size, palette.MUTED)
 
     def dots(self) -> list[Text]:
         gaps = [(c, row) for c, rows in enumerate(self.rows) for row, j in enumerate(rows) if j < 0]
@@ -76,21 +80,35 @@ class Columns:
 
 
 def weight_look(weight: float, largest: float) -> Look:
-    """Width shows the size, and colour the sign."""
+    """Width shows the size, and colour and dashes the sign."""
     colour = palette.POSITIVE if weight > 0 else palette.NEGATIVE if weight else palette.FAINT
-    return Look(colour, 0.5 + 4.5 * abs(weight) / (largest or 1))
+    return Look(colour, 0.5 + 4.5 * abs(weight) / (largest or 1), dashed=weight < 0)
 
 
 class NeuronView:
     """Fill in `boxes` (by place) and `wires` (by column, neuron and input), then `paint`."""
 
     def __init__(
-        self, layers: Sequence[LayerPass], radius: float, kept: Iterable[Place] = ()
+        self,
+        layers: Sequence[LayerPass],
+        room: Point,
+        numbers: int = 0,
+        kept: Iterable[Place] = (),
+        has_notes: bool = True,
     ) -> None:
-        self.layers, self.radius = layers, radius
+        """Each neuron has room for so many `numbers`, or with none for its name."""
+        self.layers, self.has_notes = layers, has_notes
+        self.half = (72, 13 * numbers + 3) if numbers else (29, 29)
         sizes = [len(layers[0].layer.neurons[0].w), *(len(step.layer.neurons) for step in layers)]
-        self.columns = Columns(
-            sizes, (2 * radius + 230, 2 * radius + 24), 6 if radius > 40 else 7, kept
+        least = 2 * self.half[1] + (30 if has_notes else 8)
+        most = max(3, min(7, int((room[1] - _TITLES) / least)))
+        down = max(least, min(least + 60, (room[1] - _TITLES) / min(most, max(sizes))))
+        across = max(
+            2 * self.half[0] + 72, min(400, (room[0] - 2 * _margin(self.half)) / len(layers))
+        )
+        self.columns = Columns(sizes, (across, down), most, kept)
+        self.fits_whole = (
+            max(sizes) <= most and self.columns.width + 2 * _margin(self.half) <= room[0] + 1
         )
         self.boxes: dict[Place, Box] = {}
         self.notes: dict[Place, list[Span]] = {}  # under a circle
@@ -112,7 +130,10 @@ class NeuronView:
 
     def has_room(self, column: int) -> bool:
         """Whether the lines into this column are few enough to be labelled."""
-        return len(self.columns.shown(column)) * len(self.columns.shown(column - 1)) <= 9
+        left, right = (len(self.columns.shown(c)) for c in (column - 1, column))
+        apart = 2 if 1 in (left, right) else min(left, right) + 1
+        gap = self.columns.pitch[0] - 2 * self.half[0]
+        return left * right <= 9 and self.columns.pitch[1] / apart >= 25 and gap / apart >= 50
 
     def label(
         self, line: tuple[int, int, int], value: float, digits: int, frames: range = ALWAYS
@@ -142,71 +163,75 @@ class NeuronView:
 
     def paint(self, end: Box | None = None) -> Scene:
         """`end` is a box that the outputs lead to."""
-        body, places, radius = Scene(), self.columns.places, self.radius
+        body, (half_width, half_height) = Scene(), self.half
         for layer in range(max(len(wire.looks) for wire in self.wires.values())):
             for line, wire in self.wires.items():
                 for look in wire.looks[layer : layer + 1]:
-                    ends = self.columns.ends(line, radius)
-                    body.add(polyline(ends, look.stroke, look.thickness), frames=look.frames)
-        for (column, j, i), wire in self.wires.items():
-            (x0, y0), (x1, y1) = self.columns.ends((column, j, i), radius)
-            # Labels stand where the lines are evenly spread, toward the longer column.
-            left, right = (len(self.columns.shown(c)) for c in (column - 1, column))
-            share = 1 / (right + 1) if left > right else left / (left + 1)
-            share = 0.5 if 1 in (left, right) else share
-            for span in wire.label:
-                text = span.at(x0 + share * (x1 - x0), y0 + share * (y1 - y0), 13)
-                pill = Rect(
-                    text.x - text.width / 2 - 4,
-                    text.y - 9,
-                    text.width + 8,
-                    18,
-                    6,
-                    palette.PAPER,
-                    palette.FAINT,
-                    1,
-                )
-                body.add(pill, text, frames=span.frames)
-        width = self.columns.width + 2 * radius + 20
-        if end:
-            width = self._paint_end(body, end) + radius + 14
-        for place, (x, y) in places.items():
-            for look in self.boxes[place].looks:
-                circle = disc(x, y, radius, look.fill, look.stroke, look.thickness)
-                body.add(
-                    circle, frames=look.frames, **({"lit": "box"} if look.frames != ALWAYS else {})
-                )
-            _write_rows(body, self.boxes[place], x, y, 13 if self.boxes[place].rows[1:] else 15)
+                    stroke = polyline(
+                        self.columns.ends(line, half_width), look.stroke, look.thickness
+                    )
+                    body.add(stroke._replace(dashed=look.dashed), frames=look.frames)
+        for line, wire in self.wires.items():
+            self._paint_label(body, line, wire)
+        right = self._paint_end(body, end) if end else self.columns.width + _margin(self.half)
+        for place, (x, y) in self.columns.places.items():
+            rect = Rect(
+                x - half_width,
+                y - half_height,
+                2 * half_width,
+                2 * half_height,
+                min(29, half_height),
+            )
+            _paint_box(body, self.boxes[place], rect)
             for note in self.notes.get(place, ()):
-                text = note.at(x, y + radius + 11, 12)
-                backing = Rect(x - text.width / 2, text.y - 7, text.width, 15, 4, palette.PAPER)
-                body.add(backing, text, frames=note.frames)
+                text = note.at(x, y + half_height + 15)
+                body.add(
+                    Rect(text.left, text.y - 11, text.width, 22, 4, palette.PAPER),
+                    text,
+                    frames=note.frames,
+                )
         inputs = f"{self.columns.sizes[0]} number{'s' * (self.columns.sizes[0] > 1)}"
         body.add(*self.columns.dots(), *self.columns.titles(self.layers, inputs))
-        scene = Scene(width + 40, self.columns.height + 54)
-        scene.add(Inset(body, radius + 30, 44))
+        below = 14 * bool(self.notes)
+        scene = Scene(_margin(self.half) + right, _TITLES - 14 + self.columns.height + below)
+        scene.include(body, _margin(self.half), _TITLES - 14)
         return scene
+
+    def _paint_label(self, body: Scene, line: tuple[int, int, int], wire: Wire) -> None:
+        (x0, y0), (x1, y1) = self.columns.ends(line, self.half[0])
+        # Labels stand where the lines are evenly spread, toward the longer column.
+        left, right = (len(self.columns.shown(c)) for c in (line[0] - 1, line[0]))
+        share = (
+            0.5 if 1 in (left, right) else 1 / (right + 1) if left > right else left / (left + 1)
+        )
+        x, y = x0 + share * (x1 - x0), y0 + share * (y1 - y0)
+        lit = [(look.frames.start, 2) for look in wire.looks if len(look.frames) == 1]
+        body.spotlight(Rect(x - 50, y - 14, 100, 28), lit)
+        for span in wire.label:
+            text = span.at(x, y)
+            pill = Rect(
+                text.left - 4, text.y - 12, text.width + 8, 24, 7, palette.PAPER, palette.FAINT, 1
+            )
+            body.add(pill, text, frames=span.frames)
 
     def _paint_end(self, body: Scene, end: Box) -> float:
         last = len(self.layers)
-        spans = [span for row in end.rows for span in row[0]]
-        width, height = max(span.at(0, 0, 15).width for span in spans) + 26, 21 * len(end.rows) + 16
-        left, y = self.columns.width + self.radius + 70, self.columns.height / 2
+        width, height = max(widest(row[0]) for row in end.rows) + 22, _LINE * len(end.rows) + 12
+        left, y = self.columns.width + _margin(self.half) + 20, self.columns.height / 2
         for j in self.columns.shown(last):
-            body.add(polyline([self.columns.places[last, j], (left, y)], palette.LINE))
-        for look in end.looks:
-            box = Rect(
-                left, y - height / 2, width, height, 9, look.fill, look.stroke, look.thickness
-            )
-            body.add(box, frames=look.frames)
-        _write_rows(body, end, left + width / 2, y, 15)
-        return left + width
+            x, level = self.columns.places[last, j]
+            body.add(polyline([(x + self.half[0], level), (left, y)], palette.LINE))
+        _paint_box(body, end, Rect(left, y - height / 2, width, height, 9))
+        return left + width + 3
 
 
-def _write_rows(scene: Scene, box: Box, x: float, y: float, size: float) -> None:
-    pitch = size + 5
+def _margin(half: Point) -> float:
+    return max(half[0] + 3, 66)  # a column's title may be wider than its neurons
+
+
+def _paint_box(scene: Scene, box: Box, rect: Rect) -> None:
+    outline_with(scene, rect, box.looks)
+    scene.spotlight(rect, [(look.frames.start, 1) for look in box.looks if len(look.frames) == 1])
     for index, row in enumerate(box.rows):
-        for span in row[0]:
-            scene.add(
-                span.at(x, y + (index - (len(box.rows) - 1) / 2) * pitch, size), frames=span.frames
-            )
+        level = rect.y + rect.height / 2 + (index - (len(box.rows) - 1) / 2) * _LINE
+        write(scene, row[0], rect.x + rect.width / 2, level)

@@ -9,9 +9,10 @@ from autograd_core.naming import subscript
 from nn import Loss, Module
 
 from .. import palette
-from ..canvas.diagram import DOWNSTREAM, FOCUS, Box, Diagram, Look, Span, Wire, paint
-from ..canvas.scene import ALWAYS
-from ..documents.picture import Picture, captioned
+from ..canvas.diagram import Box, Diagram, paint
+from ..canvas.scene import ALWAYS, Point
+from ..canvas.wiring import DOWNSTREAM, FOCUS, Look, Span, Wire
+from ..documents.picture import Picture, captioned, room_under
 from ..text.blocks import Block, Paragraph, equation
 from ..text.digits import for_products
 from ..text.notation import factor, joined, maths, name, number
@@ -21,6 +22,7 @@ from .record import NetworkPass
 
 KEY = [*SIGNS, ("text", palette.MUTED, "a thicker line is a larger weight")]
 _DIGITS = 3
+LOSS_WIDTH = 190  # about what the box for the loss takes
 
 
 def draw_network(
@@ -31,12 +33,14 @@ def draw_network(
     level: str = "neuron",
     focus: tuple[int, int] | int | None = None,
     layout: str = "gradwalk",
+    theme: str = "light",
 ) -> Picture:
     """The net, with z and a if there is an input `x`, and δ = ∂L/∂z if there is a `target` too.
 
     level  "neuron" or "layer"
     focus  (layer, neuron), counted from 0: highlight it, and write out the sum that makes its δ
     layout "dot" has Graphviz place and render it
+    theme  "light", "dark" or "print"
     """
     if level not in ("neuron", "layer"):
         raise ValueError(
@@ -47,66 +51,72 @@ def draw_network(
     if level == "layer":
         diagram = _layer_diagram(run, place)
         steps = Equations(run, _DIGITS).delta(place[0] - 1) if place and run.target else []
+        room = room_under(steps)
         return Picture(
-            diagram, lambda: captioned(paint(diagram, (1900, 1000)), [], steps), steps, layout
+            lambda: diagram,
+            len(diagram.boxes),
+            lambda: captioned(paint(diagram, room), [], steps),
+            steps,
+            layout,
+            theme,
         )
 
-    view = numbered_view(run, kept=[place] if place else [])
-    caption: list[Block] = []
+    caption = _delta_sum(run, place) if place else []
+    width, height = room_under(caption)
+    room, kept = (width - LOSS_WIDTH * bool(run.target), height), [place] if place else []
+    view = numbered_view(run, room, kept=kept, has_notes=not place and max(run.sizes[1:]) <= 5)
+    if view.columns.width > room[0] - 2 * view.half[0]:  # too deep for its numbers
+        view = NeuronView(run.layers, room, kept=kept, has_notes=False)
     if place:
         _highlight(view, place)
-        caption = _delta_sum(run, place)
     else:
         for line in filter(lambda line: view.has_room(line[0]), view.wires):
             view.label(line, view.weights[line], _DIGITS)
         for column, j in filter(lambda place: place[0], view.boxes):
             bias = run.layers[column - 1].layer.neurons[j].b
-            if run.sizes[column] <= 6 and bias is not None:
+            if view.has_notes and bias is not None:
                 text = f"b = {number(bias.data, _DIGITS).text}"
                 view.notes[column, j] = [Span(text, palette.MUTED)]
-    key = [("line", palette.BLUE, "downstream of the orange neuron")] if place else KEY
+    key = [("line", palette.BLUE, "downstream of the marked neuron")] if place else KEY
     end = loss_box(run) if run.target else None
     return Picture(
-        view.diagram(), lambda: captioned(view.paint(end), key, caption), caption, layout
+        view.diagram,
+        len(view.boxes),
+        lambda: captioned(view.paint(end), key, caption),
+        caption,
+        layout,
+        theme,
     )
 
 
 def numbered_view(
     run: NetworkPass,
+    room: Point,
     kept: Sequence[Place] = (),
+    has_notes: bool = True,
     when: Callable[[str, int], range] = lambda letter, layer: ALWAYS,
 ) -> NeuronView:
-    """Circles that show z, a and δ, each in the frames `when` gives."""
-    view = NeuronView(run.layers, 50 if run.x else 26, kept)
+    """Neurons that show z, a and δ, each in the frames `when` gives."""
+    view = NeuronView(run.layers, room, 2 * bool(run.x) + bool(run.target), kept, has_notes)
     for (column, j), box in view.boxes.items():
         if run.x and not column:
             box.rows.append([[Span(number(run.x[j], _DIGITS).text, palette.VALUE)]])
         elif run.x:
             step = run.layers[column - 1]
-            box.rows[:] = [
-                [
-                    [
-                        Span(
-                            f"{letter} = {_short(numbers[j])}",
-                            colour,
-                            frames=when(letter, column - 1),
-                        )
-                    ]
-                ]
-                for letter, numbers, colour in [
-                    ("z", step.z, palette.VALUE),
-                    ("a", step.a, palette.VALUE),
-                    ("δ", step.delta, palette.GRADIENT),
-                ]
-                if numbers
-            ]
+            box.rows.clear()
+            for letter, numbers in (("z", step.z), ("a", step.a), ("δ", step.delta))[
+                : 2 + bool(run.target)
+            ]:
+                text, frames = f"{letter} = {_short(numbers[j])}", when(letter, column - 1)
+                look = (palette.GRADIENT, len(text)) if letter == "δ" else (palette.VALUE, 0)
+                box.rows.append([[Span(text, *look, frames)]])
     return view
 
 
 def _short(value: float) -> str:
     """A number that fits in a circle."""
-    text = number(value, _DIGITS).text
-    return text if len(text) <= 7 else number(value, 2).text
+    texts = [number(value, digits).text for digits in (_DIGITS, 2, 1)]
+    return next((text for text in texts if len(text) <= 7), texts[-1])
 
 
 def loss_box(run: NetworkPass, frames: range = ALWAYS, digits: int = 4) -> Box:
@@ -138,7 +148,9 @@ def _highlight(view: NeuronView, place: Place) -> None:
     for (column, j, i), wire in view.wires.items():
         wire.looks[0] = wire.looks[0]._replace(stroke=palette.FAINT)
         if (column - 1, i) == place:
-            wire.looks.append(DOWNSTREAM._replace(thickness=wire.looks[0].thickness + 1.5))
+            wire.looks.append(
+                wire.looks[0]._replace(stroke=palette.BLUE, thickness=wire.looks[0].thickness + 1.5)
+            )
             view.label((column, j, i), view.weights[column, j, i], _DIGITS)
             view.boxes[column, j].looks.append(DOWNSTREAM._replace(fill=palette.PAPER))
 
@@ -202,7 +214,13 @@ def _layer_diagram(run: NetworkPass, focus: Place | None) -> Diagram:
         boxes.append(box(spans, "result"))
     boxes.append(loss_box(run) if run.target else box([Span("Output", bold=6)], "output"))
     wires = [
-        Wire(i, i + 1, [Span(f" {size} ", palette.MUTED)], [Look()])
+        Wire(
+            i,
+            i + 1,
+            [Span(f" {size} ", palette.MUTED)],
+            [Look()],
+            name=f"a{run.layers[i - 1].number}" if i else "x",
+        )
         for i, size in enumerate(run.sizes)
     ]
     if focus:

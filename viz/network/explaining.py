@@ -10,32 +10,42 @@ from nn import Loss, Module, assign, mode
 from nn.checks import non_negative
 
 from .. import palette
-from ..canvas.diagram import FOCUS, Look, Span
-from ..canvas.scene import Scene, during, since
+from ..canvas.scene import Point, Scene, during, since
+from ..canvas.story import Show
+from ..canvas.typesetting import caption
+from ..canvas.wiring import FOCUS, Look, Span
 from ..documents.picture import captioned
 from ..documents.walkthrough import Walkthrough
 from ..text.blocks import Block, Frame, Paragraph, equation
 from ..text.digits import for_change, without_residue
 from ..text.notation import maths, number
-from .drawing import KEY, loss_box, numbered_view
+from .circles import NeuronView
+from .drawing import KEY, LOSS_WIDTH, loss_box, numbered_view
 from .narration import Equations
 from .record import NetworkPass
 
 
 def explain_network(
-    model: Module, x: Any, target: Any, loss: Loss = "mse", lr: float = 0.5, digits: int = 4
+    model: Module,
+    x: Any,
+    target: Any,
+    loss: Loss = "mse",
+    lr: float = 0.5,
+    digits: int = 4,
+    theme: str = "light",
 ) -> Walkthrough:
     """One step of gradient descent on one sample, with dropout off. The model stays as it is."""
     if x is None or target is None:
         raise ValueError("a training step needs both an input x and a target")
     run, lr = NetworkPass(model, x, target, loss), non_negative("lr", lr)
+    colours = palette.theme_named(theme)
     write, layers = Equations(run, digits), range(len(run.layers))
     frames: list[Frame] = []
     times: dict[tuple[str, int], int] = {}
 
     def add(phase: str, what: str, layer: int, blocks: list[Block]) -> None:
         times[what, layer] = len(frames)
-        frames.append(Frame(phase, blocks))
+        frames.append(Frame(phase, blocks, when=len(frames)))
 
     start = equation(write.symbol("a", -1), write.column(run.x, palette.VALUE))
     add("Forward pass", "x", -1, [Paragraph("Start from the input."), start])
@@ -66,11 +76,16 @@ def explain_network(
     closing = Paragraph(f"Run the same input forward again. The loss has {verdict}.")
     add("Result", "after", -1, [closing, equation(change.coloured(palette.VALUE))])
 
-    film = _film(run, times, moved, new_loss, digits)
+    def show(room: Point) -> Show:
+        panel = max(caption(frame.caption(), room[0] - 30).height for frame in frames) + 20
+        return Show(frames, _film(run, times, moved, new_loss, digits, (room[0], room[1] - panel)))
 
-    return Walkthrough(
-        f"One training step of a {'-'.join(map(str, run.sizes))} net", frames, lambda page: film
-    )
+    def picture() -> Scene:
+        film = _film(run, times, moved, new_loss, digits, (1264, 680))
+        return film.still(len(frames) - 1).recoloured(colours)
+
+    title = f"One training step of a {'-'.join(map(str, run.sizes))} net"
+    return Walkthrough(title, lambda: frames, show, picture, theme)
 
 
 def _loss_with(run: NetworkPass, moved: dict[Value, float]) -> float:
@@ -92,8 +107,12 @@ def _film(
     moved: dict[Value, float],
     new_loss: float,
     digits: int,
+    room: Point,
 ) -> Scene:
-    view = numbered_view(run, when=lambda letter, layer: since(times[letter, layer]))
+    room = room[0] - LOSS_WIDTH, room[1]
+    view = numbered_view(run, room, when=lambda letter, layer: since(times[letter, layer]))
+    if not view.fits_whole:  # the numbers are in the step's arithmetic all the same
+        view = NeuronView(run.layers, room, has_notes=False)
 
     def shown(parameter: Value) -> int:
         return max(digits, min(9, for_change(parameter.data, moved[parameter], 1)))
@@ -101,7 +120,7 @@ def _film(
     for (column, j), box in view.boxes.items():
         lit = [times[w, column - 1] for w in "zaδb" if (w, column - 1) in times] if column else [0]
         box.looks.extend(FOCUS._replace(frames=during(now)) for now in lit)
-        if column and ("b", column - 1) in times:
+        if view.has_notes and ("b", column - 1) in times:
             bias, update = run.layers[column - 1].layer.neurons[j].b, times["b", column - 1]
             view.notes[column, j] = [
                 Span(f"b = {number(b, shown(bias)).text}", palette.MUTED, frames=frames)
@@ -124,9 +143,10 @@ def _film(
                 view.label(line, weight.data, shown(weight), frames)
             view.label(line, moved[weight], shown(weight), since(update))
             slope = number(step.by_weight[j][i], 3).text
-            wire.label.append(Span(f"∂ {slope}", palette.GRADIENT, frames=during(gradient)))
+            wire.label.append(Span(slope, palette.GRADIENT, len(slope), during(gradient)))
     loss_digits = for_change(run.loss or 0.0, new_loss, 4)
     end, after = loss_box(run, since(times["L", -1]), loss_digits), number(new_loss, loss_digits)
     end.rows.append([[Span(f"then {after.text}", palette.VALUE, frames=since(times["after", -1]))]])
     end.looks.extend(FOCUS._replace(frames=during(times[what, -1])) for what in ("L", "after"))
-    return captioned(view.paint(end), KEY, margin=8)
+    film = view.paint(end)
+    return captioned(film, KEY, margin=0) if film.height + 40 < room[1] else film

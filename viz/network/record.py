@@ -23,7 +23,7 @@ class LayerPass(NamedTuple):
     """Lists stay empty until there is an input (z, a) and a target (delta and the rest)."""
 
     layer: Layer
-    number: str  # as a superscript
+    number: str  # as a superscript, in brackets so that it is no power
     keep: float  # what dropout scales its inputs by in evaluation
     z: Sequence[float] = ()
     a: Sequence[float] = ()
@@ -112,7 +112,8 @@ def layer_passes(model: Module) -> list[LayerPass]:
     dropout = model.dropout if isinstance(model, MLP) else None
     keep = 1 - dropout.rate if dropout and not dropout.inverted else 1.0
     passes = [
-        LayerPass(layer, superscript(i + 1), keep if i else 1.0) for i, layer in enumerate(layers)
+        LayerPass(layer, f"⁽{superscript(i + 1)}⁾", keep if i else 1.0)
+        for i, layer in enumerate(layers)
     ]
     is_plain = type(model) in (Layer, Neuron) or (type(model) is MLP and model.layers == layers)
     if not passes or not (is_plain or _is_chain(model, passes)):

@@ -56,6 +56,7 @@ class Frame(NamedTuple):
     cue: str = ""  # a heading for a slide, which a handout does not need
     node: Any = None  # in the spotlight
     flows: Sequence[Any] = ()  # the chain-rule steps that it tells
+    when: int = 0  # its place in the whole pass, by which two views of a graph keep in step
 
     def caption(self) -> list[Block]:
         return [Paragraph(self.cue), *self.blocks] if self.cue else list(self.blocks)

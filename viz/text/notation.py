@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from math import isinf, isnan
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from autograd_core import naming
 
@@ -19,13 +19,43 @@ _ONE_WORD = re.compile(
 Item = TypeVar("Item")
 
 
+class Fraction(NamedTuple):
+    top: Tree
+    bottom: Tree
+
+
+class Power(NamedTuple):
+    exponent: str
+
+
+Tree: TypeAlias = tuple[str | Fraction | Power, ...]
+
+
 class Math(NamedTuple):
     text: str
     tex: str
     colour: str = ""
+    stacked: Tree = ()  # only where it is more than its text on one line
 
     def coloured(self, colour: str) -> Math:
-        return Math(self.text, self.tex, colour)
+        return Math(self.text, self.tex, colour, self.stacked)
+
+    @property
+    def tree(self) -> Tree:
+        return self.stacked or (self.text,)
+
+
+def stacked(*pieces: Math | str | Fraction | Power) -> Tree:
+    """The tree of these side by side, or none if they are all plain."""
+    if all(type(piece) is str or (type(piece) is Math and not piece.stacked) for piece in pieces):
+        return ()
+    tree: list[str | Fraction | Power] = []
+    for part in (part for p in pieces for part in (p.tree if isinstance(p, Math) else (p,))):
+        if isinstance(part, str) and tree and isinstance(tree[-1], str):
+            tree[-1] += part
+        elif part:
+            tree.append(part)
+    return tuple(tree)
 
 
 _template_tex = cache(tex.math)
@@ -38,7 +68,10 @@ def maths(template: str, *parts: Math) -> Math:
     for part, after_text, after_tex in zip(parts, texts[1:], texs[1:], strict=True):
         text += part.text + after_text
         markup += part.tex + after_tex
-    return Math(text, markup)
+    if not any(part.stacked for part in parts):
+        return Math(text, markup)
+    pairs = zip(parts, texts[1:], strict=True)
+    return Math(text, markup, "", stacked(texts[0], *(piece for pair in pairs for piece in pair)))
 
 
 def joined(sign: str, parts: Sequence[Math], most: int = 8) -> Math:
@@ -68,6 +101,10 @@ def name(label: str) -> Math:
 def is_one_word(label: str) -> bool:
     """Whether a label needs no brackets in a formula: x₁, w[0] and f(x) do not, but a+b does."""
     return bool(_ONE_WORD.fullmatch(label))
+
+
+def is_a_number(text: str) -> bool:
+    return not text.strip("()0123456789.e−-")
 
 
 def words(text: str) -> Math:
@@ -102,7 +139,9 @@ def rounded(value: float, digits: int) -> float:
 
 
 def bracketed(part: Math) -> Math:
-    return Math(f"({part.text})", f"\\left({part.tex}\\right)", part.colour)
+    return Math(
+        f"({part.text})", f"\\left({part.tex}\\right)", part.colour, stacked("(", part, ")")
+    )
 
 
 def factor(value: float, digits: int = 4) -> Math:
@@ -118,14 +157,18 @@ def sum_of(values: Sequence[float], digits: int = 4, most: int = 8) -> Math:
 def derivative(top: Math, bottom: Math) -> Math:
     top, bottom = (part if is_one_word(part.text) else bracketed(part) for part in (top, bottom))
     return Math(
-        f"∂{top.text}/∂{bottom.text}", f"\\frac{{\\partial {top.tex}}}{{\\partial {bottom.tex}}}"
+        f"∂{top.text}/∂{bottom.text}",
+        f"\\frac{{\\partial {top.tex}}}{{\\partial {bottom.tex}}}",
+        "",
+        (Fraction((f"∂{top.text}",), (f"∂{bottom.text}",)),),
     )
 
 
 def along_edge(slope: Math, operand: int) -> Math:
     """(∂y/∂x)₂: the slope for the second operand alone."""
     whole = bracketed(slope)
-    return Math(whole.text + naming.subscript(operand), f"{whole.tex}_{{{operand}}}")
+    index = naming.subscript(operand)
+    return Math(whole.text + index, f"{whole.tex}_{{{operand}}}", "", stacked(whole, index))
 
 
 DOTS = maths("…")

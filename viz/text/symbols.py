@@ -8,8 +8,8 @@ from typing import Any
 
 from autograd_core import NumericError, Op, StandIn, Value, edges_over, naming, number_of, ops
 
-from . import notation, tex
-from .notation import Math, bracketed, joined, maths
+from . import notation, scripts, tex
+from .notation import Fraction, Math, Power, bracketed, joined, maths, stacked
 
 LABEL, SUM, SIGNED, PRODUCT, POWER, ATOM = range(6)  # how tightly a formula binds
 _RAISED = set(naming.RAISED)
@@ -131,14 +131,19 @@ def _product(sign: str, a: Symbol, b: Symbol) -> Written:
 def _fraction(sign: str, a: Symbol, b: Symbol) -> Written:
     text = f"{_within(a, SIGNED).text}{sign}{_within(b, POWER).text}"
     binding = SIGNED if a.binding == SIGNED else PRODUCT
-    return Math(text, f"\\frac{{{a.math.tex}}}{{{b.math.tex}}}"), binding
+    is_flat = not a.math.stacked and not b.math.stacked  # two storeys are enough
+    tree = (Fraction(a.math.tree, b.math.tree),) if is_flat else ()
+    return Math(text, f"\\frac{{{a.math.tex}}}{{{b.math.tex}}}", "", tree), binding
 
 
 def _power(sign: str, a: Symbol, b: Symbol) -> Written:
     indexed = a.binding == ATOM and not _RAISED.isdisjoint(a.math.text)
     base = bracketed(a.math) if indexed else _within(a, ATOM)  # (a¹)², not a¹²
     raised = _EXPONENTS.get(b.math.text) or sign + _within(b, ATOM).text
-    return Math(base.text + raised, f"{{{base.tex}}}^{{{b.math.tex}}}"), POWER
+    has_scripts = any(piece.raised or piece.lowered for piece in scripts.pieces(b.math.text))
+    is_simple = raised in _EXPONENTS.values() or has_scripts  # a script's script is too small
+    tree = stacked(base, raised if is_simple else Power(b.math.text))
+    return Math(base.text + raised, f"{{{base.tex}}}^{{{b.math.tex}}}", "", tree), POWER
 
 
 def _weighted_sum(sign: str, *terms: Symbol) -> Written:

@@ -8,11 +8,14 @@ from unicodedata import normalize
 
 from autograd_core.naming import LOWERED, RAISED
 
+from . import scripts
+
 _SIGNS = {
     "−": "-", "×": r"\times ", "·": r"\cdot ", "∂": r"\partial ", "⊙": r"\odot ", "→": r"\to ",
     "←": r"\leftarrow ", "…": r"\ldots ", "⋯": r"\cdots ", "⋮": r"\vdots ", "⋱": r"\ddots ",
     "√": r"\surd ", "′": "{}'", "ᵀ": r"{}^{\top}", "≤": r"\le ", "≥": r"\ge ", "∞": r"\infty ",
-    "ŷ": r"\hat{y}", "½": r"\tfrac12 ", "≈": r"\approx ", "\u2003": r"\quad{}",
+    "ŷ": r"\hat{y}", "⁽": "{}^{(}", "⁾": "{}^{)}",
+    "½": r"\tfrac12 ", "≈": r"\approx ", "\u2003": r"\quad{}",
 }  # fmt: skip
 _SPECIAL = {
     **{c: "\\" + c for c in "#$%&_{}"},
@@ -21,7 +24,7 @@ _SPECIAL = {
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\textquotedbl{}",
     "'": r"\textquotesingle{}", "`": r"\textasciigrave{}",
 }  # fmt: skip
-_MATH_NAME = re.compile(rf"([A-Za-zα-ωΑ-Ωŷ]|[A-Za-z]\w*?)([{RAISED}]*)([{LOWERED},]*)(#\d+)?")
+_MATH_NAME = re.compile(rf"([A-Za-zα-ωΑ-Ωŷ]|[A-Za-z]\w*?)([{RAISED}⁽⁾]*)([{LOWERED},]*)(#\d+)?")
 
 # Marks a name that maths renderers other than LaTeX itself cannot be trusted with.
 AWKWARD = r"\textup"
@@ -45,7 +48,12 @@ def math(signs: str) -> str:
 
 def text(words: str) -> str:
     """Any text at all, for text mode. The preamble defines \\glyph."""
-    return "".join(map(_text_character, words))
+    return "".join(map(_text_piece, scripts.pieces(words)))
+
+
+def _text_piece(piece: scripts.Piece) -> str:
+    marks = "".join(f"{mark}{{{math(s)}}}" for mark, s in zip("^_", piece[1:], strict=True) if s)
+    return "".join(map(_text_character, piece.base)) + f"\\ensuremath{{{{}}{marks}}}" * bool(marks)
 
 
 def _text_character(character: str) -> str:
@@ -63,8 +71,8 @@ def name(label: str) -> str:
     match = _MATH_NAME.fullmatch(label)
     if not match or not (match[1].isascii() or (len(match[1]) == 1 and _math_sign(match[1]))):
         return f"{AWKWARD}{{{text(label)}}}"
-    stem, raised, lowered, copy = match.groups()
+    [(stem, raised, lowered), *rest] = scripts.pieces(label)
+    if rest:
+        return f"{AWKWARD}{{{text(label)}}}"
     result = math(stem) if len(stem) == 1 else "\\mathrm{" + stem.replace("_", r"\_") + "}"
-    for mark, script in (("^", raised), ("_", lowered)):
-        result += f"{mark}{{{normalize('NFKC', script)}}}" if script else ""
-    return f"{{{result}}}" + (f"{{}}^{{({copy[1:]})}}" if copy else "")
+    return f"{{{result}{f'^{{{raised}}}' * bool(raised)}{f'_{{{lowered}}}' * bool(lowered)}}}"

@@ -12,8 +12,8 @@ from nn import Loss, Module, Objective, mode
 from nn.files import FilePath
 
 from .. import palette
-from ..canvas.diagram import ALARM, Span
-from ..documents.picture import Picture, captioned
+from ..canvas.wiring import ALARM, Span
+from ..documents.picture import Picture, captioned, room_under
 from ..graph.drawing import draw
 from ..network.circles import SIGNS, NeuronView
 from ..network.record import layer_passes
@@ -67,9 +67,11 @@ def _marked(model: Module, findings: list[Finding]) -> Picture | None:
     except ValueError:
         return None
     tags = {(layer + 1, j): f.kind.split()[0] for f in reversed(findings) for layer, j in f.neurons}
-    view = NeuronView(layers, 26, kept=tags)
+    caption = [Paragraph(str(finding)) for finding in findings] or [Paragraph(_HEALTHY)]
+    view = NeuronView(layers, room_under(caption), kept=tags)
     for place in filter(view.boxes.__contains__, tags):
         view.boxes[place].looks.append(ALARM)
         view.notes[place] = [Span(tags[place].replace("badly", "scale"), palette.ALARM)]
-    caption = [Paragraph(str(finding)) for finding in findings] or [Paragraph(_HEALTHY)]
-    return Picture(view.diagram(), lambda: captioned(view.paint(), SIGNS, caption), caption)
+    return Picture(
+        view.diagram, len(view.boxes), lambda: captioned(view.paint(), SIGNS, caption), caption
+    )

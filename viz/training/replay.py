@@ -19,7 +19,7 @@ from .. import palette
 from ..canvas.scene import Bitmap, Inset, Rect, Scene, Text, arrowhead, disc, during, polyline
 from ..documents.picture import captioned
 from ..documents.saving import save_as
-from ..formats.player import player_page
+from ..formats.player import replay_page
 from ..formats.web import framed
 from ..network.circles import SIGNS, Columns, weight_look
 from ..network.record import LayerPass, layer_passes
@@ -63,7 +63,7 @@ def replay(history: History, path: FilePath | None = None) -> Replay:
     ]
     film = _Film(history, snapshots).paint()
     labels = [f"Epoch {snapshot.epoch:,} of {len(history.loss):,}" for snapshot in snapshots]
-    result = Replay(player_page("Training replay", film, labels, 220))
+    result = Replay(replay_page("Training replay", film, labels, 220))
     if path is not None:
         result.save(path)
     return result
@@ -83,7 +83,7 @@ class _Film:
             for step in self.layers
         ]
         self.columns = Columns(
-            [2, *map(len, self.where)], (max(130, 400 / len(self.where)), _TILE + 18), _MOST_NEURONS
+            [2, *map(len, self.where)], (max(155, 400 / len(self.where)), _TILE + 18), _MOST_NEURONS
         )
         self.largest = np.abs([snapshot.weights for snapshot in snapshots]).max()
         self.steepest = np.abs([snapshot.gradients for snapshot in snapshots]).max() or 1.0
@@ -148,7 +148,8 @@ class _Film:
             for j, i in self.columns.connections(column):
                 start, end = self.columns.ends((column, j, i), _TILE / 2)
                 look = weight_look(snapshot.weights[where[j, i]], self.largest)
-                lines.append(polyline([start, end], look.stroke, look.thickness))
+                line = polyline([start, end], look.stroke, look.thickness)
+                lines.append(line._replace(dashed=look.dashed))
                 size = 21 * (abs(snapshot.gradients[where[j, i]]) / self.steepest) ** 0.25
                 back = np.subtract(start, end)
                 drift = 0.2 + 0.1 * ((frame + i + j) % 7)  # the arrows move back as it plays
@@ -164,7 +165,7 @@ class _Film:
             net.add(Rect(x - _TILE / 2, y - _TILE / 2, _TILE, _TILE, 2, "", palette.INK, 1.4))
             if not column:
                 net.add(Text(x - _TILE / 2 - 6, y, "x" + subscript(j + 1), 15, anchor=1))
-        net.add(*self.columns.titles(self.layers), *self.columns.dots())
+        net.add(*self.columns.titles(self.layers, size=14), *self.columns.dots())
 
     def _add_points(self, plane: Scene) -> None:
         left, right, bottom, top = self.extent

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from autograd_core import Value
 from viz import draw
-from viz.canvas.routing import Routing
+from viz.canvas.layout import Edge, Layout
+from viz.canvas.routing import Routing, Shape
 
 
 def overlap(a, b):
@@ -15,17 +16,17 @@ def overlap(a, b):
 @given(
     st.lists(st.lists(st.integers(0, 99), max_size=3), min_size=1, max_size=22),
     st.sampled_from(["LR", "RL", "TB", "BT"]),
-    st.sampled_from([(600, 500), (9000, 9000)]),
 )
-def test_in_any_layout_nothing_overlaps_and_no_wire_crosses_a_box(inputs, direction, page):
-    edges = [(pick % node, node) for node, picks in enumerate(inputs, 1) for pick in picks]
-    boxes = [(60 + 17 * (node % 5), 70) for node in range(len(inputs) + 1)]
-    routing = Routing(boxes, edges, [50] * len(edges), direction, page, 18)
-    labels = [(x - 25, y - 8, 50, 16) for x, y in (route.label_at for route in routing.routes)]
+def test_in_any_layout_nothing_overlaps_and_no_wire_crosses_a_box(inputs, direction):
+    edges = [Edge(pick % node, node) for node, picks in enumerate(inputs, 1) for pick in picks]
+    boxes = [Shape(60 + 17 * (node % 5), 70) for node in range(len(inputs) + 1)]
+    routing = Routing(boxes, edges, [50] * len(edges), direction)
+    routes = list(routing.routes())
+    labels = [(x - 25, y - 8, 50, 16) for x, y in (route.label_at for route in routes)]
     assert not any(overlap(a, b) for a, b in combinations(routing.rects + labels, 2))
     for x, y, width, height in routing.rects + labels:
         assert min(x, y) >= 0 and x + width <= routing.size[0] and y + height <= routing.size[1]
-    for curve in (route.curve for route in routing.routes):
+    for curve in (route.curve for route in routes):
         points = [curve.start, *(segment[-1] for segment in curve.segments)]
         for (x0, y0), (x1, y1) in pairwise(points):
             hull = min(x0, x1), min(y0, y1), abs(x1 - x0), abs(y1 - y0)
@@ -33,8 +34,6 @@ def test_in_any_layout_nothing_overlaps_and_no_wire_crosses_a_box(inputs, direct
 
 
 def test_a_tree_is_laid_out_with_no_crossing():
-    from viz.canvas.layout import Layout
-
     edges = [(node, 7 + (node * 3) % 4) for node in range(7)] + [
         (7, 12),
         (8, 11),
@@ -43,7 +42,7 @@ def test_a_tree_is_laid_out_with_no_crossing():
         (11, 13),
         (12, 13),
     ]
-    assert Layout([10] * 14, [1] * 14, edges, 5)._crossings() == 0
+    assert Layout([10] * 14, [1] * 14, [Edge(*edge) for edge in edges], 5)._crossings() == 0
 
 
 def test_a_long_sum_runs_level():

@@ -30,6 +30,7 @@ LABELS = [
     "{x}",
     "#~^",
 ]
+AS_TYPESET = {*LABELS, "θ1"} - {"θ₁"}  # its 1 is a true subscript
 
 
 @pytest.fixture(scope="module")
@@ -49,13 +50,19 @@ def svg_texts(svg):
     return {"".join(text.itertext()) for text in ElementTree.fromstring(svg).findall(".//{*}text")}
 
 
+def absent(text):
+    return [label for label in AS_TYPESET if label not in text.replace(" ", "")]
+
+
 def missing(text):
     return [label for label in LABELS if f"tanh({label})" not in text]
 
 
 def test_svg_pdf_and_text(y, tmp_path):
-    assert set(LABELS) <= svg_texts(draw(y).save(tmp_path / "y.svg").read_bytes())
-    assert not missing(PdfReader(draw(y).save(tmp_path / "y.pdf")).pages[0].extract_text())
+    for style in ("boxes", "circuit"):
+        picture = draw(y, style=style, expand=True)
+        assert svg_texts(picture.save(tmp_path / "y.svg").read_bytes()) >= AS_TYPESET
+        assert not absent(PdfReader(picture.save(tmp_path / "y.pdf")).pages[0].extract_text())
     assert not missing(str(explain(y)))
 
 
@@ -75,9 +82,13 @@ def test_markdown(y, make, tmp_path):
 
 def test_html(y, visit, tmp_path):
     page = visit(explain(y).save(tmp_path / "y.html"), "#step=999")
-    assert not missing(page.locator("#stage").text_content())
-    assert not missing(page.locator("aside").text_content())
-    assert not missing(visit(worksheet(y).key.save(tmp_path / "key.html")).inner_text("body"))
+    assert not absent(page.locator("#stage").text_content())
+    captions = ""
+    for _ in range(len(LABELS) + 1):
+        page.keyboard.press("ArrowLeft")
+        captions += page.locator("aside").text_content()
+    assert not absent(captions)
+    assert not absent(visit(worksheet(y).key.save(tmp_path / "key.html")).inner_text("body"))
 
 
 def test_latex_compiles(y, pdflatex, tmp_path):

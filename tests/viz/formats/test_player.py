@@ -5,6 +5,8 @@ import pytest
 from nn import MLP, datasets, fit
 from viz import explain, explain_network, replay
 
+from ..lecture_graphs import GRAPHS, mazur
+
 
 @pytest.fixture
 def walk(olah, tmp_path):
@@ -36,7 +38,8 @@ def test_gradients_are_blank_then_partial_then_finished(visit, walk):
 def test_buttons_keys_scrubber_and_links(visit, walk):
     page = visit(walk, "#step=5")
     page.click("#back")
-    assert step(page) == 4 and page.url.endswith("#step=4")
+    page.wait_for_url("**#step=4")
+    assert step(page) == 4
     for key, expected in [("ArrowRight", 5), ("Home", 1), ("ArrowLeft", 1), ("End", 12)]:
         page.keyboard.press(key)
         assert step(page) == expected
@@ -128,3 +131,94 @@ def test_the_replay_changes_everything_together(visit, tmp_path):
     assert f"training {history.loss[-1]:.3g}" in visible(page, "text")
     # The boundary and four neurons change. The two inputs do not.
     assert (len(start), len(set(start) - set(pictures()))) == (7, 5)
+
+
+def test_a_group_opens_on_a_click_and_its_ends_lead_out_again(visit, tmp_path):
+    page = visit(explain(GRAPHS["layer_norm"]).save(tmp_path / "walk.html"), "#step=2")
+    assert page.get_attribute("#scrubber", "max") == "7" and "√" not in visible(page, "text")
+    page.click("[data-name='layer norm']", force=True)
+    assert "√" in page.text_content("#stage") and page.inner_text("#out") == "‹ Close layer norm"
+    page.wait_for_url("**&in=*")
+    page.reload()
+    assert page.is_visible("#out")
+    while page.is_visible("#out"):
+        page.keyboard.press("ArrowRight")
+    assert step(page) == 3
+    page.fill("#scrubber", "6")
+    page.click("#into")
+    assert page.inner_text("#link").startswith("Backward")
+    page.keyboard.press("Escape")
+    assert step(page) == 6 and not page.is_visible("#out")
+
+
+def test_an_open_group_closes_on_a_click(visit, tmp_path):
+    page = visit(explain(GRAPHS["rnn"], expand="step 1").save(tmp_path / "walk.html"))
+    count = int(page.get_attribute("#scrubber", "max"))
+    page.click("[data-close]", position={"x": 30, "y": 12}, force=True)
+    assert int(page.get_attribute("#scrubber", "max")) < count
+    assert page.locator("[data-open]").count() == 4
+    page.click("[data-name='step 1']", force=True)
+    assert int(page.get_attribute("#scrubber", "max")) == count
+
+
+def test_practice_on_a_phone_keeps_its_hint_in_sight_and_its_progress(visit, walk):
+    page = visit(walk, size=(390, 664))
+    page.keyboard.press("p")
+    page.keyboard.press("End")
+    asked = page.inner_text("#ask")
+    page.fill("#answer", "77")
+    page.click("#next")  # it checks the answer, and does not skip it
+    hint, panel = (page.locator(part).bounding_box() for part in ("#hint", "#panel"))
+    assert page.input_value("#answer") == "77" and "Not yet" in page.inner_text("#hint")
+    assert hint["y"] + hint["height"] <= panel["y"] + panel["height"]
+    page.fill("#answer", "2")
+    page.keyboard.press("PageDown")
+    assert page.inner_text("#hint") == "Right."
+    page.wait_for_function("/practice=[1-9]/.test(location.hash)")
+    page.reload()
+    page.keyboard.press("End")
+    assert page.get_attribute("#practice", "aria-pressed") == "true"
+    assert page.is_visible("#answer") and page.inner_text("#ask") != asked
+    assert all(
+        min(button.bounding_box()[side] for side in ("width", "height")) >= 44
+        for button in page.locator("footer button >> visible=true").all()
+    )
+
+
+def test_rings_do_not_linger_and_space_always_plays(visit, walk):
+    page = visit(walk)
+    page.click("[data-name=b]")
+    assert page.locator(".chosen").count() == 1
+    page.click("#next")
+    page.click("#back")
+    assert page.locator(".chosen, #stage :focus-visible").count() == 0
+    page.keyboard.press(" ")
+    assert (step(page), page.inner_text("#play")) == (2, "Pause")
+
+
+def test_a_large_graph_is_one_tab_stop_and_its_address_changes_seldom(visit, tmp_path):
+    page = visit(explain(GRAPHS["long_chain"]).save(tmp_path / "walk.html"))
+    for _ in range(6):
+        page.keyboard.press("Tab")
+    assert page.evaluate("document.activeElement.id") == "practice"
+    changes = page.evaluate("""() => {
+        let count = 0;
+        history.replaceState = () => count++;
+        const start = performance.now();
+        for (let i = 0; i < 80; i++) document.getElementById("next").click();
+        return count - (performance.now() - start) / 300;
+    }""")
+    assert changes <= 1
+
+
+@pytest.mark.parametrize("name", ["net", "zoomed"])
+def test_a_nets_walkthrough_follows_its_step(visit, tmp_path, name):
+    size = (390, 664) if name == "net" else (1280, 720)
+    page = visit(explain_network(*mazur()).save(tmp_path / "net.html"), size=size)
+    for _ in range(4 * (name == "zoomed")):
+        page.keyboard.press("+")
+    seen = set()
+    for _ in range(14):
+        page.keyboard.press("ArrowRight")
+        seen |= set(visible(page, "#stage text"))
+    assert {"0.0822", "0.000439", "L = 0.2984"} <= seen  # from Mazur's post

@@ -3,7 +3,6 @@ import os
 import re
 import subprocess
 import sys
-from xml.etree import ElementTree
 
 import pytest
 from PIL import Image
@@ -14,10 +13,7 @@ from nn import MLP, binary_cross_entropy, cross_entropy, datasets, mse, softmax
 from viz import TooLargeError, draw, draw_network, palette
 from viz.text.notation import number
 
-
-def texts(picture):
-    root = ElementTree.fromstring(picture._repr_svg_())
-    return ["".join(text.itertext()) for text in root.findall(".//{*}text")]
+from ..reading import texts
 
 
 def test_the_picture_of_olahs_example_before_and_after_backward(olah):
@@ -68,7 +64,7 @@ def test_a_square_has_one_box_and_two_edges_and_a_constant_has_none():
 def test_names_come_from_labels_then_variables_and_never_clash():
     width, w = Value(1), [Value(2), Value(3, "x")]
     area = width * w[0] + w[1] * Value(4, "x") + Value(5)
-    shown = texts(draw(area, names=locals()))
+    shown = texts(draw(area, names=locals(), style="boxes"))
     assert {"v₁ = width · w[0]", "v₂ = x · x#2", "area = v₃ + x₁"} <= set(shown)
 
 
@@ -125,7 +121,7 @@ def test_too_large_a_graph_is_refused_with_a_way_out_that_works():
     with pytest.raises(TooLargeError, match=r"[\d,]+ nodes.*depth=.*draw_network"):
         draw(loss)
     shown = texts(draw(loss, focus=weight, depth=1))
-    assert any(text.endswith(f"= {number(gradients(loss, [weight])[0]).text}") for text in shown)
+    assert number(gradients(loss, [weight])[0]).text in shown
 
 
 def test_an_error_is_drawn_with_only_its_neighbourhood():

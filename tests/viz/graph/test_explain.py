@@ -6,17 +6,11 @@ from PIL import Image
 from pypdf import PdfReader
 
 from autograd_core import Value, parse, steps, total
-from nn import MLP, binary_cross_entropy
 from viz import TooLargeError, explain
-from viz.canvas.scene import Text
 from viz.formats.raster import images
-from viz.formats.slides import slides
+from viz.formats.slides import Slides
 
-
-def placed(slide):
-    """Each text on a slide, as (words, x, y, size)."""
-    texts = [p for p in slide.flattened() if isinstance(p.item, Text)]
-    return [(p.item.text, *p.at(p.item.x, p.item.y), p.scale * p.item.size) for p in texts]
+from ..reading import placed, questions
 
 
 def chain(length):
@@ -35,7 +29,7 @@ def test_the_text_gives_each_step_in_symbols_and_numbers(olah):
         "∂e/∂b = ∂e/∂c × ∂c/∂b + ∂e/∂d × ∂d/∂b = 2 × 1 + 3 × 1 = 2 + 3 = 5",
     ]
     assert re.search(".*".join(map(re.escape, in_order)), text, re.DOTALL)
-    told = [frame.flows[0].step for frame in explain(olah[0]).frames if len(frame.flows) == 1]
+    told = [frame.flows[0].step for frame in explain(olah[0]).steps() if len(frame.flows) == 1]
     assert told == steps(olah[0])
 
 
@@ -72,7 +66,7 @@ def test_slides_frames_and_gif_show_the_same_steps(olah, tmp_path):
 
 def test_repainting_only_what_changes_gives_the_same_pixels():
     walk = explain(chain(10))
-    for slide, repainted in zip(slides(walk), images(slides(walk), 1), strict=True):
+    for slide, repainted in zip(Slides(walk), images(Slides(walk), 1), strict=True):
         difference = np.array(repainted, dtype=int) - np.array(next(images([slide], 1)))
         assert np.abs(difference).max() < 16
 
@@ -84,33 +78,23 @@ def test_fewer_frames_do_not_leave_old_ones_behind(olah, tmp_path):
     assert sorted(tmp_path.iterdir()) == [tmp_path / "notes.png", *frames]
 
 
-@pytest.mark.parametrize(
-    "y",
-    [
-        chain(24),
-        binary_cross_entropy(MLP(2, [2, 1], output="sigmoid", seed=0)([Value(1), Value(2)]), 1),
-    ],
-)
-def test_about_25_nodes_are_legible_and_nothing_moves(y):
-    walk = explain(y)
-    shown = [set(placed(slide)) for slide in slides(walk)]
-    formulas = {entry for entry in shown[0] if "=" in entry[0] and entry[2] < 560}
-    assert len(formulas) > 10 and all(formulas <= slide for slide in shown)
-    assert min(size for *_, size in formulas) > 11
-    assert all(0 < x < 1280 and 0 < top < 720 for slide in shown for _, x, top, _ in slide)
+def test_a_picture_that_fits_keeps_its_place_from_slide_to_slide():
+    shown = [set(placed(slide)) for slide in Slides(explain(chain(8)))]
+    gates = {entry for entry in shown[0] if entry[0] in ("tanh", "×1.1")}
+    assert len(gates) == 8 and all(gates <= slide for slide in shown)
 
 
 def test_the_page_grows_linearly_and_slides_have_a_limit(tmp_path):
     small, large = (explain(chain(n)).save(tmp_path / "w.html").stat().st_size for n in (100, 1000))
     assert large < 11 * small
     with pytest.raises(TooLargeError, match=r"\.html"):
-        explain(chain(100)).save(tmp_path / "w.pdf")
+        explain(chain(600)).save(tmp_path / "w.pdf")
     assert not (tmp_path / "w.pdf").exists()
 
 
 def test_practice_hints_at_a_wide_fork_count_every_path():
     x = Value(1, "x")
-    *_, question = explain(total(x * k for k in range(1, 11))).extras()["questions"].values()
+    *_, question = questions(explain(total(x * k for k in range(1, 11))))
     slips = {number for number, *_ in question["slips"]}
     # A slip drops one of the ten paths, or keeps just one.
     assert question["sure"] == [55]

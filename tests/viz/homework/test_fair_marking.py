@@ -12,6 +12,8 @@ from demos.cli import main
 from tests.viz.random_graphs import random_graph
 from viz import exercises, explain, worksheet
 
+from ..reading import questions
+
 
 def sigmoid(a):
     return 1 / (1 + math.exp(-a))
@@ -136,9 +138,7 @@ def test_practice_mode_marks_as_the_sheets_do(visit, olah, tmp_path):
     def hints(cases):
         asked = [
             (
-                {q["ask"]: q for q in explain(y).extras()["questions"].values()}[
-                    f"∂{y.label}/∂{name}"
-                ],
+                {q["ask"]: q for q in questions(explain(y))}[f"∂{y.label}/∂{name}"],
                 f"{answer:.10g}",
             )
             for y, name, answer in cases
@@ -152,7 +152,7 @@ def test_practice_mode_marks_as_the_sheets_do(visit, olah, tmp_path):
     wrong = [(y, name, answer) for y, _, name, answer in slipped(100)]
     assert all(hint and "Not yet" not in hint for hint in hints(wrong))
     y = parse("x*-0.5", {"x": 1})
-    [question] = explain(y).extras()["questions"].values()
+    [question] = questions(explain(y))
     for typed in ("(−0.5)", "–.5", "-5e–1", "(-1)/2", "−½", "- 0.5"):
         assert page.evaluate("([q, typed]) => judge(q, typed)", [question, typed]) == ""
         assert worksheet(y).check({"x": typed}).ok
@@ -161,7 +161,7 @@ def test_practice_mode_marks_as_the_sheets_do(visit, olah, tmp_path):
 def test_forward_mode_gives_the_same_hints():
     x = parse("x", {"x": 3})
     y = parse("a = 2x; y = a*a + x", {"x": x})
-    *_, question = explain(y, mode="forward", wrt=x).extras()["questions"].values()
+    *_, question = questions(explain(y, mode="forward", wrt=x))
     hints = {number: hint for number, _, _, hint in reversed(question["slips"])}
     assert "missed" in hints[24] and "missed" in hints[1] and "sign" in hints[-25]
 

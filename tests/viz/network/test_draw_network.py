@@ -1,5 +1,4 @@
 import re
-from xml.etree import ElementTree
 
 import pytest
 
@@ -7,10 +6,7 @@ from autograd_core import total
 from nn import MLP, Layer, Module
 from viz import draw_network, palette
 
-
-def texts(picture):
-    root = ElementTree.fromstring(picture._repr_svg_())
-    return ["".join(text.itertext()) for text in root.findall(".//{*}text")]
+from ..reading import texts
 
 
 def small_net():
@@ -37,7 +33,7 @@ def test_neurons_show_z_a_and_delta_and_weights_show_size_and_sign():
 
 def test_focus_on_a_neuron_writes_out_its_sum():
     shown = " ".join(texts(draw_network(small_net(), [1, 2], 0, focus=(0, 1))))
-    assert "(w²₁₂·δ²₁) · g′(z¹₂) = ((−1)·(−8)) · 1 = 8" in shown
+    assert "(w⁽²⁾₁₂·δ⁽²⁾₁) · g′(z⁽¹⁾₂) = ((−1)·(−8)) · 1 = 8" in shown
     with pytest.raises(ValueError, match="counted from 0"):
         draw_network(small_net(), focus=(0, 2))
 
@@ -45,8 +41,8 @@ def test_focus_on_a_neuron_writes_out_its_sum():
 def test_a_wide_net_is_elided_but_keeps_its_focus():
     model = MLP(784, [128, 10], seed=0)
     shown = texts(draw_network(model, focus=(0, 60)))
-    assert {"⋮", "x₇₈₄", "a¹₆₁"} <= set(shown) and len(shown) < 60
-    assert "W¹: 128 × 784,  b¹: 128" in texts(draw_network(model, level="layer"))
+    assert {"⋮", "x₇₈₄", "a⁽¹⁾₆₁"} <= set(shown) and len(shown) < 60
+    assert "W⁽¹⁾: 128 × 784,  b⁽¹⁾: 128" in texts(draw_network(model, level="layer"))
 
 
 def test_only_layers_in_a_row_get_a_layer_view():

@@ -5,16 +5,11 @@ import pytest
 
 from nn import MLP, SGD, fit
 from viz import explain_network
-from viz.canvas.scene import Text
-from viz.formats.slides import slides
+from viz.formats.slides import Slides
 from viz.network.record import NetworkPass
 from viz.text.blocks import Equation, Matrix
 
-
-def placed(slide):
-    """Each text on a slide, as (words, x, y, size)."""
-    texts = [p for p in slide.flattened() if isinstance(p.item, Text)]
-    return [(p.item.text, *p.at(p.item.x, p.item.y), p.scale * p.item.size) for p in texts]
+from ..reading import placed
 
 
 @pytest.mark.parametrize(
@@ -51,7 +46,7 @@ def test_a_training_step_is_told_without_being_taken():
     text = str(explain_network(model, [1, 2], 1, lr=0.05, digits=8))
     assert [(p.data, p.grad) for p in model.parameters()] == before
     losses = fit(model, [[1, 2]], [1], optimizer=SGD(model.parameters(), 0.05), epochs=2).loss
-    assert text.endswith("L: {:.8g} → {:.8g}".format(*losses)) and "(W²)ᵀ δ² ⊙ g′(z¹)" in text
+    assert text.endswith("L: {:.8g} → {:.8g}".format(*losses)) and "(W⁽²⁾)ᵀ δ⁽²⁾ ⊙ g′(z⁽¹⁾)" in text
 
 
 def worked_out(side):
@@ -76,7 +71,7 @@ def worked_out(side):
 def test_the_arithmetic_on_the_slides_is_true(output, loss, seed):
     model = MLP(2, [2, 2], output=output, dropout=0.2, seed=seed)
     walk = explain_network(model, [0.7 * seed, -1.3], [1, 0], loss)
-    equations = [b.sides() for f in walk.frames for b in f.blocks if isinstance(b, Equation)]
+    equations = [b.sides() for f in walk.steps() for b in f.blocks if isinstance(b, Equation)]
     shown = [s[-2:] for s in equations if len(s) > 2 and any(isinstance(p, Matrix) for p in s[-2])]
     assert len(shown) == 10  # for each layer: z, δ, the gradient and two updates
     for working, result in shown:
@@ -84,7 +79,7 @@ def test_the_arithmetic_on_the_slides_is_true(output, loss, seed):
 
 
 def test_a_weights_label_gives_way_to_its_gradient():
-    for slide in slides(explain_network(MLP(2, [2, 1], "relu", seed=0), [1, 2], 1)):
+    for slide in Slides(explain_network(MLP(2, [2, 1], "relu", seed=0), [1, 2], 1)):
         places = [(round(x), round(y)) for _, x, y, _ in placed(slide)]
         assert len(places) == len(set(places))
 
@@ -94,6 +89,6 @@ def test_mazurs_update_shows_in_the_picture_with_its_biases():
     model.layers[0].set_weights([[0.15, 0.20], [0.25, 0.30]], biases=0.35)
     model.layers[1].set_weights([[0.40, 0.45], [0.50, 0.55]], biases=0.60)
     for digits, new in ((4, "0.1498"), (9, "0.149780716")):
-        first, *_, last = slides(explain_network(model, [0.05, 0.1], [0.01, 0.99], digits=digits))
+        first, *_, last = Slides(explain_network(model, [0.05, 0.1], [0.01, 0.99], digits=digits))
         before, after = ({text for text, *_ in placed(slide)} for slide in (first, last))
         assert {"0.15", "b = 0.35"} <= before - after and new in after

@@ -1,125 +1,294 @@
 // Shows one frame at a time. Every number and sentence is already in the page.
-const byId = (id) => document.getElementById(id);
-const all = (selector) => [...document.querySelectorAll(selector)];
-const { labels, pause, questions } = JSON.parse(byId("data").textContent);
-const svg = document.querySelector("#stage > svg"), view = viewport(svg);
-const timed = all("[data-start]"), nodes = all("[data-node]"), wires = all("[data-tail]");
-const captions = all(".caption"), cards = all(".card"), last = labels.length - 1;
-let frame = 0, timer = null, chosen = null, waiting = null;
-let unanswered = []; // the frames that practice mode will not show yet
 
-function show(wanted) {
-  wanted = Math.max(0, Math.min(last, wanted));
-  waiting = wanted >= unanswered[0] ? unanswered[0] : null;
-  frame = waiting === null ? wanted : waiting - 1;
-  const shown = timed.filter((group) => {
-    const visible = group.dataset.start <= frame && frame < group.dataset.stop;
-    group.style.display = visible ? "" : "none";
-    return visible;
+/**
+ * @typedef {object} View  the whole graph, or the inside of a group
+ * @property {string} picture
+ * @property {string} overview
+ * @property {[number, number]} shrink  from the picture to its overview
+ * @property {Bounds[][]} spots  by frame, what to keep in sight
+ * @property {string[]} labels
+ * @property {boolean} [isWhole]
+ * @property {string} [title]
+ * @property {string[]} [captions]
+ * @property {number} [panel]  the height that the captions need
+ * @property {number[]} [when]  each frame's place in the whole pass
+ * @property {Record<number, string>} [over]  the group that a frame steps over
+ * @property {Record<string, number>} [inside]  by group, the view that looks into it
+ * @property {Record<string, number>} [closed]  by group, the view in which it is closed
+ * @property {Record<number, Question>} [questions]
+ * @property {[number, number][]} [edges]
+ */
+
+const byId = (/** @type {string} */ id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
+/** @type {{views: View[], cards: string[], pause: number}} */
+const { views, cards, pause } = JSON.parse(byId("data").textContent ?? "");
+const camera = viewport(byId("stage"), showWhere);
+/** @type {{index: number, group: string}[]} */
+let trail = []; // the views that we came through, and the group that was clicked in each
+let current = -1, view = views[0], frame = 0, timer = 0, linkTimer = 0, lastLinked = -Infinity;
+/** @type {SVGSVGElement} */
+let svg;
+/** @type {SVGGElement[]} */
+let timed = [];
+/** @type {Map<SVGTextElement, DOMRect>} */
+let textBoxes = new Map();
+/** @type {number | null} */
+let chosen = null;
+/** @type {number | undefined} */
+let waiting; // the frame whose question is being asked
+
+/** @param {number} index */
+function load(index) {
+  if (index === current) return;
+  [current, view, textBoxes] = [index, views[index], new Map()];
+  svg = camera.load(view.picture, view.isWhole ?? false);
+  timed = /** @type {SVGGElement[]} */ ([...svg.querySelectorAll("[data-start]")]);
+  clickable(svg, act, (shape) => {
+    const { x, y, width, height } = shape.getBBox();
+    camera.follow([[x, y, x + width, y + height]]);
   });
-  captions.forEach((caption, index) => { caption.hidden = index !== frame; });
-  byId("scrubber").value = frame + 1;
-  byId("scrubber").setAttribute("aria-valuetext", labels[frame]);
-  byId("link").textContent = labels[frame];
-  byId("link").hash = `step=${frame + 1}`;
-  byId("back").setAttribute("aria-disabled", frame === 0);
-  byId("next").setAttribute("aria-disabled", frame === last);
-  if (window === top) history.replaceState(null, "", byId("link").hash);
-  if (frame === last || waiting !== null) play(false);
-  choose(null);
-  const asked = ask(questions[waiting]);
-  view.follow(asked ?? shown.find((group) => group.dataset.lit === "box"));
+  byId("map").innerHTML = view.overview;
+  byId("scrubber").max = String(view.labels.length);
+  byId("panel").hidden = !view.captions;
+  byId("panel").style.setProperty("--panel-height", `${((view.panel ?? 0) + 12) / 18.56}em`);
+  byId("practice").hidden = !views.some((other) => Object.keys(other.questions ?? {}).length);
+  byId("into").hidden = !views.some((other) => Object.keys(other.over ?? {}).length);
+  byId("out").textContent = `‹ Close ${view.title}`;
+  [byId("out").hidden, byId("title").hidden] = [!view.title, Boolean(view.title)];
 }
 
-function go(wanted) { play(false); show(wanted); }
+/** @param {number} wanted */
+function show(wanted) {
+  const last = view.labels.length - 1, barrier = practice.barrier(view);
+  wanted = Math.max(0, Math.min(last, wanted));
+  waiting = barrier !== undefined && wanted >= barrier ? barrier : undefined;
+  frame = waiting === undefined ? wanted : waiting - 1;
+  for (const group of timed) {
+    group.style.display = Number(group.dataset.start) <= frame && frame < Number(group.dataset.stop) ? "" : "none";
+  }
+  byId("caption").innerHTML = view.captions?.[frame] ?? "";
+  byId("scrubber").value = String(frame + 1);
+  byId("scrubber").setAttribute("aria-valuetext", view.labels[frame]);
+  byId("back").setAttribute("aria-disabled", String(frame === 0 && !view.title));
+  byId("next").setAttribute("aria-disabled", String(frame === last && !view.title));
+  byId("practice").setAttribute("aria-pressed", String(practice.answeredUpTo !== null));
+  if (frame === last || waiting !== undefined) play(false);
+  choose(null);
+  ask();
+  link();
+  camera.follow(view.spots[waiting ?? frame]);
+}
 
+/** Safari throws if the address changes over 100 times in 10 s, so it may lag a little. */
+function link() {
+  const path = trail.length ? `&in=${trail.map((stop) => stop.group).join(".")}` : "";
+  const progress = practice.answeredUpTo === null ? "" : `&practice=${practice.answeredUpTo}`;
+  const hash = `#step=${(waiting ?? frame) + 1}${path}${progress}`;
+  byId("link").textContent = view.labels[frame];
+  byId("link").setAttribute("href", hash);
+  clearTimeout(linkTimer);
+  const update = () => {
+    lastLinked = performance.now();
+    if (window === top) history.replaceState(null, "", hash);
+  };
+  if (performance.now() - lastLinked > 350) update();
+  else linkTimer = setTimeout(update, 350);
+}
+
+/** A text that the edge of the window would cut is not shown. @param {Bounds | null} seen */
+function showWhere(seen) {
+  const [left, top, right, bottom] = seen ?? [-Infinity, -Infinity, Infinity, Infinity];
+  byId("overview").hidden = !seen;
+  const texts = [...svg.querySelectorAll(seen ? "text" : "text.outside")].filter((text) => text.parentElement?.style.display !== "none");
+  const isOutside = /** @type {SVGTextElement[]} */ (texts).map((text) => {
+    const box = textBoxes.get(text) ?? text.getBBox();
+    textBoxes.set(text, box);
+    return !view.isWhole && (box.x < left || box.y < top || box.x + box.width > right || box.y + box.height > bottom);
+  });
+  texts.forEach((text, index) => text.classList.toggle("outside", isOutside[index]));
+  if (!seen) return;
+  const [across, down] = view.shrink, map = byId("map").getBoundingClientRect();
+  const [x, y] = [Math.max(0, left * across), Math.max(0, top * down)];
+  const [width, height] = [Math.min(map.width, right * across) - x, Math.min(map.height, bottom * down) - y];
+  byId("seen").style.cssText = `left:${x}px;top:${y}px;width:${width}px;height:${height}px`;
+}
+
+/** @param {number} wanted */
+function go(wanted) {
+  play(false);
+  show(wanted);
+}
+
+/** @param {boolean} on */
 function play(on) {
   clearInterval(timer);
-  timer = on ? setInterval(() => show(frame + 1), pause) : null;
+  timer = on ? setInterval(() => show(frame + 1), pause) : 0;
   byId("play").textContent = on ? "Pause" : "Play";
-  if (on) show(frame === last ? 0 : frame + 1);
+  if (on) show(frame === view.labels.length - 1 ? 0 : frame + 1);
 }
 
-function say(message, right = false) {
+// Groups
+
+/** Change to another view, at the same point of the pass. @param {number} index  @param {number} shift */
+function switchTo(index, shift = 0, when = view.when?.[frame] ?? 0) {
+  load(index);
+  const times = view.when ?? [], exact = times.indexOf(when);
+  go((exact < 0 ? Math.max(0, times.findLastIndex((time) => time <= when)) : exact) + shift);
+}
+
+/** @param {string} group */
+function toggle(group) {
+  if (trail.at(-1)?.group === group && views[trail.at(-1)?.index ?? 0].closed?.[group] === current) return stepOut();
+  const index = view.inside?.[group] ?? view.closed?.[group];
+  if (index === undefined) return;
+  trail.push({ index: current, group });
+  switchTo(index);
+}
+
+function stepOut(shift = 0) {
+  const stop = trail.pop();
+  if (stop) switchTo(stop.index, shift);
+}
+
+/** One step. At either end of a group's forward or backward pass, that leads out of it. @param {number} shift */
+function step(shift) {
+  if (shift > 0 && waiting !== undefined) return byId("answer").value.trim() ? check() : say("Type an answer, or press Show me.");
+  const phase = (/** @type {number} */ index) => view.labels[index]?.split(" · ")[0];
+  if (view.title && phase(frame + shift) !== phase(frame)) {
+    const stop = trail.pop(), outer = views[stop?.index ?? 0];
+    const visits = Object.entries(outer.over ?? {}).filter(([, group]) => group === stop?.group);
+    const visit = visits[phase(frame) === phase(0) ? 0 : 1] ?? visits[0];
+    load(stop?.index ?? 0);
+    go(Number(visit[0]) + Math.max(0, shift));
+  } else go(waiting === undefined ? frame + shift : frame);
+}
+
+/** @param {SVGGElement} shape */
+function act(shape) {
+  if (camera.wasDragged() && !shape.matches(":focus-visible")) return;
+  if (shape.dataset.node) choose(Number(shape.dataset.node));
+  else toggle(shape.dataset.open ?? shape.dataset.close ?? "");
+}
+
+/** @param {number | null} node */
+function choose(node) {
+  if (node !== null && practice.barrier(view) !== undefined) return say("The paths would give the answers away. Finish the practice first.");
+  chosen = node === chosen ? null : node;
+  lightPaths(svg, view.edges ?? [], chosen);
+  byId("card").innerHTML = chosen === null ? "" : cards[chosen];
+  byId("card").hidden = chosen === null;
+  byId("caption").hidden = chosen !== null || waiting !== undefined;
+  byId("into").setAttribute("aria-disabled", String(!view.over?.[frame]));
+}
+
+// Practice
+
+/** @param {string} message */
+function say(message, isRight = false) {
   byId("hint").textContent = message;
-  byId("hint").className = right ? "right" : "";
+  byId("hint").className = isRight ? "right" : "";
+  if (message) byId("hint").scrollIntoView({ block: "nearest" });
 }
 
-function ask(question) {
-  const wasAsking = !byId("question").hidden;
-  byId("question").hidden = !question;
-  nodes.forEach((node, index) => node.classList.toggle("asked", index === question?.node));
+function ask() {
+  const question = view.questions?.[waiting ?? -1], form = byId("question");
+  const [wasAsking, isNew] = [!form.hidden, form.dataset.frame !== `${current} ${waiting}`];
+  form.hidden = !question;
+  for (const node of svg.querySelectorAll("[data-node]")) {
+    node.classList.toggle("asked", Number(node.getAttribute("data-node")) === question?.node);
+  }
   say("");
   if (!question) return void (wasAsking && byId("next").focus());
-  byId("ask").textContent = question.ask;
-  byId("answer").value = "";
+  form.dataset.frame = `${current} ${waiting}`;
+  byId("ask").innerHTML = question.written;
+  if (isNew) byId("answer").value = "";
   byId("answer").focus();
-  return nodes[question.node];
 }
 
-function choose(index) {
-  if (index !== null && unanswered.length) return say("The paths would give the answers away. Finish the practice first.");
-  chosen = index === chosen ? null : index;
-  const reached = new Set([chosen]);
-  for (const wire of wires.toReversed()) { // they are listed from the output back
-    const onPath = reached.has(Number(wire.dataset.tail));
-    if (onPath) reached.add(Number(wire.dataset.head));
-    wire.classList.toggle("on-path", onPath);
-  }
-  svg.classList.toggle("choosing", chosen !== null);
-  nodes.forEach((node, i) => node.classList.toggle("chosen", i === chosen));
-  cards.forEach((card, i) => { card.hidden = i !== chosen; });
-  cards[chosen]?.scrollIntoView({ block: "nearest" });
+function reveal() {
+  if (waiting === undefined) return;
+  practice.answeredUpTo = view.when?.[waiting] ?? 0;
+  go(waiting);
 }
 
-nodes.forEach((node, index) => {
-  Object.assign(node, { tabIndex: 0, role: "button", ariaLabel: `Paths from ${node.dataset.name}` });
-  node.addEventListener("click", () => view.wasDragged() || choose(index));
-  node.addEventListener("focus", () => node.matches(":focus-visible") && view.follow(node));
-  node.addEventListener("keydown", (event) => event.key === "Enter" && choose(index));
-});
+function check() {
+  const question = view.questions?.[waiting ?? -1];
+  const hint = question && judge(question, byId("answer").value);
+  if (!hint) reveal();
+  say(hint || "Right.", !hint);
+}
 
+// Controls
+
+/** @type {Record<string, (event: Event) => void>} */
 const clicks = {
-  back: () => go(frame - 1),
-  next: () => go(frame + 1),
+  back: () => step(-1),
+  next: () => step(1),
   play: () => play(!timer),
-  "zoom-in": () => view.zoom(1.3),
-  "zoom-out": () => view.zoom(1 / 1.3),
-  fit: view.fit,
-  link: (event) => window !== top && event.preventDefault(),
-  reveal: () => go(unanswered.shift()),
+  into: () => toggle(view.over?.[frame] ?? ""),
+  out: () => stepOut(),
+  "zoom-in": () => camera.zoom(1.3),
+  "zoom-out": () => camera.zoom(1 / 1.3),
+  fit: camera.fit,
+  link: (event) => event.preventDefault(),
+  reveal,
   practice() {
-    const on = byId("practice").ariaPressed !== "true", asked = Object.keys(questions).map(Number);
-    byId("practice").ariaPressed = on;
-    unanswered = on ? asked : [];
+    practice.answeredUpTo = practice.answeredUpTo === null && !byId("practice").hidden ? 0 : null;
     go(frame);
+  },
+  overview(event) {
+    const box = byId("map").getBoundingClientRect(), { clientX, clientY } = /** @type {MouseEvent} */ (event);
+    const [x, y] = [(clientX - box.left) / view.shrink[0], (clientY - box.top) / view.shrink[1]];
+    camera.follow([[x - 150, y - 80, x + 150, y + 80]]);
   },
 };
 for (const [id, action] of Object.entries(clicks)) byId(id).addEventListener("click", action);
-byId("scrubber").addEventListener("input", (event) => go(event.target.value - 1));
+byId("link").addEventListener("click", () => navigator.clipboard?.writeText(location.href.split("#")[0] + byId("link").getAttribute("href")).then(() => say("The link to this step is copied.", true), () => {}));
+byId("scrubber").addEventListener("input", () => go(Number(byId("scrubber").value) - 1));
 byId("question").addEventListener("submit", (event) => {
   event.preventDefault();
-  const hint = judge(questions[waiting], byId("answer").value);
-  if (!hint) clicks.reveal();
-  say(hint || "Right.", !hint);
+  check();
 });
 
+/** @type {Record<string, (event: Event) => void>} */
 const keys = {
   ArrowRight: clicks.next, PageDown: clicks.next, ArrowLeft: clicks.back, PageUp: clicks.back,
-  Home: () => go(0), End: () => go(last), " ": clicks.play, Escape: () => choose(null),
-  "+": clicks["zoom-in"], "=": clicks["zoom-in"], "-": clicks["zoom-out"], 0: view.fit,
+  ArrowDown: clicks.into, ArrowUp: () => view.title && stepOut(),
+  Home: () => go(0), End: () => go(Infinity), " ": clicks.play, p: clicks.practice,
+  Escape: () => (chosen === null && view.title ? stepOut() : choose(null)),
+  "+": clicks["zoom-in"], "=": clicks["zoom-in"], "-": clicks["zoom-out"], 0: clicks.fit,
 };
+/** @type {Record<string, [number, number]>} */
 const nudges = { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60] };
+/** @type {EventTarget | null} */
+let tabbedTo = null; // Space presses a button only if the keyboard went to it
+document.addEventListener("keyup", (event) => { if (event.key === "Tab") tabbedTo = event.target; });
+document.addEventListener("pointerdown", () => { tabbedTo = null; });
 document.addEventListener("keydown", (event) => {
-  const taken = event.target.id === "answer" || (event.key === " " && event.target.matches("button"));
-  if (taken || event.ctrlKey || event.metaKey || event.altKey) return;
+  const isTyping = event.target === byId("answer") && !event.key.startsWith("Page");
+  const isPressing = event.key === " " && event.target === tabbedTo && event.target instanceof HTMLButtonElement;
+  if (isTyping || isPressing || event.ctrlKey || event.metaKey || event.altKey) return;
   const nudge = event.shiftKey && nudges[event.key];
-  if (nudge) view.pan(...nudge);
-  else if (event.key in keys) keys[event.key]();
+  if (nudge) camera.pan(...nudge);
+  else if (Object.hasOwn(keys, event.key)) keys[event.key](event);
   else return;
   event.preventDefault();
+  if (event.key === " " && event.target instanceof HTMLButtonElement) event.target.blur(); // or Firefox clicks it
 });
 
-const linked = () => go(Number(location.hash.match(/step=(\d+)/)?.[1] ?? 1) - 1);
-window.addEventListener("hashchange", linked);
-linked();
+function followLink() {
+  const settings = new URLSearchParams(location.hash.slice(1));
+  let index = 0;
+  trail = [];
+  for (const group of settings.get("in")?.split(".") ?? []) {
+    const next = views[index].inside?.[group] ?? views[index].closed?.[group];
+    if (typeof next !== "number") break;
+    trail.push({ index, group });
+    index = next;
+  }
+  practice.answeredUpTo = settings.has("practice") ? Number(settings.get("practice")) || 0 : null;
+  load(index);
+  go((parseInt(settings.get("step") ?? "") || 1) - 1);
+}
+window.addEventListener("hashchange", followLink);
+followLink();

@@ -1,28 +1,18 @@
-// Reads a typed answer, and looks it up among the answers that Python has worked out.
-function readAnswer(typed) {
-  const text = typed.replace(/[¼-¾⅐-⅞]/g, " $&").replace(/[⁰¹²³⁴-⁹⁻]/g, "^").normalize("NFKC")
-    .replace(/[−–—‐‑‒]/g, "-").replace(/[⁄∕÷]/g, "/").replace(/[\u200b\ufeff]/g, "").trim();
-  if (/\d,\d/.test(text)) return { problem: "Write decimals with a point, as in 0.25." };
-  const bare = (part) => part.trim().replace(/^\(([^()]*)\)$/, "$1").trim();
-  const isNumber = /^[-+]?\s*(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
-  const parts = bare(text).split("/").map(bare);
-  const [top, bottom = 1] = parts.map((part) => (isNumber.test(part) ? Number(part.replace(/\s/g, "")) : NaN));
-  const value = parts.length <= 2 ? top / bottom : NaN;
-  return Number.isFinite(value) ? { value } : { problem: "Type a number, such as 0.25, 1/4 or −0.5." };
-}
+// Which questions are still to be answered. The address holds that, so a reload loses nothing.
+/* exported practice */
 
-// The hint, which is empty for a right answer. The rule is that of is_right in mistakes.py.
-function judge(question, typed) {
-  const { value, problem } = readAnswer(typed);
-  if (problem) return problem;
-  const isGiven = (number) => Math.abs(value - number) <= 1e-9 * Math.abs(number);
-  if (question.sure.some(isGiven)) return "";
-  const near = (answers) => answers.filter(([number, tolerance]) => Math.abs(value - number) <= tolerance);
-  const nearest = (answers) => Math.min(...answers.map(([number]) => Math.abs(value - number)));
-  const right = near(question.right), slips = near(question.slips);
-  if (right.length && nearest(right) * (1 - 1e-9) <= nearest(slips)) return "";
-  if (!slips.length) return `Not yet. ${question.otherwise}`;
-  slips.sort(([a], [b]) => isGiven(b) - isGiven(a));
-  const rival = slips.find(([, , kind]) => kind !== slips[0][2]);
-  return slips[0][3] + (rival ? ` Or else: ${rival[3]}` : "");
-}
+/** Questions come in the order of the pass, so one number says how far the reader has got. */
+const practice = {
+  /** @type {number | null} */
+  answeredUpTo: null, // null while practice is off
+
+  /**
+   * The first frame that may not be shown yet, if there is one.
+   * @param {View} view
+   */
+  barrier(view) {
+    const { answeredUpTo } = this;
+    if (answeredUpTo === null) return undefined;
+    return Object.keys(view.questions ?? {}).map(Number).find((frame) => (view.when?.[frame] ?? 0) > answeredUpTo);
+  },
+};

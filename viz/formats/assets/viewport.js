@@ -1,78 +1,126 @@
-// Pan and zoom, by moving the picture's viewBox.
-function viewport(svg) {
-  const [, , fullWidth, fullHeight] = svg.getAttribute("viewBox").split(" ").map(Number);
-  const LEGIBLE = 0.72, LARGEST_FIT = 2.4;
+// Pan and zoom, by moving the picture's viewBox. Left to itself, it stays legible and follows the step.
+/* exported viewport */
+
+/** @typedef {[number, number, number, number]} Bounds  left, top, right, bottom */
+
+/**
+ * @param {HTMLElement} stage
+ * @param {(seen: Bounds | null) => void} moved  hears what is in sight, or null if all of it is
+ */
+function viewport(stage, moved) {
+  const LARGEST_FIT = 1.6;
+  /** @type {Map<number, PointerEvent>} */
   const pointers = new Map();
-  let view = null; // { x, y, scale } around the middle, or null while the whole picture is fitted
-  let leftToUs = true; // until the reader zooms for themselves
-  let dragged = 0;
+  /** @type {SVGSVGElement} */
+  let svg;
+  /** @type {Bounds[]} */
+  let places = [];
+  /** @type {number | null} */
+  let chosenScale = null; // once the reader has zoomed
+  let full = [1, 1], corner = [0, 0], mayShrink = false, dragged = 0;
 
-  const fitScale = () => Math.min(svg.clientWidth / fullWidth, svg.clientHeight / fullHeight, LARGEST_FIT);
-  const current = () => view ?? { x: fullWidth / 2, y: fullHeight / 2, scale: fitScale() };
-  const clamp = (number, low, high) => Math.max(low, Math.min(high, number));
+  const room = () => [stage.clientWidth, stage.clientHeight];
+  const fitScale = () => Math.min((room()[0] - 12) / full[0], (room()[1] - 8) / full[1], LARGEST_FIT * Math.max(1, innerWidth / 1280));
+  const legible = () => (mayShrink ? 0 : innerWidth < 640 ? 0.78 : innerWidth < 1200 ? 0.9 : 1);
+  const scale = () => chosenScale ?? Math.max(fitScale(), legible());
+  const span = () => room().map((size) => size / scale());
 
-  function set(next) {
-    view = next && { x: clamp(next.x, 0, fullWidth), y: clamp(next.y, 0, fullHeight), scale: next.scale };
-    const { x, y, scale } = current();
-    const width = svg.clientWidth / scale, height = svg.clientHeight / scale;
-    if (scale > 0) svg.setAttribute("viewBox", `${x - width / 2} ${y - height / 2} ${width} ${height}`);
-  }
-
-  function offset(clientX, clientY) {
-    const box = svg.getBoundingClientRect();
-    return [clientX - box.left - box.width / 2, clientY - box.top - box.height / 2];
-  }
-
-  function zoom(factor, [dx, dy] = [0, 0]) {
-    const { x, y, scale } = current();
-    const next = clamp(scale * factor, fitScale() / 2, 8), shift = 1 / scale - 1 / next;
-    leftToUs = false;
-    set({ x: x + dx * shift, y: y + dy * shift, scale: next });
-  }
-
-  function pan(dx, dy) {
-    const { x, y, scale } = current();
-    set({ x: x - dx / scale, y: y - dy / scale, scale });
-  }
-
-  // Keep an element in sight. Where the whole picture would be too small to read, zoom to it.
-  function follow(element) {
-    if (!element) return leftToUs && set(null);
-    const box = element.getBoundingClientRect(), { x, y, scale } = current();
-    const [dx, dy] = offset(box.left + box.width / 2, box.top + box.height / 2);
-    const tooSmall = leftToUs && !view && scale < 0.55;
-    const outside = Math.abs(dx) > (svg.clientWidth - box.width) / 2 || Math.abs(dy) > (svg.clientHeight - box.height) / 2;
-    if (!tooSmall && !(view && outside)) return;
-    const next = tooSmall ? LEGIBLE : scale;
-    const within = (middle, full, seen) => (seen > full ? full / 2 : clamp(middle, seen / 2, full - seen / 2));
-    set({
-      x: within(x + dx / scale, fullWidth, svg.clientWidth / next),
-      y: within(y + dy / scale, fullHeight, svg.clientHeight / next),
-      scale: next,
+  function paint() {
+    const seen = span();
+    if (!(seen[0] > 0 && seen[1] > 0 && Number.isFinite(seen[0] + seen[1]))) return;
+    const [x, y] = corner.map((start, axis) => {
+      const spare = full[axis] - seen[axis];
+      return chosenScale === null ? (spare < 0 ? spare / 2 : Math.max(0, Math.min(spare, start))) : start;
     });
+    corner = [x, y];
+    svg.setAttribute("viewBox", `${x} ${y} ${seen[0]} ${seen[1]}`);
+    const isAll = x < 1 && y < 1 && x + seen[0] > full[0] - 1 && y + seen[1] > full[1] - 1;
+    moved(isAll ? null : [x, y, x + seen[0], y + seen[1]]);
   }
 
-  svg.addEventListener("wheel", (event) => {
+  /** Show as many of the places as fit, and move only if need be, as `followed` in window.py does. */
+  function follow(wanted = places) {
+    places = wanted;
+    const seen = span();
+    if (places.length) {
+      let [low, high] = [places[0].slice(0, 2), places[0].slice(2)];
+      for (const place of places) {
+        const wider = [low.map((n, axis) => Math.min(n, place[axis])), high.map((n, axis) => Math.max(n, place[axis + 2]))];
+        if (seen.every((size, axis) => wider[1][axis] - wider[0][axis] <= size)) [low, high] = wider;
+      }
+      corner = corner.map((start, axis) => {
+        const isInSight = start <= low[axis] && high[axis] <= start + seen[axis];
+        return isInSight ? start : (low[axis] + high[axis] - seen[axis]) / 2;
+      });
+    }
+    paint();
+  }
+
+  /** @param {number} factor  @param {number[]} around  a point of the stage */
+  function zoom(factor, around = room().map((size) => size / 2)) {
+    const before = scale();
+    const after = (chosenScale = Math.max(fitScale() / 2, Math.min(8, before * factor)));
+    corner = corner.map((start, axis) => start + around[axis] * (1 / before - 1 / after));
+    paint();
+  }
+
+  /** @param {number} dx  @param {number} dy */
+  function pan(dx, dy) {
+    const seen = span(), size = (chosenScale = scale());
+    corner = [dx, dy].map((d, axis) => Math.max(-seen[axis] / 2, Math.min(full[axis] - seen[axis] / 2, corner[axis] - d / size)));
+    paint();
+  }
+
+  /** The whole picture, or if that is what it shows, back to following the step. */
+  function fit() {
+    const isTooSmall = fitScale() < legible();
+    chosenScale = isTooSmall && chosenScale !== fitScale() ? fitScale() : null;
+    corner = span().map((size, axis) => (full[axis] - size) / 2);
+    follow();
+  }
+
+  /** @param {MouseEvent} event */
+  function onStage(event) {
+    const box = stage.getBoundingClientRect();
+    return [event.clientX - box.left, event.clientY - box.top];
+  }
+
+  stage.addEventListener("wheel", (event) => {
     if (window !== top && !event.ctrlKey) return; // in a notebook the wheel scrolls the page
     event.preventDefault();
-    zoom(Math.exp(-event.deltaY / 400), offset(event.clientX, event.clientY));
+    zoom(Math.exp(-event.deltaY / 400), onStage(event));
   }, { passive: false });
-  svg.addEventListener("pointerdown", (event) => { pointers.set(event.pointerId, event); dragged = 0; });
-  for (const name of ["pointerup", "pointercancel", "pointerleave"]) {
-    svg.addEventListener(name, (event) => pointers.delete(event.pointerId));
-  }
-  svg.addEventListener("pointermove", (event) => {
+  stage.addEventListener("pointerdown", (event) => {
+    dragged = 0;
+    if (!(event.target instanceof SVGTextContentElement && event.detail > 1)) pointers.set(event.pointerId, event);
+  });
+  stage.addEventListener("pointerup", (event) => pointers.delete(event.pointerId));
+  stage.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
+  stage.addEventListener("pointerleave", (event) => pointers.delete(event.pointerId));
+  stage.addEventListener("selectstart", (event) => dragged > 4 && event.preventDefault());
+  stage.addEventListener("pointermove", (event) => {
     const before = pointers.get(event.pointerId);
     if (!before) return;
     const other = [...pointers.values()].find((pointer) => pointer !== before);
+    /** @type {(a: PointerEvent, b: PointerEvent) => number} */
     const apart = (a, b) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
     dragged += apart(event, before);
-    if (other) zoom(apart(event, other) / apart(before, other) || 1, offset(other.clientX, other.clientY));
+    if (other) zoom(apart(event, other) / apart(before, other) || 1, onStage(other));
     else if (dragged > 4) pan(event.clientX - before.clientX, event.clientY - before.clientY);
+    if (dragged > 4) getSelection()?.removeAllRanges();
     pointers.set(event.pointerId, event);
   });
-  new ResizeObserver(() => set(view)).observe(svg.parentElement);
-  set(null);
+  new ResizeObserver(() => svg && follow()).observe(stage);
 
-  return { zoom, pan, follow, fit() { leftToUs = false; set(null); }, wasDragged: () => dragged > 4 };
+  return {
+    zoom, pan, follow, fit,
+    wasDragged: () => dragged > 4,
+    /** @param {string} picture  @param {boolean} isWhole */
+    load(picture, isWhole) {
+      stage.innerHTML = picture;
+      svg = /** @type {SVGSVGElement} */ (stage.firstElementChild);
+      [full, corner, chosenScale, mayShrink] = [[svg.viewBox.baseVal.width, svg.viewBox.baseVal.height], [0, 0], null, isWhole];
+      return svg;
+    },
+  };
 }

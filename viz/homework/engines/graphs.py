@@ -29,7 +29,7 @@ def check_graphs(exam: Sitting) -> bool:
 
 def _check_links(exam: Sitting, operations: list[Operation]) -> bool:
     """Whether backward() goes on from an op's result to the ops that made its operands."""
-    inner, cut_off = operations[0], {}
+    inner, cut_off = operations[0], dict[Operation, Trial]()
     extra = {"k": 0.5} if inner.form.count("{") > 1 else {}
     for operation in operations:
         point = exam.alone(operation).point

@@ -65,7 +65,8 @@ class Finding:
                 else f"yours gives {self.actual:.4g}"
             )
         with_grads = bool(self.node) and self.what == "grad"
-        return draw_fault(nodes["y"], nodes[self.node or "y"], note[:48], self.cause, with_grads)
+        notes = {nodes[self.node or "y"]: note}
+        return draw_fault(nodes["y"], notes, self.cause, with_grads)
 
 
 @dataclass(repr=False)

@@ -1,0 +1,110 @@
+"""Groups as boxes: what is opened, what is shown at their borders, and that no number changes."""
+
+import pickle
+import re
+from threading import Thread
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from autograd_core import Value, current_group, gradients, group, topological_order
+from nn import MLP, softmax
+from viz import draw, explain
+from viz.formats.slides import Slides
+from viz.text.notation import number
+
+from ..lecture_graphs import GRAPHS, leaves
+from ..reading import placed, texts
+
+
+def test_a_group_ends_with_its_block_and_stays_in_its_thread():
+    found = []
+    with pytest.raises(ZeroDivisionError), group("outer"), group("inner"):
+        inside = Value(1) + 1
+        (thread := Thread(target=lambda: found.append((Value(1) + 1).group))).start()
+        thread.join()
+        raise ZeroDivisionError
+    assert (inside.group.name, inside.group.parent.name) == ("inner", "outer")
+    assert found == [None] and current_group() is None
+
+
+def test_groups_survive_pickling():
+    y = GRAPHS["rnn"]
+    assert texts(draw(pickle.loads(pickle.dumps(y)))) == texts(draw(y))
+
+
+def test_a_batch_reads_as_its_samples_with_named_inputs():
+    assert {f"sample {i}" for i in range(1, 9)} <= set(texts(draw(GRAPHS["batch"])))
+    assert {"x₁", "x₂", "sample 4", "MSE"} <= set(texts(draw(GRAPHS["xor"])))
+    assert "w¹₁₁ · x₁" in str(explain(GRAPHS["net"]))
+
+
+def test_a_closed_group_shows_what_crosses_its_border():
+    y = GRAPHS["layer_norm"]
+    given_ = [node for node in topological_order(y) if not node.op]
+    shown = set(texts(draw(y)))
+    assert {"layer norm", "23 ops"} <= shown and "√" not in shown
+    assert {number(slope).text for slope in gradients(y, given_)} <= shown
+    assert len(list(Slides(explain(y)))) == 7
+
+
+def test_expand_chooses():
+    y = GRAPHS["rnn"]
+    for expand, count in (
+        ("step 2", 1),
+        (["step 1", "step 4"], 2),
+        ("step", 4),
+        (True, 4),
+        ([], 0),
+    ):
+        assert texts(draw(y, expand=expand)).count("tanh") == count
+    with pytest.raises(ValueError, match=r"no group 'stop'.*step 1, step 2"):
+        explain(y, expand="stop")
+
+
+def test_a_list_of_outputs_gets_the_gradients_of_their_sum():
+    x = Value(3, "x")
+    shown = texts(draw([(x * x).named("a"), (2 * x).named("b")]))
+    assert "∂Σ/∂x = 3 + 3 + 2 = 8" in shown
+
+
+def test_a_long_picture_is_folded_with_named_connectors():
+    shown = texts(draw(GRAPHS["plain_rnn"]))
+    assert shown.count("h₂") == 3 and shown.count("w") == 2
+
+
+@st.composite
+def grouped_graphs(draw):
+    """Groups that nest, repeat a name, share inputs and hand out several results."""
+    nodes = leaves("x", 3) + leaves("w", 2, parameter=True)
+
+    def pick():
+        return nodes[draw(st.integers(0, len(nodes) - 1))]
+
+    def build(depth):
+        for _ in range(draw(st.integers(1, 4))):
+            kind = draw(st.sampled_from("+*tsmgg"))
+            if kind == "g" and depth < 2:
+                with group(draw(st.sampled_from(["step", "Block", "a <b>"]))):
+                    build(depth + 1)
+            elif kind == "s":
+                nodes.extend(softmax([pick(), pick()]))
+            elif kind == "m":
+                nodes.append(MLP(2, [2, 1], seed=0)([pick(), 0.5]))
+            else:
+                nodes.append({"+": pick() + pick(), "*": pick() * pick()}.get(kind, pick().tanh()))
+
+    build(0)
+    return (sum(nodes[5:]) + nodes[0]).named("L"), nodes[0]
+
+
+@given(grouped_graphs(), st.sampled_from([None, True, False, []]), st.booleans())
+def test_any_grouping_ends_on_the_true_derivative(graph, expand, forward):
+    y, x = graph
+    options = {"mode": "forward", "wrt": x} if forward else {"focus": x}
+    *_, last = Slides(explain(y, expand=expand, digits=6, **options))
+    said = " ".join(words for words, *_ in placed(last))
+    numbers = [float(n) for n in re.findall(r"-?\d+\.?\d*(?:e-?\d+)?", said.replace("−", "-"))]
+    assert pytest.approx(gradients(y, [x])[0], rel=1e-5, abs=1e-12) in numbers
+    assert draw(y, expand=expand).scene.width > 0

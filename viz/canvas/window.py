@@ -1,0 +1,130 @@
+"""A window onto a film that is larger than its stage, and an overview that shows where it is."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from math import dist
+
+from .. import palette
+from .scene import (
+    ALWAYS,
+    Bounds,
+    Curve,
+    Item,
+    Point,
+    Rect,
+    Scene,
+    bounds,
+    outline,
+    points_along,
+    polyline,
+)
+
+
+def spots(film: Scene, frames: int) -> list[list[Bounds]]:
+    """For each frame, the places that it is about: the main one first."""
+    found: dict[int, list[tuple[int, Bounds]]] = defaultdict(list)
+    for items, shown, tags in film.groups:
+        if "spot" in tags:
+            found[shown.start].append((tags["spot"], bounds(items[0])))
+    return [[place for _, place in sorted(found[frame])][:12] for frame in range(frames)]
+
+
+def followed(places: Sequence[Bounds], corner: Point, view: Point, whole: Point) -> Point:
+    """Where the window's corner goes to show as many of the places as fit, moving only if it must.
+
+    `viewport.js` does the same.
+    """
+    if not places:
+        return corner
+    low, high = list(places[0][:2]), list(places[0][2:])
+    for place in places[1:]:
+        wider = list(map(min, low, place[:2])), list(map(max, high, place[2:]))
+        if all(b - a <= room for a, b, room in zip(*wider, view, strict=True)):
+            low, high = wider
+    x, y = (
+        start if start <= a and b <= start + room else max(0, min((a + b - room) / 2, full - room))
+        for start, a, b, room, full in zip(corner, low, high, view, whole, strict=True)
+    )
+    return x, y
+
+
+class Cropper:
+    """Cuts frames of a film down to a window. A text is shown whole or not at all."""
+
+    def __init__(self, film: Scene) -> None:
+        self._placed = [
+            (item, bounds(item), group.frames) for group in film.groups for item in group.items
+        ]
+        self._window: Bounds | None = None
+        self._inside: list[tuple[Item, range]] = []
+
+    def __call__(self, frame: int, window: Bounds) -> Scene:
+        if window != self._window:
+            self._window = window
+            self._inside = [
+                (part, frames)
+                for item, box, frames in self._placed
+                for part in _within(item, box, window)
+            ]
+        scene = Scene()
+        scene.add(*(item for item, frames in self._inside if frame in frames))
+        return scene
+
+
+def _within(item: Item, box: Bounds, window: Bounds) -> Iterator[Item]:
+    left, top, right, bottom = window
+    if box[0] >= left - 1 and box[1] >= top - 1 and box[2] <= right + 1 and box[3] <= bottom + 1:
+        yield item
+    elif box[0] < right and box[1] < bottom and box[2] > left and box[3] > top:
+        if isinstance(item, Rect) and item.stroke:
+            item = outline(item)._replace(fill="")
+        if isinstance(item, Curve) and not item.fill:
+            for run in _clipped(points_along(item), window):
+                yield item._replace(start=run[0], segments=[(point,) for point in run[1:]])
+
+
+def _clipped(points: Sequence[Point], window: Bounds) -> list[list[Point]]:
+    """The parts of a line that lie in the window, by Liang and Barsky's method."""
+    runs: list[list[Point]] = []
+    for start, end in pairwise(points):
+        enter, leave = 0.0, 1.0
+        for axis in (0, 1):
+            step, low, high = end[axis] - start[axis], window[axis], window[axis + 2]
+            if step:
+                first, last = sorted(((low - start[axis]) / step, (high - start[axis]) / step))
+                enter, leave = max(enter, first), min(leave, last)
+            elif not low <= start[axis] <= high:
+                leave = -1.0
+        if enter < leave:
+            a, b = (
+                (start[0] + t * (end[0] - start[0]), start[1] + t * (end[1] - start[1]))
+                for t in (enter, leave)
+            )
+            if not runs or dist(runs[-1][-1], a) > 0.01:
+                runs.append([a])
+            runs[-1].append(b)
+    return runs
+
+
+def overview(film: Scene, room: Point) -> tuple[Scene, Point]:
+    """The film's shapes in miniature, and how much smaller that is across and down."""
+    across = min(room[0] / film.width, 3 * room[1] / film.height)
+    down = min(room[1] / film.height, 30 * across)
+    scene = Scene(film.width * across, film.height * down)
+    scene.add(Rect(0, 0, scene.width, scene.height, 3, palette.PANEL, palette.FAINT, 1))
+    # As sets of whole pixels, since a large film has many shapes to each.
+    blocks, lines = set(), set()
+    for item in (item for group in film.groups if group.frames == ALWAYS for item in group.items):
+        if isinstance(item, Rect) and item.fill and item.stroke:
+            left, top = round(item.x * across), round(item.y * down)
+            blocks.add((left, top, round(item.width * across), round(item.height * down)))
+        elif isinstance(item, Curve) and not item.fill and item.thickness >= 1.5:
+            ends = item.start, item.segments[-1][-1]
+            lines.add(tuple((round(x * across), round(y * down)) for x, y in ends))
+    scene.add(*(polyline(ends, palette.LINE, 0.6) for ends in sorted(lines) if len(lines) < 400))
+    for left, top, width, height in sorted(blocks):
+        scene.add(Rect(left, top, max(width, 3), max(height, 3), 1.5, palette.LINE))
+    return scene, (across, down)

@@ -1,0 +1,122 @@
+"""Parts joined by wires. They are measured first, and painted only if that size is chosen."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from .. import palette
+from .fonts import width_of
+from .layout import Edge
+from .routing import Route, Routing, Shape
+from .scene import ALWAYS, SIZE, Item, Rect, Scene, Text, arrowhead, moved, polyline
+
+BLANK = "\u2003" * 4  # stands for a space to write in
+
+
+class Span(NamedTuple):
+    """Text, and the frames that show it. Several spans can take turns in one place."""
+
+    text: str
+    colour: str = palette.INK
+    bold: int = 0
+    frames: range = ALWAYS
+    state: str = ""
+
+    def at(self, x: float, y: float, anchor: float = 0.5) -> Text:
+        return Text(x, y, self.text, SIZE, self.colour, anchor, self.bold)
+
+
+class Look(NamedTuple):
+    stroke: str = palette.LINE
+    thickness: float = 1.5
+    fill: str = ""
+    dashed: bool = False
+    frames: range = ALWAYS
+
+
+FOCUS = Look(palette.ORANGE, 3.5, palette.FOCUS_FILL)
+DOWNSTREAM = Look(palette.BLUE, 3.2)
+ALARM = Look(palette.ALARM, 3.5, palette.ALARM_FILL)
+Cell = list[Span]
+Paint = Callable[[Scene, float, float, float, float], None]  # into a rectangle
+
+
+class Part(NamedTuple):
+    shape: Shape
+    paint: Paint
+
+
+class Wire(NamedTuple):
+    source: int
+    target: int
+    label: Cell
+    looks: list[Look]  # each is painted over the one before
+    leaves_at: float = 0  # from the middle of its source
+    arrives_at: float | None = None  # from the middle of its target, if that matters
+    name: str = ""  # of what it carries, for a connector
+    tail: int | None = None  # the node that it carries, for the player
+
+
+class Wired:
+    def __init__(
+        self, parts: Sequence[Part], wires: Sequence[Wire], direction: str = "LR", gap: float = 8
+    ) -> None:
+        self.parts, self.wires = parts, wires
+        edges = [Edge(w.source, w.target, w.leaves_at, w.arrives_at) for w in wires]
+        labels = [widest(wire.label) for wire in wires]
+        self.routing = Routing([part.shape for part in parts], edges, labels, direction, gap)
+        self.width: float = self.routing.size[0]
+        self.height: float = self.routing.size[1]
+
+    def paint(self, scene: Scene, left: float, top: float) -> None:
+        routes = [
+            Route(moved(curve, left, top), heading, (x + left, y + top))
+            for curve, heading, (x, y) in self.routing.routes()
+        ]
+        wires = list(zip(self.wires, routes, strict=True))
+        for wire, route in wires:
+            tags: dict[str, Any] = {} if wire.tail is None else {"tail": wire.tail}
+            scene.add(*self._stroked(wire, route, wire.looks[0]), **tags)
+        for wire, route in wires:
+            for look in wire.looks[1:]:
+                scene.add(*self._stroked(wire, route, look), frames=look.frames, lit="wire")
+        for wire, route in wires:
+            for span in wire.label:
+                text = span.at(*route.label_at)
+                if route.heading[1]:  # an upright wire runs behind its label
+                    backing = Rect(text.left, text.y - 11, text.width, 22, 0, palette.PAPER)
+                    scene.add(backing, frames=span.frames)
+                write(scene, [span], *route.label_at)
+        for part, (x, y, width, height) in zip(self.parts, self.routing.rects, strict=True):
+            part.paint(scene, x + left, y + top, width, height)
+
+    def _stroked(self, wire: Wire, route: Route, look: Look) -> list[Item]:
+        (x, y), (dx, dy) = route.curve.segments[-1][-1], route.heading
+        line = route.curve._replace(stroke=look.stroke, thickness=look.thickness)
+        if not self.parts[wire.target].shape.has_tips:
+            return [line]
+        tip = x + 6 * dx, y + 6 * dy
+        return [line, arrowhead(tip, route.heading, look.stroke, 7.5 + 1.3 * look.thickness)]
+
+
+def widest(cell: Sequence[Span]) -> float:
+    return max([span.at(0, 0).width for span in cell], default=0)
+
+
+def write(scene: Scene, cell: Sequence[Span], x: float, y: float, anchor: float = 0.5) -> None:
+    """Add each span's text, and a line to write on if it ends in a blank."""
+    for span in cell:
+        items: list[Item] = [text := span.at(x, y, anchor)]
+        if span.text.endswith(BLANK):
+            right, under = text.left + text.width, y + 0.55 * SIZE
+            ends = (right - width_of(BLANK, SIZE), under), (right, under)
+            items.append(polyline(ends, span.colour, 0.7))
+        scene.add(*items, frames=span.frames, **({"state": span.state} if span.state else {}))
+
+
+def outline_with(scene: Scene, rect: Rect, looks: Sequence[Look], **tags: Any) -> None:
+    """The shape in each of its looks. The first gets the tags."""
+    for layer, look in enumerate(looks):
+        painted = Rect(*rect[:5], look.fill, look.stroke, look.thickness, look.dashed)
+        scene.add(painted, frames=look.frames, **({"lit": "box"} if layer else tags))

@@ -1,0 +1,54 @@
+// What can be clicked in a picture: a node for its paths, and a group to open or close it.
+/* exported clickable, lightPaths */
+
+/**
+ * The picture is one stop for the Tab key. Within it, ↑ and ↓ go from shape to shape.
+ * @param {SVGSVGElement} svg
+ * @param {(shape: SVGGElement) => void} act
+ * @param {(shape: SVGGElement) => void} reveal
+ */
+function clickable(svg, act, reveal) {
+  const shapes = /** @type {SVGGElement[]} */ ([...svg.querySelectorAll("[data-node], [data-open], [data-close]")]);
+  shapes.forEach((shape, index) => {
+    const verb = shape.dataset.node ? "Paths from" : shape.dataset.open ? "Open" : "Close";
+    shape.setAttribute("role", "button");
+    shape.setAttribute("aria-label", `${verb} ${shape.dataset.name}`);
+    shape.setAttribute("tabindex", index ? "-1" : "0");
+    shape.addEventListener("focus", () => shape.matches(":focus-visible") && reveal(shape));
+    shape.addEventListener("keydown", (event) => {
+      const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+      if (event.shiftKey || (!step && event.key !== "Enter")) return;
+      event.stopPropagation();
+      event.preventDefault();
+      if (step) shapes.at((index + step) % shapes.length)?.focus();
+      else act(shape);
+    });
+  });
+  svg.addEventListener("mousedown", (event) => event.detail < 2 && event.preventDefault()); // no focus ring
+  svg.addEventListener("click", ({ clientX: x, clientY: y }) => {
+    // A shape's text lies over it, and an open group is clicked on its title.
+    const hit = shapes.findLast((shape) => {
+      const box = shape.getBoundingClientRect(), title = 32 * (svg.getScreenCTM()?.a ?? 1);
+      const isOnFrame = y < box.top + title || Math.min(x - box.left, box.right - x, box.bottom - y) < 6;
+      return box.left <= x && x <= box.right && box.top <= y && y <= box.bottom && (!shape.dataset.close || isOnFrame);
+    });
+    if (hit) act(hit);
+  });
+}
+
+/**
+ * @param {SVGSVGElement} svg
+ * @param {[number, number][]} edges  each after those that lead to it
+ * @param {number | null} start
+ */
+function lightPaths(svg, edges, start) {
+  const reached = new Set([start]);
+  for (const [tail, head] of edges) if (reached.has(tail)) reached.add(head);
+  for (const wire of svg.querySelectorAll("[data-tail]")) {
+    wire.classList.toggle("on-path", reached.has(Number(wire.getAttribute("data-tail"))));
+  }
+  for (const node of svg.querySelectorAll("[data-node]")) {
+    node.classList.toggle("chosen", Number(node.getAttribute("data-node")) === start);
+  }
+  svg.classList.toggle("choosing", start !== null);
+}

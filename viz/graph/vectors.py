@@ -1,0 +1,114 @@
+"""Several values as one table: a vector or matrices, with the gradients beside the values."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+from unicodedata import normalize
+
+from autograd_core import Value
+from autograd_core.naming import LOWERED, RAISED
+
+from .. import palette
+from ..canvas.scene import Scene, polyline
+from ..canvas.wiring import Cell, Span, widest, write
+from ..text.notation import elided
+from .cues import Cues
+
+_LINE, _GAP, _LIP, _MOST_COLUMNS = 25, 13, 9, 4
+_INDEXED = re.compile(
+    rf"(.+?)(?:([{LOWERED}])([{LOWERED}])|\[(\d+)\]\[(\d+)\]|\[(\d+), ?(\d+)\]|_?(\d)_?(\d))(#\d+)?"
+)
+Grid = list[list[Value | None]]  # None stands for those that are left out
+
+
+class _Block(NamedTuple):
+    names: list[Cell]
+    sides: list[list[list[Cell]]]  # the values and the gradients, each by column
+
+
+class Table:
+    """It has at most `rows` rows. `by_row` says how the values fall into rows, if they do."""
+
+    def __init__(
+        self, cues: Cues, nodes: Sequence[Value], rows: int, digits: int, by_row: Grid | None = None
+    ) -> None:
+        self.cues, self.digits = cues, digits
+        grids = {"": by_row} if by_row else self._by_name(nodes)
+        is_too_wide = any(len(grid[0]) > _MOST_COLUMNS for grid in grids.values())
+        is_too_large = is_too_wide or sum(map(len, grids.values())) > rows
+        self.is_elided = is_too_large and len(nodes) > rows
+        if is_too_large:
+            kept = elided(list[Value | None](nodes), rows, None)
+            grids = {"": [[node] for node in kept]}
+        self.blocks = [self._block(name, grid) for name, grid in grids.items()]
+        if by_row and not is_too_large:  # as on a wire, the gradients go beneath the values
+            self.blocks = [_Block(self.blocks[0].names, [side]) for side in self.blocks[0].sides]
+        self._name_width = max(widest(name) for block in self.blocks for name in block.names)
+        self._widths = [
+            [[max(map(widest, c)) for c in side] for side in b.sides] for b in self.blocks
+        ]
+        sides = (
+            sum(sum(side) + _GAP * len(side) + _LIP for side in widths) for widths in self._widths
+        )
+        self.width = self._name_width + 6 + max(sides)
+        self.height = sum(len(block.names) * _LINE + 7 for block in self.blocks) - 3
+
+    def _by_name(self, nodes: Sequence[Value]) -> dict[str, Grid]:
+        """A matrix for each full set of names such as w₁₁, w₁₂, …, and one vector of the rest."""
+        cells: dict[str, dict[tuple[int, ...], Value]] = defaultdict(dict)
+        for node in nodes:
+            if match := _INDEXED.fullmatch(self.cues.record.names[node].text):
+                place = tuple(int(normalize("NFKC", n)) for n in match.groups()[1:-1] if n)
+                cells[match[1] + (match[10] or "")][place] = node
+        grids: dict[str, Grid] = {}
+        for stem, found in cells.items():
+            rows, columns = (sorted({place[axis] for place in found}) for axis in (0, 1))
+            if len(rows) > 1 < len(columns) and len(found) == len(rows) * len(columns):
+                grids[stem] = [[found[row, column] for column in columns] for row in rows]
+        placed = {node for grid in grids.values() for row in grid for node in row}
+        rest: Grid = [[node] for node in nodes if node not in placed]
+        return grids | ({"": rest} if rest else {})
+
+    def _block(self, stem: str, grid: Grid) -> _Block:
+        cues, dots = self.cues, [Span("⋮", palette.MUTED)]
+        names = [
+            [Span(cues.record.names[row[0]].text)] if row[0] is not None else dots for row in grid
+        ]
+        if len(grid[0]) > 1:
+            stem = re.sub(f"^w([{RAISED}]+)", r"W⁽\1⁾", stem)  # as in w¹₂₃, that is its layer
+            names = [
+                [Span(stem)] * (i == (len(grid) - 1) // 2 and bool(stem)) for i in range(len(grid))
+            ]
+        sides = [
+            [
+                [dots if n is None else text(n, self.digits) for n in column]
+                for column in zip(*grid, strict=True)
+            ]
+            for text in [cues.value, cues.derivative][: 1 + cues.grads]
+        ]
+        return _Block(names, sides)
+
+    def paint(self, scene: Scene, left: float, top: float) -> None:
+        for block, widths in zip(self.blocks, self._widths, strict=True):
+            x, bottom = left + self._name_width + 8, top + len(block.names) * _LINE + 3
+            for i, name in enumerate(block.names):
+                write(scene, name, x - 7, top + 2 + (i + 0.5) * _LINE, 1)
+            for side, side_widths in zip(block.sides, widths, strict=True):
+                start = x
+                for column, width in zip(side, side_widths, strict=True):
+                    x += width + _GAP
+                    for i, cell in enumerate(column):
+                        write(scene, cell, x - _GAP / 2 + 1, top + 2 + (i + 0.5) * _LINE, 1)
+                for edge, lip in ((start, 4), (x + 2, -4)):
+                    corners = [
+                        (edge + lip, top + 2),
+                        (edge, top + 2),
+                        (edge, bottom),
+                        (edge + lip, bottom),
+                    ]
+                    scene.add(polyline(corners, palette.LINE, 1.2))
+                x += _LIP
+            top = bottom + 4
