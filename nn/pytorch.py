@@ -38,7 +38,8 @@ def from_torch(sequential: Any) -> MLP:
         else:
             raise ValueError(
                 f"an MLP has no place for {part!r:.60} here. Each Linear may be followed by one of "
-                "ReLU, LeakyReLU, Tanh, Sigmoid, Softplus or Softmax, and then by a Dropout"
+                "ReLU, LeakyReLU, Tanh, Sigmoid, Softplus (with beta=1) or Softmax (with dim=-1), "
+                "and then by a Dropout"
             )
     if not linears:
         raise ValueError("this model has no Linear layer")

@@ -46,14 +46,14 @@ def _runs(text: str, bold_letters: int) -> tuple[list[Run], float]:
         for base, raised, lowered in scripts.pieces(part):
             runs += [Run(x, 0, base, 1, bold)] * bool(base)
             x += width_of(base, 1, bold)
+            levels = (-0.47, 0.3) if raised and lowered else (-0.38, 0.26)
             small = [
                 Run(x, y, script, scripts.SCALE, bold)
-                for script, y in ((raised, -0.38), (lowered, 0.26))
+                for script, y in zip((raised, lowered), levels, strict=True)
                 if script
             ]
-            small.sort(
-                key=lambda run: width_of(run.text, 1, bold)
-            )  # the line goes on from the last
+            # The line goes on from the last of them.
+            small.sort(key=lambda run: width_of(run.text, 1, bold))
             runs += small
             x += width_of(small[-1].text, scripts.SCALE, bold) if small else 0
     return runs, x

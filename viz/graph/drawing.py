@@ -16,7 +16,7 @@ from ..text.notation import clean
 from .boxes import as_boxes
 from .cues import Cues
 from .fitting import Expand, Fitter, check_style, groups_to_open
-from .foreign import ForeignGraph, is_foreign
+from .foreign import foreign_graph
 from .narration import gathering, kink_note
 from .record import Record
 from .stored import side_by_side, verdict, wrong_gradients
@@ -59,7 +59,7 @@ def draw(
         raise ValueError(f'grads must be True, False or "stored", not {grads!r}')
     if direction != "LR" and style == "circuit":
         raise ValueError("a circuit runs from left to right: leave out direction, or style")
-    foreign = ForeignGraph(output) if is_foreign(output) else None
+    foreign = foreign_graph(output)
     if foreign:
         output, names, focus = foreign.output, foreign.names(names), foreign.ours(focus)
     caption: list[Block] = []

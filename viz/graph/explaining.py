@@ -10,7 +10,7 @@ from autograd_core import Value
 
 from ..documents.walkthrough import Walkthrough
 from ..palette import theme_named
-from .foreign import ForeignGraph, is_foreign
+from .foreign import foreign_graph
 from .narration import narrate
 from .record import Record
 
@@ -43,8 +43,8 @@ def explain(
         raise ValueError('forward mode follows one input: give both mode="forward" and wrt=x')
     if isinstance(output, list | tuple):
         raise TypeError("a walkthrough has one output: pick one, or add them up with total()")
-    if is_foreign(output):
-        foreign = ForeignGraph(output).if_understood()
+    if foreign := foreign_graph(output):
+        foreign.require_understood()
         output, names = foreign.output, foreign.names(names)
         wrt, focus = foreign.ours(wrt), foreign.ours(focus)
     record = Record(output, names, expand, focus, depth, wrt, digits, name_inputs=True)

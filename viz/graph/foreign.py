@@ -21,10 +21,17 @@ def is_foreign(thing: object) -> bool:
     return has_children and hasattr(thing, "data") and not isinstance(thing, Value)
 
 
+def foreign_graph(output: object) -> ForeignGraph | None:
+    if not is_foreign(output) and kind_of(output).startswith("Value of another engine"):
+        raise TypeError(f"a {kind_of(output)} needs its inputs in _prev or _children, to be shown")
+    return ForeignGraph(output) if is_foreign(output) else None
+
+
 def plain_number(thing: Any) -> float:
     """Their `data` or `grad`, which may be missing, or a node or an array itself."""
     try:
-        return 0.0 if thing is None else float(thing.data if hasattr(thing, "grad") else thing)
+        thing = thing.data if hasattr(thing, "grad") else thing
+        return 0.0 if thing is None else float(thing.item() if hasattr(thing, "item") else thing)
     except (TypeError, ValueError, OverflowError):
         return nan
 
@@ -46,15 +53,17 @@ class ForeignGraph:
                 self._copies[id(node)] = self._copy(node)
         self.output = self._copies[id(output)]
 
-    def if_understood(self) -> ForeignGraph:
+    def require_understood(self) -> None:
         for node in self.unknown[:1]:
-            raise ValueError(f"gradwalk cannot be sure of the op {node.op!r}, so cannot explain it")
+            raise ValueError(
+                f"gradwalk cannot be sure of the op {node.op!r}, so cannot explain it: give each "
+                'node an _op such as "*", keep its children in a tuple, and check any stored slopes'
+            )
         for node in self.stale[:1]:
             raise ValueError(
                 f"the value of a {node.op} does not follow from its inputs: a .data has changed "
-                "since, so compute the expression again, or else that op is wrong"
+                "since, so compute the expression again, or else that op is wrong or lacks a child"
             )
-        return self
 
     def ours(self, node: Any) -> Any:
         return self._copies.get(id(node), node)
@@ -78,31 +87,49 @@ class ForeignGraph:
 
     def _computed(self, node: Any, operands: list[Any], result: float) -> Value:
         name = str(getattr(node, "_op", "") or "").strip().strip("_").lower()
-        readings = list(_readings(name, operands, result, getattr(node, "_local_grads", ())))
-        for op, used in readings:
-            with suppress(NumericError):
-                if isclose(op(*map(_number, used)), result, rel_tol=1e-6, abs_tol=1e-12):
-                    return make_node(op, result, used, list(map(_number, used)))
-        is_stale = bool(name and readings)
-        op, used = readings[0] if is_stale else (_opaque(name, node), operands)
+        slopes = getattr(node, "_local_grads", ())
+        readings = list(_readings(name, operands, result, slopes)) if name or slopes else []
+        fitting = [copy for reading in readings if (copy := _if_it_gives(result, *reading))]
+        # In a set, a − b cannot be told from b − a where the two are equal.
+        is_unsure = _is_unordered(node) and len({frozenset(c.edges()) for c in fitting}) > 1
+        if fitting and not is_unsure:
+            return fitting[0]
+        is_stale = bool(name and readings and not fitting)
+        op, used = readings[0] if is_stale else (_opaque(name, result, len(operands)), operands)
         copy = make_node(op, result, used, list(map(_number, used)))
-        if is_stale or not hasattr(node, "_local_grads"):
-            (self.stale if is_stale else self.unknown).append(copy)
+        (self.stale if is_stale else self.unknown).append(copy)
         return copy
 
 
-def _children(node: Any) -> list[Any]:
+def _if_it_gives(result: float, op: Op, operands: Sequence[Any]) -> Value | None:
+    numbers = list(map(_number, operands))
+    with suppress(NumericError):
+        if isclose(op(*numbers), result, rel_tol=1e-6, abs_tol=1e-12):
+            return make_node(op, result, operands, numbers)
+    return None
+
+
+def _held(node: Any) -> Any:
+    return (node._prev if hasattr(node, "_prev") else node._children) or ()
+
+
+def _from_closure(node: Any) -> list[Any]:
     """A set has lost the order of the operands, which the node's own closure may still have."""
-    children = node._prev if hasattr(node, "_prev") else node._children
-    if not isinstance(children, set | frozenset):
-        return list(children or ())
     rule = getattr(node, "_backward", None)
     cells = getattr(rule, "__closure__", None) or ()
     held = dict(zip(rule.__code__.co_freevars, cells, strict=True)) if rule and cells else {}
     operands = [held[name].cell_contents for name in ("self", "other") if name in held]
-    if set(map(id, operands)) == set(map(id, children)):
-        return operands
-    return sorted(children, key=lambda c: (str(getattr(c, "label", "")), plain_number(c)))
+    return operands if set(map(id, operands)) == set(map(id, _held(node))) else []
+
+
+def _is_unordered(node: Any) -> bool:
+    return isinstance(_held(node), set | frozenset) and not _from_closure(node)
+
+
+def _children(node: Any) -> list[Any]:
+    if _is_unordered(node):
+        return sorted(_held(node), key=lambda c: (str(getattr(c, "label", "")), plain_number(c)))
+    return _from_closure(node) if isinstance(_held(node), set | frozenset) else list(_held(node))
 
 
 def _number(operand: Any) -> float:
@@ -112,7 +139,7 @@ def _number(operand: Any) -> float:
 def _readings(
     name: str, operands: list[Any], result: float, slopes: Sequence[Any]
 ) -> Iterator[Reading]:
-    """What the op may have been, likeliest first. One with no name is known by its number."""
+    """What the op may have been, likeliest first. One with no name is known by its stored slopes."""
     sign = next((sign for sign in ("**", "^", "pow") if name.startswith(sign)), "")
     if sign and len(operands) == 1:
         with suppress(ValueError):
@@ -151,10 +178,7 @@ def _has_slopes(op: Op, operands: Sequence[Any], slopes: Sequence[Any]) -> bool:
     )
 
 
-def _opaque(name: str, node: Any) -> Op:
-    """An op that we know only by the slopes that the node has stored, if any."""
-    result = plain_number(node.data)
-    slopes = list(map(plain_number, getattr(node, "_local_grads", ()))) or [nan] * len(
-        _children(node)
-    )
+def _opaque(name: str, result: float, operands: int) -> Op:
+    """An op with no known slopes, so that no gradient behind it is judged."""
+    slopes = [nan] * operands
     return Op(name or "op", "", lambda _: result, all_partials=lambda *_: slopes, table={})

@@ -56,11 +56,11 @@ def verdict(record: Record, graph: ForeignGraph, wrong: dict[Value, float]) -> l
     for node in graph.stale[:1]:
         sentences.append(
             f"The value of {name(node)} does not follow from its inputs, so the gradients behind "
-            "it are not checked: a .data has changed since, or that op is wrong."
+            "it are not checked: a .data has changed since, or that op is wrong or lacks a child."
         )
     for node in graph.unknown[:1]:
         sentences.append(
-            f"gradwalk does not know the op of {name(node)}, so the gradients behind it are not "
-            "checked."
+            f"gradwalk cannot tell the op of {name(node)}, or its stored slopes are wrong, so the "
+            "gradients behind it are not checked."
         )
     return [Paragraph(" ".join(sentences))] if sentences else []

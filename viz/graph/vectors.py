@@ -15,9 +15,10 @@ from .. import palette
 from ..canvas.scene import Scene, polyline
 from ..canvas.wiring import Cell, Span, widest, write
 from ..text.notation import elided
+from ..text.scripts import pieces
 from .cues import Cues
 
-_LINE, _GAP, _LIP, _MOST_COLUMNS = 25, 13, 9, 4
+_GAP, _LIP, _MOST_COLUMNS = 13, 9, 4
 _INDEXED = re.compile(
     rf"(.+?)(?:([{LOWERED}])([{LOWERED}])|\[(\d+)\]\[(\d+)\]|\[(\d+), ?(\d+)\]|_?(\d)_?(\d))(#\d+)?"
 )
@@ -46,6 +47,8 @@ class Table:
         self.blocks = [self._block(name, grid) for name, grid in grids.items()]
         if by_row and not is_too_large:  # as on a wire, the gradients go beneath the values
             self.blocks = [_Block(self.blocks[0].names, [side]) for side in self.blocks[0].sides]
+        names = (span.text for block in self.blocks for name in block.names for span in name)
+        self._line = 29 if any(p.raised and p.lowered for n in names for p in pieces(n)) else 25
         self._name_width = max(widest(name) for block in self.blocks for name in block.names)
         self._widths = [
             [[max(map(widest, c)) for c in side] for side in b.sides] for b in self.blocks
@@ -54,7 +57,7 @@ class Table:
             sum(sum(side) + _GAP * len(side) + _LIP for side in widths) for widths in self._widths
         )
         self.width = self._name_width + 6 + max(sides)
-        self.height = sum(len(block.names) * _LINE + 7 for block in self.blocks) - 3
+        self.height = sum(len(block.names) * self._line + 7 for block in self.blocks) - 3
 
     def _by_name(self, nodes: Sequence[Value]) -> dict[str, Grid]:
         """A matrix for each full set of names such as w₁₁, w₁₂, …, and one vector of the rest."""
@@ -93,15 +96,15 @@ class Table:
 
     def paint(self, scene: Scene, left: float, top: float) -> None:
         for block, widths in zip(self.blocks, self._widths, strict=True):
-            x, bottom = left + self._name_width + 8, top + len(block.names) * _LINE + 3
+            x, bottom = left + self._name_width + 8, top + len(block.names) * self._line + 3
             for i, name in enumerate(block.names):
-                write(scene, name, x - 7, top + 2 + (i + 0.5) * _LINE, 1)
+                write(scene, name, x - 7, top + 2 + (i + 0.5) * self._line, 1)
             for side, side_widths in zip(block.sides, widths, strict=True):
                 start = x
                 for column, width in zip(side, side_widths, strict=True):
                     x += width + _GAP
                     for i, cell in enumerate(column):
-                        write(scene, cell, x - _GAP / 2 + 1, top + 2 + (i + 0.5) * _LINE, 1)
+                        write(scene, cell, x - _GAP / 2 + 1, top + 2 + (i + 0.5) * self._line, 1)
                 for edge, lip in ((start, 4), (x + 2, -4)):
                     corners = [
                         (edge + lip, top + 2),

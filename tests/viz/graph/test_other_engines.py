@@ -48,7 +48,7 @@ def test_what_cannot_be_judged_is_said_and_not_marked():
     a = Lecture(2.0, label="a")
     y = Lecture(5.0, (a,), "gelu") * a
     y.backward()
-    assert not marked(draw(y)) and "does not know the op" in draw(y).source
+    assert not marked(draw(y)) and "cannot tell the op" in draw(y).source
     with pytest.raises(ValueError, match="gelu"):
         explain(y)
     (y := a * 3).backward()
@@ -69,3 +69,15 @@ def test_backprop_by_hand():
     a.data += 0.5
     assert rerun(y) is y and (y.data, c.data, a.grad) == (58.75, -7.5, 37)
     assert "58.75" in draw(y, grads="stored").source
+
+
+def test_an_op_is_not_guessed_from_its_number_alone():
+    two = Micro(2.0)
+    square, difference = Micro(4.0, (two,)), Micro(0.0, (two, Micro(2.0)), "-")
+    wrong_slope = Slopes(2.0).log()
+    wrong_slope._local_grads = (2.0,)
+    for y in (square, difference, wrong_slope):
+        y.grad = 1.0
+        assert not marked(picture := draw(y)) and "cannot tell the op" in picture.source
+        with pytest.raises(ValueError, match="cannot be sure"):
+            explain(y)

@@ -10,8 +10,17 @@ CAUSES = {
         "that by the upstream gradient, which arrives from the op's result."
     ),
     "wrong upstream factor": (
-        "The backward rule of {op} is right when the upstream gradient is 1, but does not scale "
-        "with it."
+        "The backward rule of {op} does not multiply its local derivative by the upstream "
+        "gradient, which is the gradient of the op's result."
+    ),
+    "wrong sign": "The backward rule of {op} subtracts its contribution, where it should add it.",
+    "gradient is a node": (
+        "The backward rule of {op} computes with a node where it means that node's number, so the "
+        "gradient becomes a node too."
+    ),
+    "order of a set": (
+        "The gradients change from run to run. A set has no order, so it can give neither the "
+        "topological order nor which operand is which."
     ),
     "wrong local derivative": "The local derivative of {op} is wrong: differentiate it on paper.",
     "swapped operands": "The operands of {op} are swapped: each gets what belongs to the other.",
@@ -23,7 +32,8 @@ CAUSES = {
     ),
     "unlinked operand": (
         "The result of {op} does not remember an operand, so that operand is missing from the "
-        "topological order and never passes its gradient on."
+        "topological order and never passes its gradient on. Or else its rule is stored on the "
+        "operand, and not on the result."
     ),
     "node visited twice": (
         "A node is visited twice, so it passes some of its gradient on twice. In "
@@ -34,7 +44,7 @@ CAUSES = {
     ),
     "output gradient not 1": (
         "The output's gradient is not set to 1. backward() must start from the fact that the "
-        "output changes exactly as fast as itself."
+        "output changes exactly as fast as itself, and set no other gradient."
     ),
     "gradient does not start at 0": "A new node's gradient must be 0, since contributions add up.",
     "rule called, not stored": (
@@ -42,8 +52,8 @@ CAUSES = {
         "yet. It should be stored, for backward() to call later."
     ),
     "no gradient": (
-        "No gradient gets through {op}: its backward rule is not stored, or backward() never "
-        "runs it."
+        "No gradient gets through {op}: its backward rule is not stored on the result, or "
+        "backward() never runs it."
     ),
     "plain number not wrapped": (
         "{op} treats a plain number as if it were a node. The number must be wrapped in one first."
@@ -53,7 +63,8 @@ CAUSES = {
         "which is missing."
     ),
     "reversed reflected operator": (
-        "The reflected operator {op} has its operands reversed: its node is on the right."
+        "The reflected operator {op} has its operands reversed. Python calls it when the node is "
+        "the right operand, so the plain number comes first."
     ),
     "crash": "The engine raised an error in {op}.",
     "endless loop": "{op} did not finish in time, so it probably loops for ever.",

@@ -6,6 +6,7 @@ import inspect
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from io import StringIO
+from itertools import pairwise
 
 from autograd_core import kind_of
 
@@ -31,18 +32,19 @@ def check_engine(kind: type, announce: Callable[[str, Numbers], None] | None = N
 
 
 def _examine(exam: Sitting) -> Report:
-    if _can_start(exam):
+    if _can_start(exam) and _is_repeatable(exam):
         written = [operation for operation in OPERATIONS if _is_written(exam, operation)]
         # An op that is built from others makes a graph, so it waits until graphs work.
         simple = [operation for operation in written if not exam.built_from(operation)]
         if _check_ops(exam, simple):
             graphs_work = check_graphs(exam)
             check_numbers(exam, simple)
-            if graphs_work or not exam.report.findings:
+            if graphs_work:
                 built = [operation for operation in written if operation not in simple]
                 _check_ops(exam, built)
                 check_numbers(exam, built)
                 check_reflections(exam)
+                _check_in_place(exam)
             if not exam.report.findings:
                 remark_on_limits(exam)
         if not exam.sound and not exam.report.findings:
@@ -68,12 +70,33 @@ def _can_start(exam: Sitting) -> bool:
     return not exam.report.findings
 
 
+def _is_repeatable(exam: Sitting) -> bool:
+    """A set's order hangs on its nodes' addresses, so the trials are all kept alive."""
+    for source in ("y = a * b", "c = a + b; d = c + b; y = d + b"):
+        trials = [exam.trial(source, a=3.0, b=4.0) for _ in range(40)]
+        # If each run differs from all before it, that is state left over, and not chance.
+        changes = sum(one.grads != other.grads for one, other in pairwise(trials))
+        if changes > 2 and len({str(trial.grads) for trial in trials}) < 30:
+            exam.find("order of a set", "", next(trial for trial in trials if not trial.ok))
+            return False
+    return True
+
+
+def _check_in_place(exam: Sitting) -> None:
+    for sign, name in (("+", "add"), ("-", "sub"), ("*", "mul"), ("/", "truediv")):
+        if hasattr(exam.kind, f"__i{name}__") and exam.first_sound(f"__{name}__"):
+            trial = exam.trial(f"y = a; y {sign}= b", a=3.0, b=4.0)
+            if not trial.ok:
+                exam.find("crash" if trial.error else "changed operand", f"a {sign}= b", trial)
+
+
 def _is_written(exam: Sitting, operation: Operation) -> bool:
     error = exam.alone(operation).error if hasattr(exam.kind, operation.method) else None
     if hasattr(exam.kind, operation.method) and not exam.needs_more(error):
         return True
     if operation.is_expected or error:
-        exam.report.missing.append(operation.title)
+        is_misnamed = operation.method == "__truediv__" and hasattr(exam.kind, "__div__")
+        exam.report.missing.append(operation.title + " (Python calls __truediv__)" * is_misnamed)
     return False
 
 
@@ -84,7 +107,13 @@ def _check_ops(exam: Sitting, operations: list[Operation]) -> bool:
             continue  # mending the other op may well mend this one
         trials = [exam.alone(operation, point) for point in range(len(operation.points))]
         trials += [exam.trial(f"y = {variant}", a=4.0) for variant in operation.variants]
+        if "0.5" in trials[-1].source and isinstance(trials[-1].error, AssertionError):
+            exam.report.missing.append(trials.pop().source[4:])  # it takes whole powers alone
         failed = next((trial for trial in trials if not trial.ok), None)
+        if not failed and _makes_nodes_of_gradients(exam, trials[0]):
+            exam.find("gradient is a node", operation.title, trials[0])
+            exam.faulty.add(operation.method)
+            continue
         if failed is None:
             exam.sound.append(operation)
             continue
@@ -99,6 +128,14 @@ def _check_ops(exam: Sitting, operations: list[Operation]) -> bool:
     elif operations and exam.built_from(operations[0]):
         check_each_in_a_graph(exam, [o for o in operations if o in exam.sound])
     return bool(exam.sound)
+
+
+def _makes_nodes_of_gradients(exam: Sitting, trial: Trial) -> bool:
+    """An engine for higher derivatives does that in every op, and is right to."""
+    first = exam.sound[:1]
+    return trial.has_node_for_gradient and any(
+        not exam.alone(o).has_node_for_gradient for o in first
+    )
 
 
 def _cause_in_one_op(exam: Sitting, operation: Operation, trial: Trial) -> str:
@@ -125,10 +162,21 @@ def _cause_in_one_op(exam: Sitting, operation: Operation, trial: Trial) -> str:
     seed = trial.grads["y"]
     if is_silent and not exam.sound and Trial(exam.kind, trial.source, trial.point, seeded=True).ok:
         return "output gradient not 1"
+    # With a + b, these two would pass for a node visited twice, or for no fault at all.
+    product = exam.trial("y = a * b", a=3.0, b=5.0)
+    if product.gives(a=1, b=1):
+        return "output gradient not 1"
+    times_result = {name: true[name] * trial.true_values["y"] for name in trial.point}
+    if product.gives(a=6, b=4) or (
+        seed == 1 and all(times_result.values()) and trial.gives(**times_result)
+    ):
+        return "wrong upstream factor"
     if seed not in (0, 1) and trial.gives(**{name: seed * true[name] for name in trial.point}):
         return "output gradient not 1"
     if not exam.sound and trial.gives(**{name: 2 * true[name] for name in trial.point}):
         return "node visited twice"
+    if not exam.sound and trial.gives(**{name: -true[name] for name in trial.point}):
+        return "wrong sign"
     if is_binary and trial.gives(a=true["b"], b=true["a"]):
         return "swapped operands"
     never_passes = is_silent and not exam.alone(operation).ok

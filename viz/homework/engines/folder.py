@@ -37,12 +37,12 @@ def check_folder(
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         names = (path.relative_to(root).as_posix() for path in files)
         reports = dict(zip(names, pool.map(check, files), strict=True))
-    header = ["file", "ok", "score", "out of", "faults", "missing", "feedback"]
+    header = ["file", "ok", "score", "out of", "faults", "missing", "remarks", "feedback"]
     rows = [
         [
             file, "yes" if report.ok else "no", report.score, len(TOPICS),
             "; ".join(finding.kind for finding in report.findings), "; ".join(report.missing),
-            str(report),
+            " ".join(report.remarks), str(report),
         ]
         for file, report in reports.items()
     ]  # fmt: skip

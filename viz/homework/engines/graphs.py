@@ -12,19 +12,19 @@ from .trials import Trial, described, evaluated
 
 
 def check_graphs(exam: Sitting) -> bool:
-    """Whether graphs of the sound ops work."""
-    before, operations = len(exam.report.findings), list(exam.sound)
-    if not _check_equal_nodes(exam) or not _check_links(exam, operations):
+    """Whether sums and products work in graphs, so that what is built on them can be tried."""
+    basic = [o for o in exam.sound if o.method in ("__add__", "__mul__")]
+    if not _check_equal_nodes(exam) or not _check_links(exam, list(exam.sound)):
         return False
     check_each_in_a_graph(exam, list(exam.sound))
-    kinds = {finding.kind for finding in exam.report.findings[before:]}
-    can_fork = exam.first_sound("__add__", "__mul__")
-    exam.report.right += ["chains"] * (kinds <= {"= for +="}) + ["reuse"] * bool(
-        can_fork and not kinds
-    )
-    if can_fork and not kinds:
+    if any(operation not in exam.sound for operation in basic):
+        kinds = {finding.kind for finding in exam.report.findings}
+        exam.report.right += ["chains"] * (kinds <= {"= for +="})
+        return False
+    exam.report.right += ["chains"] * bool(exam.sound) + ["reuse"] * bool(basic)
+    if basic:
         _check_forks(exam)
-    return len(exam.report.findings) == before
+    return not basic or "forks" in exam.report.right
 
 
 def _check_links(exam: Sitting, operations: list[Operation]) -> bool:

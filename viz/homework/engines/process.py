@@ -4,10 +4,13 @@ This is no sandbox: the file can do whatever its user can.
 """
 
 from __future__ import annotations
+import __future__
 
+import ast
 import inspect
 import json
 import os
+import re
 import subprocess
 import sys
 from dataclasses import asdict
@@ -72,22 +75,37 @@ def serve(file: str, name: str, log: str) -> None:
     os._exit(0)  # whatever threads the file has started
 
 
-def _engine_in(file: Path, name: str) -> tuple[type | None, Report]:
-    module, failure = ModuleType("student_engine"), ""
-    module.__file__, sys.modules[module.__name__] = str(file), module
-    sys.path.insert(0, str(file.parent))
-    sys.argv = [str(file)]
+def _run_as_cells(file: Path, names: dict[str, Any]) -> str:
+    """As in the notebook that it came from, an error skips one statement. Returns the first."""
+    errors, flags = [], 0
     try:
-        exec(compile(file.read_bytes(), file.name, "exec"), vars(module))
+        source = re.sub(rb"(?m)^[%!]\w.*$", b"", file.read_bytes())  # %matplotlib, !pip
+        for statement in ast.parse(source, file.name).body:
+            code = compile(ast.Module([statement], []), file.name, "exec", flags, dont_inherit=True)
+            flags |= code.co_flags & __future__.annotations.compiler_flag
+            try:
+                exec(code, names)
+            except Exception as error:
+                errors.append(described(error))
     except BaseException as error:
-        failure = described(error)
+        errors.append(described(error))
+    return errors[0] if errors else ""
+
+
+def _engine_in(file: Path, name: str) -> tuple[type | None, Report]:
+    module = ModuleType("student_engine")
+    module.__file__, sys.modules[module.__name__] = str(file), module
+    module.__package__ = file.parent.name  # it may be part of a package
+    sys.path[:0], sys.argv = [str(file.parent)], [str(file)]
+    sys.path.append(str(file.parents[1]) if file.parents[1:] else "")
+    failure = _run_as_cells(file, vars(module))
     classes = {key: thing for key, thing in vars(module).items() if inspect.isclass(thing)}
     engines = [key for key, kind in classes.items() if hasattr(kind, "backward")]
     engines = [key for key in engines if hasattr(classes[key], "__add__")] or engines
     engines = [key for key in engines if classes[key].__module__ == module.__name__] or engines
     name = name or (engines[0] if len(engines) == 1 else "Value")
     if name in classes:
-        remarks = [f"The class was checked, though the file then stopped: {failure}."] * bool(
+        remarks = [f"The class was checked, though the file has an error: {failure}."] * bool(
             failure
         )
         if (home := classes[name].__module__) != module.__name__:

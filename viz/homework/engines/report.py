@@ -8,9 +8,9 @@ from pathlib import Path
 from textwrap import fill
 from typing import TYPE_CHECKING
 
-from autograd_core import Value, naming
+from autograd_core import Value, backpropagate, naming
 
-from .trials import Numbers, evaluated
+from .trials import Numbers, evaluated, is_close
 
 if TYPE_CHECKING:
     from nn.files import FilePath
@@ -66,6 +66,9 @@ class Finding:
             )
         with_grads = bool(self.node) and self.what == "grad"
         notes = {nodes[self.node or "y"]: note}
+        for node, true in backpropagate(nodes["y"]).items() if with_grads else ():
+            if not node.op and not is_close(node.grad, true):
+                notes.setdefault(node, f"should be {true:.4g}")
         return draw_fault(nodes["y"], notes, self.cause, with_grads)
 
 
@@ -87,8 +90,8 @@ class Report:
 
     @property
     def score(self) -> int:
-        """How many of the twelve TOPICS are right."""
-        return len(set(self.right) & set(TOPICS))
+        """How many of the twelve TOPICS are right. A fault outside them costs a mark too."""
+        return min(len(set(self.right) & set(TOPICS)), max(0, len(TOPICS) - len(self.findings)))
 
     @property
     def picture(self) -> Picture | None:

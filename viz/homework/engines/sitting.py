@@ -39,6 +39,11 @@ OPERATIONS = [
     ),
     Operation("__abs__", "abs({})", _ANY, False),
 ]
+_ALSO = " The same goes for "
+_ONE_HABIT = (
+    "= for +=", "missing upstream factor", "wrong upstream factor", "wrong sign", "no gradient",
+    "plain number not wrapped", "rule called, not stored",
+)  # fmt: skip
 
 
 class Sitting:
@@ -53,11 +58,17 @@ class Sitting:
         return Trial(self.kind, source, point)
 
     def find(self, kind: str, op: str = "", trial: Trial | None = None) -> None:
+        if kind in _ONE_HABIT and (same := [f for f in self.report.findings if f.kind == kind]):
+            cause = same[0].cause
+            same[0].cause = f"{cause[:-1]}, {op}." if _ALSO in cause else f"{cause}{_ALSO}{op}."
+            return
         finding = Finding(kind, CAUSES[kind].format(op=op))
         if trial:
             finding.expression, finding.point = trial.source, trial.point
             if trial.error:
                 finding.error = described(trial.error)
+            elif trial.ok:
+                pass  # the numbers are right, and the fault is in their type
             elif name := trial.wrong_value:
                 finding.node, finding.what = name, "data"
                 finding.expected, finding.actual = trial.true_values[name], trial.values[name]
@@ -95,6 +106,7 @@ class Sitting:
             f"for {sign}:" in str(error) and not hasattr(self.kind, f"__{name}__")
             for sign, name in signs.items()
         )
+        lacks_an_operator |= isinstance(error, TypeError) and "NotImplementedType" in str(error)
         return isinstance(error, NotImplementedError) or lacks_a_method or lacks_an_operator
 
     def methods_in(self, trial: Trial) -> set[str]:

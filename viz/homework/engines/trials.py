@@ -40,6 +40,7 @@ class Trial:
         ours["y"].backward()
         self.true_values = {name: node.data for name, node in ours.items()}
         self.true_grads = {name: node.grad for name, node in ours.items()}
+        self.nodes: dict[str, Any] = {}
         self.values: Numbers = {}
         self.grads: Numbers = {}
         self.called: list[CodeType] = []  # the student's functions that the forward pass ran
@@ -53,9 +54,12 @@ class Trial:
 
     def _run(self, kind: type, seeded: bool) -> None:
         with _calls_noted(self.called):
-            nodes = evaluated(self.source, kind, self.point)
-        if nodes["y"] is None:
-            raise NotImplementedError  # a method whose body is still `pass`
+            nodes = self.nodes = evaluated(self.source, kind, self.point)
+        made = sum(code.co_name == "__init__" for code in self.called)
+        if nodes["y"] is None and made > len(self.point):
+            raise TypeError("it makes a node, but does not return it")
+        if nodes["y"] is None or nodes["y"] is NotImplemented:
+            raise NotImplementedError  # a stub
         if not hasattr(nodes["y"], "backward"):
             raise TypeError(f"the result is a bare {type(nodes['y']).__name__}, and not a node")
         self.values = {name: plain_number(node.data) for name, node in nodes.items()}
@@ -91,6 +95,10 @@ class Trial:
     @property
     def ok(self) -> bool:
         return not (self.error or self.wrong_value or self.wrong_leaves)
+
+    @property
+    def has_node_for_gradient(self) -> bool:
+        return any(hasattr(self.nodes[name].grad, "backward") for name in self.point)
 
     def gives(self, **grads: float) -> bool:
         return all(is_close(self.grads.get(name, nan), grad) for name, grad in grads.items())

@@ -7,7 +7,7 @@ import pytest
 import autograd_core
 from demos.cli import main
 from tests.viz.homework.engines import closures, other_designs
-from viz import check_engine, palette
+from viz import check_engine, check_file, palette
 
 SOURCE = Path(closures.__file__).read_text("utf-8")
 SORT = SOURCE[SOURCE.index("        order, seen") :]
@@ -28,8 +28,13 @@ BREADTH_FIRST = """
         for node in order:
             node._backward()
 """
+IN_PLACE = "    def __iadd__(s, o):\n        s.data += o.data\n        return s\n\n"
 # What to replace, with what, the fault that must be named, and the op or expression it is shown in.
 BUGS = [
+    ("**2) * out.grad", "**2) * out.data", "wrong upstream factor", "tanh"),
+    ("other.data * out.grad", "other * out.grad", "gradient is a node", "a * b"),
+    ("    def tanh(", IN_PLACE + "    def tanh(", "changed operand", "+="),
+    ("reversed(order)", "seen", "order of a set", ""),
     ("self.grad += out.grad", "self.grad = out.grad", "= for +=", "a + b"),
     ("other.grad += out.grad", "other.grad = out.grad", "= for +=", "y = a + a"),
     ("other.grad += self.data", "other.grad = self.data", "= for +=", "a * b"),
@@ -95,7 +100,7 @@ def test_a_planted_bug_is_named_and_nothing_else(old, new, kind, place):
     report = check_engine(planted(old, new))
     assert [finding.kind for finding in report.findings] == [kind], report
     assert not report.ok and place in str(report.findings[0]) and "out.grad" not in str(report)
-    assert report.picture is None or report.picture.source.count(palette.ALARM_FILL) == 1
+    assert report.picture is None or report.picture.source.count(palette.ALARM_FILL) >= 1
 
 
 def test_a_finding_has_the_numbers_and_marks_the_first_wrong_node():
@@ -155,7 +160,7 @@ def hand_in(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("text", "code", "words"),
     [
-        (SOURCE + "print('hello'); import no_such_library", 0, "then stopped: ModuleNotFoundError"),
+        (SOURCE + "print('hello'); import no_such_library", 0, "has an error: ModuleNotFoundError"),
         (SOURCE.replace("Value", "Node"), 0, "No fault found"),
         (SOURCE.replace("(n - 1)", "n"), 1, "Wrote fault.svg"),
         (SOURCE.replace("seen.add(node)", "while True: pass"), 1, "Endless loop"),
@@ -185,3 +190,19 @@ def test_a_folder_gives_a_table_with_every_file(hand_in):
         ("bo/engine.py", "no", "rule called, not stored"),
         ("cy.ipynb", "no", "nothing to check"),
     ]
+
+
+def test_one_habit_is_one_finding_and_any_fault_costs_a_mark():
+    namespace = {}
+    exec(SOURCE.replace(".grad +=", ".grad ="), namespace)
+    [finding] = check_engine(namespace["Value"]).findings
+    assert "The same goes for a * b, a ** 3" in finding.cause
+    assert check_engine(planted("self.grad += out.data", "self.grad = out.data")).score == 11
+
+
+def test_a_notebooks_export_in_a_package_is_checked(tmp_path):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/helper.py").write_text("ONE = 1.0")
+    head = "%matplotlib inline\nimport no_such_library\nfrom .helper import ONE\n"
+    (tmp_path / "mine/engine.py").write_text(head + SOURCE.replace("grad = 1.0", "grad = ONE"))
+    assert check_file(tmp_path / "mine/engine.py").score == 12
