@@ -13,6 +13,7 @@ from typing import Any
 
 from autograd_core import NumericError
 
+from . import homework
 from .formulas import read_formula
 
 
@@ -93,15 +94,7 @@ def _parser() -> argparse.ArgumentParser:
     demo.add_argument("--seed", type=int, default=0)
     demo.add_argument("-o", "--output", metavar="FOLDER", default="out", help="default: out")
 
-    exercise = commands.add_parser("exercise", help="make problems, and their keys")
-    exercise.set_defaults(run=_exercise)
-    exercise.add_argument("--seed", type=int, help="the same seed gives the same problems")
-    exercise.add_argument("--count", type=int, default=1)
-    exercise.add_argument(
-        "--level", type=int, default=1, help="1 a chain, 2 forks and gates, 3 a net"
-    )
-    exercise.add_argument("--format", default="pdf", choices=("pdf", "md", "tex", "html", "txt"))
-    exercise.add_argument("-o", "--output", metavar="FOLDER", help="without it, print the problems")
+    homework.add_commands(commands)
 
     check = commands.add_parser("check", help="check a student's own engine, or a folder of them")
     check.set_defaults(run=_check)
@@ -170,20 +163,3 @@ def _demo(options: argparse.Namespace) -> int:
         print(listing())
         return 0
     return 0 if teach(options.lesson, Path(options.output), options.seed) else 1
-
-
-def _exercise(options: argparse.Namespace) -> None:
-    from random import SystemRandom
-
-    from viz import exercises, save_exercises
-
-    seed = SystemRandom().randrange(10**6) if options.seed is None else options.seed
-    if options.output is None:
-        print(*exercises(options.count, options.level, seed), sep="\n\n")
-        print(f"\nFor these and their keys as files, run this again with --seed {seed} -o FOLDER")
-        return
-    sheets = save_exercises(options.output, options.count, options.level, seed, options.format)
-    print(
-        f"Wrote {len(sheets)} problem-* and {len(sheets)} key-* files to {options.output} "
-        f"(set {sheets[0].set_name}, seed {seed})"
-    )

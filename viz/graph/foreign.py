@@ -89,7 +89,8 @@ class ForeignGraph:
         name = str(getattr(node, "_op", "") or "").strip().strip("_").lower()
         slopes = getattr(node, "_local_grads", ())
         readings = list(_readings(name, operands, result, slopes)) if name or slopes else []
-        fitting = [copy for reading in readings if (copy := _if_it_gives(result, *reading))]
+        tried = (_if_it_gives(result, *reading) for reading in readings)
+        fitting = [copy for copy in tried if copy is not None]
         # In a set, a − b cannot be told from b − a where the two are equal.
         is_unsure = _is_unordered(node) and len({frozenset(c.edges()) for c in fitting}) > 1
         if fitting and not is_unsure:
@@ -139,7 +140,7 @@ def _number(operand: Any) -> float:
 def _readings(
     name: str, operands: list[Any], result: float, slopes: Sequence[Any]
 ) -> Iterator[Reading]:
-    """What the op may have been, likeliest first. One with no name is known by its stored slopes."""
+    """What the op may have been, likeliest first. With no name, its stored slopes tell."""
     sign = next((sign for sign in ("**", "^", "pow") if name.startswith(sign)), "")
     if sign and len(operands) == 1:
         with suppress(ValueError):
