@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain, count
@@ -41,7 +42,12 @@ def automatic_names(
     def numbered(letter: str) -> Iterator[str]:
         return (letter + subscript(n) for n in count(1) if f"{letter}{n}" not in used)
 
-    inputs, parameters, results = numbered("x"), numbered("θ"), numbered("v")
+    # Beside a matrix v₁₁, v₁₂, …, a result v₃₇ would pass for one of its entries.
+    stems = {
+        name[0] for name in used if re.match(r"[vut](11|\[|_)", name) and name[0] + "9" not in used
+    }
+    letter = next((letter for letter in "vut" if letter not in stems), "v")
+    inputs, parameters, results = numbered("x"), numbered("θ"), numbered(letter)
     outputs = chain((name for name in ("y", "f", "out") if name not in used), numbered("y"))
     names = {}
     for node in nodes:

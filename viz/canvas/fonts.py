@@ -1,40 +1,47 @@
-"""Measures text in DejaVu Sans, which comes with Matplotlib, so no system font is needed."""
+"""Measures text in DejaVu Sans from a table, so that layout needs only the standard library."""
 
 from __future__ import annotations
 
+import json
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
-from unicodedata import east_asian_width
+from unicodedata import category, east_asian_width
 
 FAMILIES = "'DejaVu Sans', Verdana, sans-serif"  # Verdana's letters are nearly as wide
 
 
 def font_file(bold: bool) -> str:
+    """For PNG and PDF. The font comes with Matplotlib, so no system font is needed."""
     package = find_spec("matplotlib")  # found but not imported, which would take far longer
     assert package and package.origin
     return str(Path(package.origin).parent / f"mpl-data/fonts/ttf/DejaVuSans{'-Bold' * bold}.ttf")
 
 
 @cache
-def _font(bold: bool) -> Any:
-    from PIL import ImageFont
-
-    return ImageFont.truetype(font_file(bold), 1000)
+def _table() -> dict[str, dict[str, str]]:
+    """For each weight, the font's characters by their width in thousandths of the size."""
+    table: dict[str, dict[str, str]] = json.loads(
+        Path(__file__).with_name("widths.json").read_bytes()
+    )
+    return table
 
 
 class _Widths(dict[str, float]):
-    def __init__(self, bold: bool) -> None:
-        self.bold = bold
+    def __init__(self, weight: str) -> None:
+        self.weight = weight
 
     def __missing__(self, character: str) -> float:
-        wide = east_asian_width(character) in "WF"
-        self[character] = 1.0 if wide else _font(self.bold).getlength(character) / 1000
+        if category(character) in ("Mn", "Me", "Cf"):
+            guess = 0  # it sits on the letter before
+        else:
+            guess = 1000 if east_asian_width(character) in "WF" else 620
+        widths = (int(w) for w, letters in _table()[self.weight].items() if character in letters)
+        self[character] = (1000 if guess == 1000 else next(widths, guess)) / 1000
         return self[character]
 
 
-_WIDTHS = _Widths(False), _Widths(True)
+_WIDTHS = _Widths("regular"), _Widths("bold")
 
 
 def width_of(text: str, size: float, bold: bool = False) -> float:

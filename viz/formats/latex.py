@@ -70,11 +70,13 @@ def _block(block: Block) -> str:
 
 
 def tikz(scene: Scene) -> str:
-    """One picture to \\input, at most 16 cm wide."""
+    """One picture to \\input. It shrinks to the width of the line."""
     if sum(1 for _ in scene.flattened()) > _MOST_ITEMS:
         raise TooLargeError("this picture is too large for TeX's memory: save it as .pdf")
     head = "% It needs \\usepackage{amsmath,tikz}.\n\\providecommand{\\glyph}[2]{[U+#2]}%\n"
-    return head + _picture(scene, min(0.6, 455 / scene.width))
+    width = r"\ifdim\width>\linewidth\linewidth\else\width\fi"
+    picture = _picture(scene, min(0.6, 5000 / scene.width)).rstrip()
+    return f"{head}\\noindent\\resizebox{{{width}}}{{!}}{{{picture}}}\n"
 
 
 def _picture(scene: Scene, scale: float) -> str:

@@ -40,6 +40,17 @@ class Cluster:
             yield part
             yield from part.all_below()
 
+    def samples(self) -> dict[Value, int]:
+        """For each node that belongs to just one sample of a batch, that sample's number."""
+        found: dict[Value, set[int]] = defaultdict(set)
+        for number, part in enumerate(
+            (p for p in self.parts() if p.title.startswith("sample ")), 1
+        ):
+            for node in part.nodes():
+                for own in (node, *(i for i in node.inputs if not i.op)):
+                    found[own].add(number)
+        return {node: numbers.pop() for node, numbers in found.items() if len(numbers) == 1}
+
     def uses(self) -> dict[Member, set[Member]]:
         """For each member, the others that it takes an input from."""
         owner = {
@@ -144,7 +155,7 @@ def _name_samples(root: Cluster) -> None:
         if is_module and len(parts) > 1 and not any(uses[part] for part in parts):
             for number, part in enumerate(parts, 1):
                 part.title = f"sample {number}"
-                part.aliases.add(part.title)
+                part.aliases |= {"sample", part.title}
             _gather_errors(root, parts)
 
 

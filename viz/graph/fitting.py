@@ -122,10 +122,13 @@ class Fitter:
                 if not (self.is_film and view.steps > _BRIEF):
                     fit = self._legible(view) or fit
             level = [c for c in fit.view.closed if fit.view.home[c] in fit.view.opened - before]
-        if not self.is_film and fit.view.closed[:1] == fit.view.scope.members:
+        if not self.is_film and len(fit.view.closed) == 1 and fit.view.size < 8:
             # One closed box is a poor picture, so its inside may be folded.
-            inner = self._by_itself(Cluster("", fit.view.closed[0].members))
-            fit = inner if self._fits(inner) and not inner.is_summary else fit
+            [box], scope = fit.view.closed, fit.view.scope
+            members = [m for own in scope.members for m in (box.members if own is box else [own])]
+            if box in scope.members:
+                inner = self._by_itself(Cluster("", members))
+                fit = inner if self._fits(inner) and not inner.is_summary else fit
         return fit
 
     def _circuit(

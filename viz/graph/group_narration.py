@@ -65,7 +65,7 @@ def narrate_view(view: View) -> list[Frame]:
     else:
         cue = f"This much has reached {scope.title}."
         when = record.when(flows[0]) if flows else len(record.nodes)
-        frames.append(Frame(phase, _derivatives(record, entering), cue, when=when))
+        frames.append(Frame(phase, _derivatives(record, entering, flows), cue, when=when))
     for giver, group in groupby(flows, lambda flow: view.item_of.get(flow.step.node)):
         own = list(group)
         if isinstance(giver, Cluster):
@@ -94,11 +94,19 @@ def _values(record: Record, nodes: Sequence[Value]) -> list[Block]:
     return listed(elided(facts, 7, DOTS), palette.VALUE)
 
 
-def _derivatives(record: Record, nodes: Sequence[Value]) -> list[Block]:
-    facts = [
-        maths("@ = @", record.derivative_name(n), record.number(record.derivatives[n]))
-        for n in nodes
-    ]
+def _derivatives(
+    record: Record, nodes: Sequence[Value], to_come: Sequence[Flow] = ()
+) -> list[Block]:
+    """Each as it stands before the steps `to_come`."""
+    facts, later = [], {flow.edge for flow in to_come}
+    for node in nodes:
+        so_far = [flow for flow in record.arriving[node] if flow.edge not in later]
+        name, total = record.derivative_name(node), record.derivatives[node]
+        if len(so_far) == len(record.arriving[node]):
+            facts.append(maths("@ = @", name, record.number(total)))
+        else:
+            total = digits.without_residue([flow.step.contribution for flow in so_far])
+            facts.append(maths("@ = @ + …", name, record.number(total)))
     return listed(elided(facts, _MOST_LISTED + 1, DOTS), palette.GRADIENT)
 
 
@@ -116,8 +124,14 @@ def _over(view: View, box: Cluster, flows: list[Flow]) -> Frame:
     is_one_gate = len(outputs) == 1 and len(handed) <= 2 and upstream != 0
     facts: list[Math] = []
     equations: list[Block] = []
-    for node, own in handed.items():
-        share = digits.without_residue([flow.step.contribution for flow in own])
+    shares = {
+        node: digits.without_residue([f.step.contribution for f in own])
+        for node, own in handed.items()
+    }
+    if len(shares) > _MOST_LISTED:  # there is room for just a few, and zeros say least
+        shares = dict(sorted(shares.items(), key=lambda pair: not pair[1]))
+    for node, share in shares.items():
+        own = handed[node]
         sign = "=" if len(own) == len(record.arriving[node]) else "gains"
         name, result = record.derivative_name(node), record.number(share)
         facts.append(maths(f"@ {sign} @", name, result))

@@ -156,6 +156,10 @@ class Record:
         given = {node: clean(node.label or labels.get(node, "")) for node in nodes}
         unnamed = [node for node in nodes if not given[node]]
         automatic = naming.automatic_names(unnamed, self.output, given.values())
+        repeated = {label for label, count in Counter(given.values()).items() if count > 1}
+        for node, sample in self.tree.samples().items():  # so that a tag is its sample's number
+            if given.get(node) and given[node] in repeated:
+                given[node] += f"#{sample}"
         taken, copies = set(given.values()), Counter[str]()
         self.names: dict[Value, Math] = {}
         for node in nodes:

@@ -41,7 +41,12 @@ class Table:
         is_too_wide = any(len(grid[0]) > _MOST_COLUMNS for grid in grids.values())
         is_too_large = is_too_wide or sum(map(len, grids.values())) > rows
         self.is_elided = is_too_large and len(nodes) > rows
-        if is_too_large:
+        stem, first = next(iter(grids.items()))
+        if is_too_large and stem and rows > 2:  # a corner of the first matrix says more than a list
+            corner = elided([elided(row, _MOST_COLUMNS, None) for row in first], rows, None)
+            grids = {stem: [row or [None] * len(corner[0] or ()) for row in corner]}
+            self.is_elided = True
+        elif is_too_large:
             kept = elided(list[Value | None](nodes), rows, None)
             grids = {"": [[node] for node in kept]}
         self.blocks = [self._block(name, grid) for name, grid in grids.items()]
@@ -76,7 +81,7 @@ class Table:
         return grids | ({"": rest} if rest else {})
 
     def _block(self, stem: str, grid: Grid) -> _Block:
-        cues, dots = self.cues, [Span("⋮", palette.MUTED)]
+        cues, dots, across = self.cues, [Span("⋮", palette.MUTED)], [Span("⋯", palette.MUTED)]
         names = [
             [Span(cues.record.names[row[0]].text)] if row[0] is not None else dots for row in grid
         ]
@@ -87,7 +92,12 @@ class Table:
             ]
         sides = [
             [
-                [dots if n is None else text(n, self.digits) for n in column]
+                [
+                    (dots if column[0] is not None else across)
+                    if n is None
+                    else text(n, self.digits)
+                    for n in column
+                ]
                 for column in zip(*grid, strict=True)
             ]
             for text in [cues.value, cues.derivative][: 1 + cues.grads]

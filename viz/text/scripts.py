@@ -16,7 +16,7 @@ _SCRIPTS = re.compile(
 _START = re.compile(rf"[{RAISED}{LOWERED}⁽⁻ᵀ]|(?<=\S)#\d+\b")
 _OF_A_NET = re.compile(r"(?<![^\W\d])[wbza]$")
 _RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
-RIGHT_TO_LEFT = re.compile(f"[{_RIGHT_TO_LEFT}]+(?: +[{_RIGHT_TO_LEFT}]+)*")
+RIGHT_TO_LEFT = re.compile(f"[{_RIGHT_TO_LEFT}]+(?: +[{_RIGHT_TO_LEFT}]+)*(?: [0-9]+)?")
 
 
 class Piece(NamedTuple):

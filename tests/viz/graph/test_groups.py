@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from autograd_core import Value, current_group, gradients, group, topological_order
 from nn import MLP, softmax
-from viz import draw, explain
+from viz import draw, explain, plain
 from viz.formats.slides import Slides
 from viz.text.notation import number
 
@@ -36,7 +36,7 @@ def test_groups_survive_pickling():
 
 def test_a_batch_reads_as_its_samples_with_named_inputs():
     assert {f"sample {i}" for i in range(1, 9)} <= set(texts(draw(GRAPHS["batch"])))
-    assert {"x₁", "x₂", "sample 4", "MSE"} <= set(texts(draw(GRAPHS["xor"])))
+    assert {"x₁#1", "x₂#4", "sample 4", "MSE"} <= set(texts(draw(GRAPHS["xor"])))
     assert "w¹₁₁ · x₁" in str(explain(GRAPHS["net"]))
 
 
@@ -108,3 +108,13 @@ def test_any_grouping_ends_on_the_true_derivative(graph, expand, forward):
     numbers = [float(n) for n in re.findall(r"-?\d+\.?\d*(?:e-?\d+)?", said.replace("−", "-"))]
     assert pytest.approx(gradients(y, [x])[0], rel=1e-5, abs=1e-12) in numbers
     assert draw(y, expand=expand).scene.width > 0
+
+
+def test_inside_a_group_only_what_has_arrived_is_said_to_have():
+    x = Value(3, "x")
+    with group("cell"):
+        c = (x * 2).named("c")
+        h = (c * 9).named("h")
+    [inside] = explain((6 * c + h).named("L"), expand=[]).show((1264, 604)).inside().values()
+    [entry] = [frame for frame in inside.frames if "has reached" in frame.cue]
+    assert "∂L/∂c = 6 + …" in plain(entry.blocks) and "∂L/∂h = 1" in plain(entry.blocks)

@@ -197,7 +197,8 @@ function ask() {
   for (const node of svg.querySelectorAll("[data-node]")) {
     node.classList.toggle("asked", Number(node.getAttribute("data-node")) === question?.node);
   }
-  say("");
+  const isSteppedOver = practice.answeredUpTo !== null && !question && view.over?.[frame] && view.labels[frame].split(" ")[0] !== view.labels[0].split(" ")[0];
+  say(isSteppedOver ? "Step into this group to be asked about its gradients." : "", true);
   if (!question) return void (wasAsking && byId("next").focus());
   form.dataset.frame = `${current} ${waiting}`;
   byId("ask").innerHTML = question.written;

@@ -21,7 +21,14 @@ function viewport(stage, moved) {
 
   const room = () => [stage.clientWidth, stage.clientHeight];
   const fitScale = () => Math.min((room()[0] - 12) / full[0], (room()[1] - 8) / full[1], LARGEST_FIT * Math.max(1, innerWidth / 1280));
-  const legible = () => (mayShrink ? 0 : innerWidth < 640 ? 0.78 : innerWidth < 1200 ? 0.9 : 1);
+  /** A phone goes down to 12 px text, if that shows both ends of the step. */
+  const onPhone = () => {
+    const ends = places.slice(0, 2);
+    const needed = [0, 1].map((axis) => Math.max(...ends.map((p) => p[axis + 2])) - Math.min(...ends.map((p) => p[axis])) + 4);
+    const both = Math.min(...room().map((size, axis) => size / needed[axis]));
+    return both > 0.68 ? Math.min(0.8, both) : 0.8;
+  };
+  const legible = () => (mayShrink ? 0 : innerWidth < 640 ? onPhone() : innerWidth < 1200 ? 0.9 : 1);
   const scale = () => chosenScale ?? Math.max(fitScale(), legible());
   const span = () => room().map((size) => size / scale());
 
