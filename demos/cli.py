@@ -94,6 +94,13 @@ def _parser() -> argparse.ArgumentParser:
     demo.add_argument("--seed", type=int, default=0)
     demo.add_argument("-o", "--output", metavar="FOLDER", default="out", help="default: out")
 
+    lab = commands.add_parser("lab", help="open the lab in a browser, or write it as a web site")
+    lab.set_defaults(run=_lab)
+    lab.add_argument("--port", type=int, default=0, help="default: any that is free")
+    lab.add_argument("--no-browser", action="store_true", help="only print the address")
+    lab.add_argument("-o", "--output", metavar="FOLDER", help="write a static site there")
+    lab.add_argument("--runtime", metavar="FOLDER", help="a Pyodide to copy into the site")
+
     homework.add_commands(commands)
 
     check = commands.add_parser("check", help="check a student's own engine, or a folder of them")
@@ -136,6 +143,24 @@ def _draw(options: argparse.Namespace) -> None:
         **_looks(options),
     )
     print(f"Wrote {picture.save(options.output)}")
+
+
+def _lab(options: argparse.Namespace) -> None:
+    import webbrowser
+    from threading import Thread
+
+    from viz import LabServer, save_lab
+
+    if options.output:
+        print(f"Wrote {save_lab(options.output, options.runtime)}: put its folder on a web host")
+        return
+    if options.runtime:
+        raise ValueError("--runtime is for a static site: give -o FOLDER too")
+    with LabServer(options.port) as server:
+        print(f"The lab is at {server.address}\nPress Ctrl-C to stop it.", flush=True)
+        if not options.no_browser:
+            Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
+        server.serve_forever()
 
 
 def _check(options: argparse.Namespace) -> int:

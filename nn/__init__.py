@@ -25,7 +25,7 @@ from .optimizers import SGD, Adam, Optimizer, assign, clip_gradients
 from .probability import softmax
 from .pytorch import from_torch
 from .storage import load, save
-from .training import Loss, Objective, fit
+from .training import Loss, Objective, browser, fit
 
 __all__ = [
     "MLP", "SGD", "Adam", "CompileError", "Dropout", "EvolutionStrategies", "History", "Layer",
@@ -37,6 +37,6 @@ __all__ = [
 
 # For code that is built on the nets, as `viz` is.
 __all__ += [
-    "Loss", "Objective", "Snapshot", "Table", "activations", "as_row", "assign", "checks", "files",
-    "mode", "randomness", "read_samples",
+    "Loss", "Objective", "Snapshot", "Table", "activations", "as_row", "assign", "browser",
+    "checks", "files", "mode", "randomness", "read_samples",
 ]  # fmt: skip

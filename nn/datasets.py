@@ -11,6 +11,7 @@ from .data import NamedRows, read_samples
 from .randomness import Seed, generator
 
 Points = tuple[list[list[float]], list[int]]
+Surface = tuple[list[list[float]], list[float]]
 
 
 def xor() -> Points:
@@ -51,6 +52,23 @@ def spirals(count: int = 200, classes: int = 2, noise: float = 0.04, seed: Seed 
     )
 
 
+def quadrants(count: int = 200, noise: float = 0.05, seed: Seed = 0) -> Points:
+    """XOR over a whole square: class 1 is where the two signs agree."""
+    X, heights = _surface(count, 0, seed, lambda a, b: a * b)
+    random, spread = generator(seed, "jitter"), non_negative("noise", noise)
+    return [[c + random.gauss(0, spread) for c in x] for x in X], [int(h > 0) for h in heights]
+
+
+def plane(count: int = 200, noise: float = 0.05, seed: Seed = 0) -> Surface:
+    """For regression: y = (x₁ + x₂)/2."""
+    return _surface(count, noise, seed, lambda a, b: (a + b) / 2)
+
+
+def hills(count: int = 200, noise: float = 0.05, seed: Seed = 0) -> Surface:
+    """For regression: y = sin 3x₁ · sin 2x₂."""
+    return _surface(count, noise, seed, lambda a, b: sin(3 * a) * sin(2 * b))
+
+
 def curve(
     count: int = 40, noise: float = 0.05, seed: Seed = 0
 ) -> tuple[list[list[float]], list[float]]:
@@ -85,6 +103,16 @@ def split(
         return rows
 
     return part(rows[cut:]), part(rows[:cut])
+
+
+def _surface(
+    count: int, noise: float, seed: Seed, height: Callable[[float, float], float]
+) -> Surface:
+    random, spread = generator(seed, "data"), non_negative("noise", noise)
+    X = [
+        [random.uniform(-1.5, 1.5), random.uniform(-1.5, 1.5)] for _ in range(whole("count", count))
+    ]
+    return X, [height(*x) + random.gauss(0, spread) for x in X]
 
 
 def _polar(radius: float, angle: float) -> tuple[float, float]:

@@ -15,6 +15,7 @@ class Snapshot(NamedTuple):
     epoch: int
     weights: list[float]
     gradients: list[float]  # of the mean training loss at these weights, with no dropout or penalty
+    loss: float | None = None  # that same mean
 
 
 @dataclass(repr=False)

@@ -15,7 +15,7 @@ ORDER = """
     autograd_core autograd_core.formulas
     nn nn.storage nn.compiled nn.training
     viz viz.text viz.canvas viz.formats viz.documents viz.graph viz.network
-    viz.training viz.homework
+    viz.training viz.homework viz.laboratory
     demos demos.lessons
 """.split()  # noqa: SIM905
 FILES = {

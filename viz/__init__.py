@@ -18,10 +18,14 @@ if TYPE_CHECKING:
     from .homework.engines.process import check_file
     from .homework.problems import exercises, save_exercises
     from .homework.worksheets import worksheet
+    from .laboratory.server import LabServer
+    from .laboratory.site import save_lab
+    from .laboratory.widget import lab
     from .network.drawing import draw_network
     from .network.explaining import explain_network
     from .text.blocks import text_table
     from .training.diagnosis import diagnose
+    from .training.live import live
     from .training.plots import (
         plot_activations,
         plot_boundary,
@@ -33,10 +37,29 @@ if TYPE_CHECKING:
     from .training.replay import replay
 
 __all__ = [
-    "TooLargeError", "check_engine", "check_file", "check_folder", "diagnose", "draw",
-    "draw_network", "exercises", "explain", "explain_network",
-    "plot_activations", "plot_boundary", "plot_fit", "plot_loss", "plot_points", "replay",
-    "save_exercises", "side_by_side", "worksheet",
+    "LabServer",
+    "TooLargeError",
+    "check_engine",
+    "check_file",
+    "check_folder",
+    "diagnose",
+    "draw",
+    "draw_network",
+    "exercises",
+    "explain",
+    "explain_network",
+    "lab",
+    "live",
+    "plot_activations",
+    "plot_boundary",
+    "plot_fit",
+    "plot_loss",
+    "plot_points",
+    "replay",
+    "save_exercises",
+    "save_lab",
+    "side_by_side",
+    "worksheet",
 ]  # fmt: skip
 
 # For pages and figures of your own in the same look, as the lessons make.
@@ -54,11 +77,15 @@ _HOMES = {
     "homework.engines.process": "check_file",
     "homework.problems": "exercises save_exercises",
     "homework.worksheets": "worksheet",
+    "laboratory.server": "LabServer",
+    "laboratory.site": "save_lab",
+    "laboratory.widget": "lab",
     "network.drawing": "draw_network",
     "network.explaining": "explain_network",
     "text.blocks": "text_table",
     "training.diagnosis": "diagnose",
     "training.plots": "plot_activations plot_boundary plot_fit plot_loss plot_points styled",
+    "training.live": "live",
     "training.replay": "replay",
 }
 

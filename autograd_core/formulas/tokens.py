@@ -39,6 +39,7 @@ class FormulaError(ValueError):
     """A formula that cannot be read. The message points at the place."""
 
     def __init__(self, message: str, formula: str = "", position: int = 0) -> None:
+        self.reason, self.position = message, position
         if formula:
             start = max(0, position - 40, formula.rfind("\n", 0, position) + 1)
             line = formula[start : position + 30].partition("\n")[0]

@@ -54,32 +54,15 @@ def fit(
     seed        fixes the shuffling and the dropout masks
     engine      "auto", "eager" or "compiled"
     """
-    objective = Objective(model, loss)
-    training = objective.read(X, y)
+    job = prepare(model, X, y, loss, optimizer, batch_size, l1, l2, validation, seed)
     epochs = whole("epochs", epochs, 0)
-    rows = len(training[0])
-    optimizer = _checked_optimizer(model, optimizer)
-    objective.require_trainable({*model.parameters(), *optimizer.parameters})
-    held_out = _read_validation(objective, validation, patience)
+    if patience is not None and whole("patience", patience) and validation is None:
+        raise ValueError("patience watches the validation loss: give validation=(X_val, y_val)")
     is_foreseeable = schedule is not None and depends_only_on_its_argument(schedule)
-    random = generator(seed, "fit")
-    job = Job(
-        objective,
-        optimizer,
-        training,
-        rows if batch_size is None else min(rows, whole("batch_size", batch_size)),
-        non_negative("l1", l1),
-        non_negative("l2", l2),
-        None if clip_norm is None else positive("clip_norm", clip_norm),
-        None if max_step is None else positive("max_step", max_step),
-        schedule if is_foreseeable else None,
-        # An optimizer that has run before gets new shuffles, not the same ones again.
-        first_ticket(random) + optimizer.steps * rows,
-    )
-    for module in model.modules():
-        if isinstance(module, Dropout):
-            module.first_ticket = first_ticket(random)
-
+    job.clip_norm = None if clip_norm is None else positive("clip_norm", clip_norm)
+    job.max_step = None if max_step is None else positive("max_step", max_step)
+    job.schedule = schedule if is_foreseeable else None
+    objective, held_out = job.objective, job.held_out
     every = snapshots if snapshots is True else whole("snapshots", snapshots, 0)
     watchful_schedule = None if is_foreseeable else schedule
     run = Run(job, engine, epochs, held_out, patience, watchful_schedule, callback, every)
@@ -89,11 +72,44 @@ def fit(
         return run.to_the_end(progress)
 
 
+def prepare(
+    model: Module,
+    X: Any,
+    y: Any,
+    loss: Loss,
+    optimizer: Optimizer | None,
+    batch_size: int | None,
+    l1: float,
+    l2: float,
+    validation: tuple[Any, Any] | None,
+    seed: Seed,
+) -> Job:
+    """What `fit` and the training page share."""
+    objective = Objective(model, loss)
+    training = objective.read(X, y)
+    rows, random = len(training[0]), generator(seed, "fit")
+    optimizer = _checked_optimizer(model, optimizer)
+    objective.require_trainable({*model.parameters(), *optimizer.parameters})
+    job = Job(
+        objective,
+        optimizer,
+        training,
+        _read_validation(objective, validation),
+        rows if batch_size is None else min(rows, whole("batch_size", batch_size)),
+        non_negative("l1", l1),
+        non_negative("l2", l2),
+        # An optimizer that has run before gets new shuffles, not the same ones again.
+        first_ticket(random) + optimizer.steps * rows,
+    )
+    for module in model.modules():
+        if isinstance(module, Dropout):
+            module.first_ticket = first_ticket(random)
+    return job
+
+
 def _read_validation(
-    objective: Objective, validation: tuple[Any, Any] | None, patience: int | None
+    objective: Objective, validation: tuple[Any, Any] | None
 ) -> tuple[Table, Table] | None:
-    if patience is not None and whole("patience", patience) and validation is None:
-        raise ValueError("patience watches the validation loss: give validation=(X_val, y_val)")
     if validation is None:
         return None
     if not isinstance(validation, tuple | list) or len(validation) != 2:

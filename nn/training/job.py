@@ -18,13 +18,14 @@ class Job:
     objective: Objective
     optimizer: Optimizer
     training: tuple[Table, Table]
+    held_out: tuple[Table, Table] | None
     batch_size: int
     l1: float
     l2: float
-    clip_norm: float | None
-    max_step: float | None
-    schedule: Callable[[int], float] | None  # one that can be asked for epochs ahead
     shuffle_ticket: int
+    clip_norm: float | None = None
+    max_step: float | None = None
+    schedule: Callable[[int], float] | None = None  # one that can be asked for epochs ahead
 
     # How far the run has come.
     step: int = 0

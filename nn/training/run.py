@@ -119,8 +119,8 @@ class Run:
         """Take a snapshot, and return when the next is due."""
         count = len(self.job.penalised)
         weights = list(map(float, self.engine.weights()[:count]))
-        grads = self.engine.evaluate(self.job.training, slopes=True)[1][:count]
-        self.history.snapshots.append(Snapshot(done, weights, grads))
+        loss, grads = self.engine.evaluate(self.job.training, slopes=True)
+        self.history.snapshots.append(Snapshot(done, weights, grads[:count], float(loss)))
         return done + (1 + done // 8 if self.snapshots is True else self.snapshots)
 
     def _explained(self, error: NumericError) -> NumericError:

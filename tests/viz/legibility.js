@@ -4,7 +4,7 @@
   const walker = document.createTreeWalker(document.documentElement, NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) {
     const node = walker.currentNode, parent = node.parentElement, words = node.textContent.trim();
-    if (!words || !parent.checkVisibility({ visibilityProperty: true }) || parent.closest("[style*=none]")) continue;
+    if (!words || !parent.checkVisibility({ visibilityProperty: true }) || parent.closest('[style*="display: none"], option')) continue;
     range.selectNodeContents(node);
     const font = (element) => parseFloat(getComputedStyle(element).fontSize);
     const line = parent.closest("text"), size = font(parent) * (line?.getScreenCTM().a ?? 1);

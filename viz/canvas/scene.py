@@ -114,14 +114,6 @@ class Curve(NamedTuple):
     dashed: bool = False
 
 
-class Bitmap(NamedTuple):
-    x: float
-    y: float
-    width: float
-    height: float
-    pixels: Any  # rows × columns × RGB, as bytes in an array
-
-
 class Inset(NamedTuple):
     scene: Scene
     x: float
@@ -129,7 +121,7 @@ class Inset(NamedTuple):
     scale: float = 1
 
 
-Item: TypeAlias = Text | Rect | Curve | Bitmap | Inset
+Item: TypeAlias = Text | Rect | Curve | Inset
 
 
 class Placed(NamedTuple):

@@ -22,6 +22,7 @@ class Span(NamedTuple):
     bold: int = 0
     frames: range = ALWAYS
     state: str = ""
+    room: float = 0  # the width that it is given, if not its own
 
     def at(self, x: float, y: float, anchor: float = 0.5) -> Text:
         return Text(x, y, self.text, SIZE, self.colour, anchor, self.bold)
@@ -101,7 +102,7 @@ class Wired:
 
 
 def widest(cell: Sequence[Span]) -> float:
-    return max([span.at(0, 0).width for span in cell], default=0)
+    return max([span.room or span.at(0, 0).width for span in cell], default=0)
 
 
 def write(scene: Scene, cell: Sequence[Span], x: float, y: float, anchor: float = 0.5) -> None:

@@ -1,28 +1,31 @@
-"""The HTML player, for walkthroughs and training replays. Its script only shows and hides."""
+"""The HTML player, for walkthroughs. Its script only shows and hides."""
 
 from __future__ import annotations
 
-import json
 from collections.abc import Sequence
 from html import escape
 from typing import Any
 
 from .. import palette
-from ..canvas.scene import Scene
+from ..canvas.scene import Point, Scene
 from ..canvas.story import Show, Story
 from ..canvas.typesetting import caption
 from ..canvas.window import overview, spots
 from ..text.blocks import Block
 from .svg import svg
-from .web import asset, html, page
+from .web import asset, data_script, html, page
 
 _ROOM = 1264, 604  # at 1280 × 720, between the header and the buttons
 _SAMPLED = 12  # captions that are set, to find the panel's height
 
 
 def walkthrough_page(story: Story) -> str:
+    return player_page(story.title, player_data(story), story.theme)
+
+
+def player_data(story: Story, room: Point = _ROOM) -> dict[str, Any]:
     theme = palette.theme_named(story.theme)
-    shows, views = [story.show(_ROOM)], []
+    shows, views = [story.show(room)], []
     places = {shows[0]: 0}
 
     def place_of(show: Show) -> int:
@@ -41,7 +44,7 @@ def walkthrough_page(story: Story) -> str:
                 "title": show.title,
                 "labels": [f"{f.phase} · step {i} of {count}" for i, f in enumerate(frames, 1)],
                 "captions": [html(blocks, theme) for blocks in captions],
-                "panel": round(max(caption(blocks, _ROOM[0] - 30).height for blocks in longest)),
+                "panel": round(max(caption(blocks, room[0] - 30).height for blocks in longest)),
                 "when": [frame.when for frame in frames],
                 "over": {
                     i: key
@@ -53,15 +56,7 @@ def walkthrough_page(story: Story) -> str:
             }
         )
     cards = [html(card, theme) for card in story.cards()]
-    return _page(
-        story.title, {"views": views, "cards": cards, "pause": 1800 if cards else 3200}, story.theme
-    )
-
-
-def replay_page(title: str, film: Scene, labels: Sequence[str], pause: int) -> str:
-    """A film with no captions, which is shown whole however small that makes it."""
-    view = _view(film, len(labels), {}) | {"labels": labels, "isWhole": True}
-    return _page(title, {"views": [view], "cards": [], "pause": pause}, "light")
+    return {"title": story.title, "views": views, "cards": cards, "pause": 1800 if cards else 3200}
 
 
 def _length(blocks: Sequence[Block]) -> int:
@@ -82,13 +77,7 @@ def _view(film: Scene, frames: int, theme: dict[str, str]) -> dict[str, Any]:
     }
 
 
-def _page(title: str, data: dict[str, Any], theme: str) -> str:
-    text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+def player_page(title: str, data: dict[str, Any], theme: str = "light") -> str:
     scripts = ("viewport.js", "answers.js", "practice.js", "paths.js", "player.js")
-    body = asset("player.html").format(
-        title=escape(title),
-        # In a script, these two are all that the browser would read as markup.
-        data=text.replace("</", "<\\/").replace("<!--", "\\u003c!--"),
-        script="\n".join(map(asset, scripts)),
-    )
+    body = asset("player.html").format(title=escape(title)) + data_script(data, scripts)
     return page(title, body, "player.css", theme=theme)

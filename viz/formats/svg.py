@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from base64 import b64encode
 from functools import lru_cache
 from html import escape
-from io import BytesIO
 
 from ..canvas.fonts import FAMILIES, width_of
-from ..canvas.scene import ALWAYS, Bitmap, Curve, Inset, Item, Rect, Scene, Text
+from ..canvas.scene import ALWAYS, Curve, Inset, Item, Rect, Scene, Text
 from ..text.scripts import in_order
 
 _ANCHORS = {0: ' text-anchor="start"', 0.5: "", 1: ' text-anchor="end"'}
@@ -79,15 +77,6 @@ def _item(item: Item) -> str:
                 for segment in segments
             )
             return f'<path d="M{x:.1f} {y:.1f}{path}" {_paint(fill, stroke, thickness, dashed)}/>'
-        case Bitmap(x, y, width, height, pixels):
-            from PIL import Image
-
-            Image.fromarray(pixels).quantize(48).save(png := BytesIO(), "png")
-            return (
-                f'<image x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}" '
-                'preserveAspectRatio="none" '
-                f'href="data:image/png;base64,{b64encode(png.getvalue()).decode()}"/>'
-            )
         case Inset(scene, x, y, scale):
             return (
                 f'<g transform="translate({x:.1f} {y:.1f}) scale({scale:.4g})">{_groups(scene)}</g>'

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from html import escape
 from pathlib import Path
+from typing import Any
 
 from .. import palette
 from ..canvas.fonts import FAMILIES
@@ -21,7 +23,19 @@ def asset(name: str) -> str:
 
 
 def page(title: str, body: str, *styles: str, theme: str = "light") -> str:
-    names = ("ink", "muted", "line", "faint", "panel", "paper", "blue", "orange", "local", "alarm")
+    names: tuple[str, ...] = (
+        "ink",
+        "muted",
+        "line",
+        "faint",
+        "panel",
+        "paper",
+        "blue",
+        "orange",
+        "local",
+        "alarm",
+    )
+    names += ("value", "gradient")
     roles = ((name, getattr(palette, name.upper())) for name in names)
     colours = "".join(f"--{name}:{palette.THEMES[theme].get(c, c)};" for name, c in roles)
     css = "".join(map(asset, ("page.css", *styles)))
@@ -31,6 +45,18 @@ def page(title: str, body: str, *styles: str, theme: str = "light") -> str:
         f"<title>{escape(title)}</title>\n"
         f"<style>\n:root {{{colours}--font:{FAMILIES}}}\n{css}</style>\n</head>\n"
         f"<body>\n{body}\n</body>\n</html>\n"
+    )
+
+
+def data_script(data: Mapping[str, Any], scripts: Iterable[str]) -> str:
+    """Scripts that share one scope, and the data that they find in the element #data."""
+    text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    # In a script, these two are all that the browser would read as markup.
+    text = text.replace("</", "<\\/").replace("<!--", "\\u003c!--")
+    code = "\n".join(map(asset, scripts))
+    return (
+        f'<script id="data" type="application/json">{text}</script>\n'
+        f'<script>\n"use strict";\n{code}</script>'
     )
 
 

@@ -42,6 +42,7 @@ class Cues:
         self._appears: dict[Value, int] = {}
         self._sums: dict[Value, dict[int, Flow]] = defaultdict(dict)
         self._second_pass = 0
+        self._room = 86 * record.is_steady  # for any number of three digits
 
     def highlight(self, focus: Value) -> None:
         """Light a node, and all that is downstream of it."""
@@ -87,7 +88,7 @@ class Cues:
     def value(self, node: Value, digits: int) -> Cell:
         value, frames = self.record.value(node), since(self._appears.get(node, 0))
         text = number(value, digits_of.for_value(value, digits)).text
-        return [Span(text, _colour(value, palette.VALUE), 0, frames, "value")]
+        return [Span(text, _colour(value, palette.VALUE), 0, frames, "value", self._room)]
 
     def derivative(self, node: Value, digits: int, lead: str = "", terms: str = "") -> Cell:
         """The finished one in bold, and before that any running sums."""
@@ -99,14 +100,21 @@ class Cues:
         for (start, flow), (stop, _) in pairwise(sums + [(ALWAYS.stop, None)] * (not is_finished)):
             assert flow
             text = lead + number(flow.step.total, digits).text + (" + …" if lead else "…")
-            cell.append(Span(text, palette.MUTED, 0, range(start, stop), "partial"))
+            cell.append(Span(text, palette.MUTED, 0, range(start, stop), "partial", self._room))
         if is_finished:
             text, start = (
                 lead + terms + number(total, digits).text,
                 sums[-1][0] if sums else self._second_pass,
             )
             cell.append(
-                Span(text, _colour(total, palette.GRADIENT), len(text), since(start), "finished")
+                Span(
+                    text,
+                    _colour(total, palette.GRADIENT),
+                    len(text),
+                    since(start),
+                    "finished",
+                    self._room,
+                )
             )
         return cell
 
@@ -115,7 +123,7 @@ class Cues:
         if not self.slopes or (self.is_film and flow.edge not in self.told):
             return []
         frames = (during if briefly else since)(self.told.get(flow.edge, 0))
-        return [Span(text, _colour(flow.step.local, palette.LOCAL), 0, frames, "local")]
+        return [Span(text, _colour(flow.step.local, palette.LOCAL), 0, frames, "local", self._room)]
 
     def note(self, node: Value) -> Cell:
         return [Span(self.notes[node], palette.ALARM)] if self.notes.get(node) else []

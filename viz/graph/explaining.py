@@ -48,6 +48,10 @@ def explain(
         output, names = foreign.output, foreign.names(names)
         wrt, focus = foreign.ours(wrt), foreign.ours(focus)
     record = Record(output, names, expand, focus, depth, wrt, digits, name_inputs=True)
+    return walk_through(record, expand, style, theme)
+
+
+def walk_through(record: Record, expand: Expand, style: str | None, theme: str) -> Walkthrough:
     theme_named(theme)
     if style or expand:  # so that a wrong one is refused at once
         from .fitting import check_style, groups_to_open

@@ -47,6 +47,8 @@ class Record:
     With `wrt` it follows forward mode, and with `depth` it keeps the nodes near `focus`.
     """
 
+    is_steady = False  # whether a circuit's layout must not hang on its numbers
+
     def __init__(
         self,
         output: Value | Sequence[Value],

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
-from math import isfinite
-from statistics import fmean
+from itertools import chain
+from math import dist, hypot, isfinite
+from operator import mul, sub, truediv
+from statistics import fmean, pstdev, pvariance
 from typing import Any
 
-import numpy as np
-
 from autograd_core import Value, backpropagate, gradients, number_of
-from nn import Layer, Neuron, Objective, Table, as_row
+from nn import Layer, Neuron, Objective, Table, as_row, one_hot
 from nn.randomness import generator
 
 _MOST_ROWS, _MOST_WORK = 256, 3_000_000  # rows, and rows × parameters
@@ -78,35 +79,51 @@ class Measurements:
     @property
     def has_settled(self) -> bool:
         """Whether the rows' pulls on the last layer cancel out. It has no kink to hide that."""
-        pulls = np.array(self.pulls)
-        return bool(
-            np.linalg.norm(pulls.mean(axis=0)) < 0.05 * np.linalg.norm(pulls, axis=1).mean()
-        )
+        mean = map(fmean, zip(*self.pulls, strict=True))
+        return hypot(*mean) < 0.05 * fmean(hypot(*pull) for pull in self.pulls)
 
     @cached_property
-    def arrays(self) -> tuple[Any, Any]:
-        """The rows' inputs and targets, with a class index spelt out as a distribution."""
-        X, y = (np.array([table[row] for row in self.rows]) for table in (self.X, self.y))
-        width = len(self.outputs[0])
-        return X, np.eye(width)[y[:, 0].astype(int)] if y.shape[1] == 1 < width else y
+    def inputs(self) -> list[list[float]]:
+        return [self.X[row] for row in self.rows]
 
-    def unexplained(self, predictions: Any) -> float:
+    @cached_property
+    def targets(self) -> list[list[float]]:
+        """With a class index spelt out as a distribution."""
+        y, width = [self.y[row] for row in self.rows], len(self.outputs[0])
+        return [one_hot(index, width) for [index] in y] if self.y.width == 1 < width else y
+
+    def unexplained(self, predictions: Sequence[Sequence[float]]) -> float:
         """The share of the targets' variance that these predictions miss."""
-        y = self.arrays[1]
-        return (
-            float(np.mean((predictions - y) ** 2) / y.var(axis=0).mean())
-            if np.ptp(y, axis=0).any()
-            else 0.0
-        )
+        variance = sum(map(pvariance, zip(*self.targets, strict=True)))
+        missed = fmean(dist(p, y) ** 2 for p, y in zip(predictions, self.targets, strict=True))
+        return missed / variance if variance else 0.0
 
     @cached_property
     def noise(self) -> float:
         """The share that no model could explain, judging by how much near rows disagree."""
-        X, y = self.arrays
-        if len(np.unique(X, axis=0)) == len(X) <= 16 and len(np.unique(y)) <= 2:
-            return 0.0  # a truth table
-        scaled = X / np.where(X.std(axis=0), X.std(axis=0), 1)
-        squares = (scaled**2).sum(axis=1)
-        distances = squares[:, None] + squares - 2 * scaled @ scaled.T
-        np.fill_diagonal(distances, np.inf)
-        return self.unexplained(y[distances.argmin(axis=1)]) / 2
+        X, y = self.inputs, self.targets
+        is_truth_table = len(set(map(tuple, X))) == len(X) <= 16 and len({*chain(*y)}) <= 2
+        if is_truth_table or len(X) < 2:
+            return 0.0
+        spreads = [pstdev(column) or 1 for column in zip(*X, strict=True)]
+        scaled = [tuple(map(truediv, x, spreads)) for x in X]
+        nearest = (
+            min((dist(x, other), j) for j, other in enumerate(scaled) if j != i)[1]
+            for i, x in enumerate(scaled)
+        )
+        return self.unexplained([y[j] for j in nearest]) / 2
+
+    def best_line(self) -> list[list[float]]:
+        """The least-squares predictions: the targets' shadow on the inputs, by Gram–Schmidt."""
+        basis: list[list[float]] = []
+
+        def shadow(vector: Sequence[float]) -> list[float]:
+            shares = [sum(map(mul, unit, vector)) for unit in basis]
+            return [sum(map(mul, shares, row)) for row in zip(*basis, strict=True)]
+
+        basis.append([len(self.rows) ** -0.5] * len(self.rows))
+        for column in zip(*self.inputs, strict=True):
+            rest = list(map(sub, column, shadow(column)))
+            if (length := hypot(*rest)) > 1e-9 * hypot(*column):
+                basis.append([entry / length for entry in rest])
+        return list(map(list, zip(*map(shadow, zip(*self.targets, strict=True)), strict=True)))

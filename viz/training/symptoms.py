@@ -8,8 +8,6 @@ from math import hypot, inf, sqrt
 from statistics import fmean, pstdev
 from typing import NamedTuple
 
-import numpy as np
-
 from nn import MLP, Layer, Neuron
 from nn.activations import name_of
 
@@ -204,14 +202,14 @@ def targets_out_of_range(seen: Measurements) -> Iterator[Finding]:
 def badly_scaled_targets(seen: Measurements) -> Iterator[Finding]:
     if not seen.objective.is_squared_error:
         return
-    y = seen.arrays[1]
-    size = float(np.sqrt(np.mean(y**2, axis=0)).max())
-    is_missed = seen.unexplained(np.array(seen.outputs)) > 0.5
+    y = [entry for row in seen.targets for entry in row]
+    size = max(hypot(*column) for column in zip(*seen.targets, strict=True)) / sqrt(len(seen.rows))
+    is_missed = seen.unexplained(seen.outputs) > 0.5
     if is_missed and (size > 50 or 0 < size < 0.002):
         yield Finding(
             "badly scaled targets",
-            f"y has mean {y.mean():.3g} and standard deviation {y.std():.3g}, where about 0 and 1 "
-            "suit a net.",
+            f"y has mean {fmean(y):.3g} and standard deviation {pstdev(y):.3g}, where about 0 and "
+            "1 suit a net.",
             "Scale the targets: subtract their mean, divide by their standard deviation, and undo "
             "that on the predictions.",
         )
@@ -222,7 +220,7 @@ def collapsed_weights(seen: Measurements) -> Iterator[Finding]:
         return
     for index, layer in enumerate(seen.layers):
         size = max(hypot(*(w.data for w in neuron.w)) for neuron in layer)
-        if size < 0.05 and all(np.std(seen.z[neuron] or [0]) < 0.05 for neuron in layer):
+        if size < 0.05 and all(pstdev(seen.z[neuron] or [0]) < 0.05 for neuron in layer):
             largest = max(abs(w.data) for neuron in layer for w in neuron.w)
             yield Finding(
                 "collapsed weights",
@@ -238,9 +236,7 @@ def no_hidden_layer(seen: Measurements) -> Iterator[Finding]:
     if type(seen.objective.model) not in (MLP, Layer, Neuron) or len(seen.layers) != 1:
         return
     if seen.objective.loss_name:
-        X, y = seen.arrays
-        X = np.c_[X, np.ones(len(X))]
-        missed = seen.unexplained(X @ np.linalg.lstsq(X, y, rcond=None)[0])
+        missed = seen.unexplained(seen.best_line())
         if missed > max(0.8, 2 * seen.noise + 0.2) and not seen.has_learnt:
             yield Finding(
                 "no hidden layer",
@@ -253,7 +249,7 @@ def no_hidden_layer(seen: Measurements) -> Iterator[Finding]:
 def stuck(seen: Measurements) -> Iterator[Finding]:
     if len(seen.layers) < 2 or not seen.objective.loss_name or seen.is_new:
         return
-    missed = seen.unexplained(np.array(seen.outputs))
+    missed = seen.unexplained(seen.outputs)
     if missed < max(0.25, 2 * seen.noise + 0.15) or not seen.has_settled:
         return
     share = f"{min(missed, 1):.0%} of the targets' variance"

@@ -2,8 +2,8 @@
 
 import pytest
 
-from nn import MLP, datasets, fit
-from viz import explain, explain_network, replay
+from nn import MLP
+from viz import explain, explain_network
 
 from ..lecture_graphs import GRAPHS, mazur
 
@@ -113,24 +113,6 @@ def test_two_in_one_notebook_keep_apart(visit, olah, tmp_path):
     first.click("#next")
     first.click("#link")
     assert (step(first), step(second)) == (2, 1)
-
-
-def test_the_replay_changes_everything_together(visit, tmp_path):
-    history = fit(MLP(2, [3, 1], seed=0), *datasets.xor(), epochs=60, snapshots=True)
-    page = visit(replay(history).save(tmp_path / "replay.html"))
-
-    def pictures():
-        return page.locator("image >> visible=true").evaluate_all(
-            "all => all.map(i => i.href.baseVal)"
-        )
-
-    start = pictures()
-    assert f"training {history.loss[0]:.3g}" in visible(page, "text")
-    page.keyboard.press("End")
-    assert page.inner_text("#link") == "Epoch 60 of 60"
-    assert f"training {history.loss[-1]:.3g}" in visible(page, "text")
-    # The boundary and four neurons change. The two inputs do not.
-    assert (len(start), len(set(start) - set(pictures()))) == (7, 5)
 
 
 def test_a_group_opens_on_a_click_and_its_ends_lead_out_again(visit, tmp_path):

@@ -5,8 +5,7 @@ from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 from nn import MLP, datasets, fit
-from viz import plot_activations, plot_boundary, plot_fit, plot_loss, replay
-from viz.training.replay import _Film
+from viz import plot_activations, plot_boundary, plot_fit, plot_loss
 
 
 @pytest.fixture
@@ -49,21 +48,3 @@ def test_a_fitted_curve_and_an_activation(ax):
     assert slope == pytest.approx(1 / np.cosh(z) ** 2)
     with pytest.raises(ValueError, match="two inputs"):
         plot_boundary(model, *datasets.curve(), ax)
-
-
-def test_the_replays_maps_are_the_models_outputs():
-    model = MLP(2, [4, 3], "relu", "softmax", dropout=0.2, seed=0)
-    history = fit(model, *datasets.blobs(12), "cross_entropy", epochs=20, snapshots=True)
-    film = _Film(history, history.snapshots)
-    maps = film._maps(np.array(history.snapshots[-1].weights))
-    assert maps[-1] == pytest.approx(np.array(model.predict(film.grid)), abs=0.01)
-
-
-def test_a_long_run_gives_a_page_of_bounded_size(tmp_path):
-    def size(epochs, snapshots):
-        history = fit(MLP(2, [2, 1], seed=0), *datasets.xor(), epochs=epochs, snapshots=snapshots)
-        return replay(history).save(tmp_path / "r.html").stat().st_size
-
-    assert size(1500, 1) < 1.3 * size(100, 1) < 600_000
-    with pytest.raises(ValueError, match="snapshots=True"):
-        size(2, False)

@@ -1,4 +1,5 @@
 // Shows one frame at a time. Every number and sentence is already in the page.
+/* exported renew */
 
 /**
  * @typedef {object} View  the whole graph, or the inside of a group
@@ -7,7 +8,6 @@
  * @property {[number, number]} shrink  from the picture to its overview
  * @property {Bounds[][]} spots  by frame, what to keep in sight
  * @property {string[]} labels
- * @property {boolean} [isWhole]
  * @property {string} [title]
  * @property {string[]} [captions]
  * @property {number} [panel]  the height that the captions need
@@ -21,7 +21,7 @@
 
 const byId = (/** @type {string} */ id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
 /** @type {{views: View[], cards: string[], pause: number}} */
-const { views, cards, pause } = JSON.parse(byId("data").textContent ?? "");
+let { views, cards, pause } = JSON.parse(byId("data").textContent ?? "");
 const camera = viewport(byId("stage"), showWhere);
 /** @type {{index: number, group: string}[]} */
 let trail = []; // the views that we came through, and the group that was clicked in each
@@ -38,10 +38,10 @@ let chosen = null;
 let waiting; // the frame whose question is being asked
 
 /** @param {number} index */
-function load(index) {
-  if (index === current) return;
+function load(index, isRenewal = false) {
+  if (index === current && !isRenewal) return;
   [current, view, textBoxes] = [index, views[index], new Map()];
-  svg = camera.load(view.picture, view.isWhole ?? false);
+  svg = camera.load(view.picture, isRenewal);
   timed = /** @type {SVGGElement[]} */ ([...svg.querySelectorAll("[data-start]")]);
   clickable(svg, act, (shape) => {
     const { x, y, width, height } = shape.getBBox();
@@ -50,7 +50,7 @@ function load(index) {
   byId("map").innerHTML = view.overview;
   byId("scrubber").max = String(view.labels.length);
   byId("panel").hidden = !view.captions;
-  byId("panel").style.setProperty("--panel-height", `${((view.panel ?? 0) + 12) / 18.56}em`);
+  if (!isRenewal) byId("panel").style.setProperty("--panel-height", `${((view.panel ?? 0) + 12) / 18.56}em`);
   byId("practice").hidden = !views.some((other) => Object.keys(other.questions ?? {}).length);
   byId("into").hidden = !views.some((other) => Object.keys(other.over ?? {}).length);
   byId("out").textContent = `‹ Close ${view.title}`;
@@ -58,7 +58,7 @@ function load(index) {
 }
 
 /** @param {number} wanted */
-function show(wanted) {
+function show(wanted, mayFocus = true) {
   const last = view.labels.length - 1, barrier = practice.barrier(view);
   wanted = Math.max(0, Math.min(last, wanted));
   waiting = barrier !== undefined && wanted >= barrier ? barrier : undefined;
@@ -74,7 +74,7 @@ function show(wanted) {
   byId("practice").setAttribute("aria-pressed", String(practice.answeredUpTo !== null));
   if (frame === last || waiting !== undefined) play(false);
   choose(null);
-  ask();
+  ask(mayFocus);
   link();
   camera.follow(view.spots[waiting ?? frame]);
 }
@@ -90,6 +90,7 @@ function link() {
   const update = () => {
     lastLinked = performance.now();
     if (window === top) history.replaceState(null, "", hash);
+    else frameElement?.dispatchEvent(new CustomEvent("step", { detail: hash.slice(1) }));
   };
   if (performance.now() - lastLinked > 350) update();
   else linkTimer = setTimeout(update, 350);
@@ -103,7 +104,7 @@ function showWhere(seen) {
   const isOutside = /** @type {SVGTextElement[]} */ (texts).map((text) => {
     const box = textBoxes.get(text) ?? text.getBBox();
     textBoxes.set(text, box);
-    return !view.isWhole && (box.x < left || box.y < top || box.x + box.width > right || box.y + box.height > bottom);
+    return box.x < left || box.y < top || box.x + box.width > right || box.y + box.height > bottom;
   });
   texts.forEach((text, index) => text.classList.toggle("outside", isOutside[index]));
   if (!seen) return;
@@ -190,7 +191,8 @@ function say(message, isRight = false) {
   if (message) byId("hint").scrollIntoView({ block: "nearest" });
 }
 
-function ask() {
+/** @param {boolean} mayFocus */
+function ask(mayFocus) {
   const question = view.questions?.[waiting ?? -1], form = byId("question");
   const [wasAsking, isNew] = [!form.hidden, form.dataset.frame !== `${current} ${waiting}`];
   form.hidden = !question;
@@ -203,7 +205,7 @@ function ask() {
   form.dataset.frame = `${current} ${waiting}`;
   byId("ask").innerHTML = question.written;
   if (isNew) byId("answer").value = "";
-  byId("answer").focus();
+  if (mayFocus) byId("answer").focus();
 }
 
 function reveal() {
@@ -277,8 +279,8 @@ document.addEventListener("keydown", (event) => {
   if (event.key === " " && event.target instanceof HTMLButtonElement) event.target.blur(); // or Firefox clicks it
 });
 
-function followLink() {
-  const settings = new URLSearchParams(location.hash.slice(1));
+function followLink(link = location.hash.slice(1)) {
+  const settings = new URLSearchParams(link);
   let index = 0;
   trail = [];
   for (const group of settings.get("in")?.split(".") ?? []) {
@@ -291,5 +293,23 @@ function followLink() {
   load(index);
   go((parseInt(settings.get("step") ?? "") || 1) - 1);
 }
-window.addEventListener("hashchange", followLink);
-followLink();
+window.addEventListener("hashchange", () => followLink());
+if (views.length) followLink();
+
+/**
+ * For the lab. With no `link`, only the numbers are new, so the step and the window stay put.
+ * @param {{title: string, views: View[], cards: string[], pause: number}} data
+ * @param {string} [link]
+ */
+function renew(data, link) {
+  ({ views, cards, pause } = data);
+  byId("title").textContent = data.title;
+  const wanted = waiting ?? frame;
+  if (link === undefined && views[current]) {
+    load(current, true);
+    show(wanted, false);
+  } else {
+    current = -1;
+    followLink(link ?? "");
+  }
+}

@@ -17,7 +17,7 @@ function viewport(stage, moved) {
   let places = [];
   /** @type {number | null} */
   let chosenScale = null; // once the reader has zoomed
-  let full = [1, 1], corner = [0, 0], mayShrink = false, dragged = 0;
+  let full = [1, 1], corner = [0, 0], dragged = 0;
 
   const room = () => [stage.clientWidth, stage.clientHeight];
   const fitScale = () => Math.min((room()[0] - 12) / full[0], (room()[1] - 8) / full[1], LARGEST_FIT * Math.max(1, innerWidth / 1280));
@@ -28,7 +28,7 @@ function viewport(stage, moved) {
     const both = Math.min(...room().map((size, axis) => size / needed[axis]));
     return both > 0.68 ? Math.min(0.8, both) : 0.8;
   };
-  const legible = () => (mayShrink ? 0 : innerWidth < 640 ? onPhone() : innerWidth < 1200 ? 0.9 : 1);
+  const legible = () => (innerWidth <= 640 ? onPhone() : 1);
   const scale = () => chosenScale ?? Math.max(fitScale(), legible());
   const span = () => room().map((size) => size / scale());
 
@@ -122,11 +122,12 @@ function viewport(stage, moved) {
   return {
     zoom, pan, follow, fit,
     wasDragged: () => dragged > 4,
-    /** @param {string} picture  @param {boolean} isWhole */
-    load(picture, isWhole) {
+    /** @param {string} picture  @param {boolean} staysPut */
+    load(picture, staysPut) {
       stage.innerHTML = picture;
       svg = /** @type {SVGSVGElement} */ (stage.firstElementChild);
-      [full, corner, chosenScale, mayShrink] = [[svg.viewBox.baseVal.width, svg.viewBox.baseVal.height], [0, 0], null, isWhole];
+      full = [svg.viewBox.baseVal.width, svg.viewBox.baseVal.height];
+      if (!staysPut) [corner, chosenScale] = [[0, 0], null];
       return svg;
     },
   };

@@ -1,0 +1,158 @@
+"""What a page needs to train a model as `fit` would: generated code, and plain data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from autograd_core import Value, ops
+
+from ..compiled import javascript
+from ..compiled.javascript import Script
+from ..compiled.recording import CompileError, Node
+from ..data import as_row
+from ..dropout import Dropout
+from ..evolution import EvolutionStrategies
+from ..layers import MLP, Layer, Neuron
+from ..module import Module, mode
+from ..optimizers import SGD, Adam, Optimizer
+from .fitting import prepare
+from .job import Job
+from .objective import Objective, flattened
+
+Call = tuple[Layer | Neuron, list[Any], list[Any]]  # with its inputs and its outputs
+
+
+def for_training(model: Module, *arguments: Any, **options: Any) -> tuple[dict[str, Any], Job]:
+    """All that `for_showing` gives, and the means to train. It takes what `prepare` takes."""
+    with _dropouts_of(model) as dropouts:
+        job = prepare(model, *arguments, **options)
+        page = for_showing(job.objective, job.parameters, job.training[0][0])
+        page["code"] |= _losses(job, dropouts)
+    return page | _descent(job, dropouts), job
+
+
+def _losses(job: Job, dropouts: list[Dropout]) -> dict[str, str]:
+    objective, (X, y) = job.objective, job.training
+    code = {"penalty": javascript.penalty(), "exploded": javascript.has_exploded()}
+    for name in ("loss", "lossWithDropout")[: 1 + bool(dropouts)]:
+        with mode(objective.model, training=name != "loss"), objective.forgetting_probes(X[0]):
+            script = Script(
+                lambda x, y: [objective(x, y)], job.parameters, dropouts, (X.width, y.width)
+            )
+        code[name] = script.as_loss()
+    return code
+
+
+def _descent(job: Job, dropouts: list[Dropout]) -> dict[str, Any]:
+    optimizer = job.optimizer
+    if type(optimizer).step is not Optimizer.step or isinstance(optimizer, EvolutionStrategies):
+        raise CompileError(f"{type(optimizer).__name__} is more than a rule for each parameter")
+    choices: dict[str, Optimizer] = {kind.__name__: kind(job.parameters) for kind in (SGD, Adam)}
+    choices[type(optimizer).__name__] = optimizer
+    place = {parameter: i for i, parameter in enumerate(optimizer.parameters)}
+    return {
+        "optimizers": {
+            name: {"update": javascript.update(own.rule), "settings": own.settings()}
+            for name, own in choices.items()
+        },
+        "moving": [p in place and not p.frozen for p in job.parameters],
+        "memory": [
+            [kept[place[p]] if p in place else 0 for p in job.parameters]
+            for kept in (optimizer.first, optimizer.second)
+        ],
+        "steps": optimizer.steps,
+        "penalised": len(job.penalised),
+        "shuffleTicket": job.shuffle_ticket,
+        "tickets": [dropout.first_ticket + dropout.drawn for dropout in dropouts],
+        "controls": {
+            "rate": job.rate(0),
+            "batch": job.batch_size,
+            "optimizer": type(optimizer).__name__,
+            "momentum": choices["SGD"].settings()[0],
+            "l1": job.l1,
+            "l2": job.l2,
+            "dropout": max((dropout.rate for dropout in dropouts), default=0),
+        },
+    }
+
+
+def for_showing(
+    objective: Objective, parameters: Sequence[Value], x: list[float]
+) -> dict[str, Any]:
+    """Code for the model's outputs and then each column of tiles, and how those are wired."""
+    model, calls = objective.model, list[Call]()
+    dropouts = [module for module in model.modules() if isinstance(module, Dropout)]
+
+    def everything(x: list[Value], _: object) -> list[Any]:
+        with _watching(model, calls):
+            outputs = list(flattened(objective.output(x)))
+        return [*outputs, *(calls[0][1] if calls else ()), *(a for call in calls for a in call[2])]
+
+    with mode(model, training=False), objective.forgetting_probes(x):
+        script = Script(everything, parameters, dropouts, (len(x), 0))
+    inputs = calls[0][1] if calls else []
+    first_tile = len(script.results) - len(inputs) - sum(len(call[2]) for call in calls)
+    tile_of = {node: i for i, node in reversed(list(enumerate(script.results[first_tile:])))}
+    place, layers = {parameter: i for i, parameter in enumerate(parameters)}, []
+    for part, given, _ in calls:
+        sources = [_tile_behind(script.recording.node_of(entry), tile_of) for entry in given]
+        neurons = part.neurons if isinstance(part, Layer) else [part]
+        weights = [[place.get(p, -1) for p in (*neuron.w, neuron.b)] for neuron in neurons]
+        layers.append({"part": part, "sources": sources, "weights": weights})
+    return {
+        "code": {"outputs": script.as_outputs()},
+        "weights": [parameter.data for parameter in parameters],
+        "rates": [dropout.rate for dropout in dropouts],
+        "outputs": first_tile,
+        "layers": layers,
+        "readsInputs": script.results[first_tile : first_tile + len(inputs)] == script.inputs,
+    }
+
+
+def _tile_behind(node: Node | float, tile_of: dict[Any, int]) -> int:
+    """Dropout may have scaled it on the way. −1 is for an input that no tile shows."""
+    if node not in tile_of and isinstance(node, Node) and node.op is ops.mul:
+        node = node.operands[0]
+    return tile_of.get(node, -1)
+
+
+@contextmanager
+def _watching(model: Module, calls: list[Call]) -> Iterator[None]:
+    """Note the first call of each Layer, and of each Neuron that is in none."""
+    layers = [module for module in model.modules() if isinstance(module, Layer)]
+    inside = {id(neuron) for layer in layers for neuron in layer.neurons}
+    parts: list[Any] = [
+        *layers,
+        *(m for m in model.modules() if isinstance(m, Neuron) and id(m) not in inside),
+    ]
+
+    def watch(part: Layer | Neuron) -> None:
+        def forward(x: Any) -> Any:
+            del vars(part)["forward"]
+            calls.append((part, x := as_row(x), as_row(result := part.forward(x))))
+            return result
+
+        vars(part)["forward"] = forward
+
+    try:
+        for part in parts:
+            watch(part)
+        yield
+    finally:
+        for part in parts:
+            vars(part).pop("forward", None)
+
+
+@contextmanager
+def _dropouts_of(model: Module) -> Iterator[list[Dropout]]:
+    """An MLP that has none is lent one, so that the page can turn dropout on."""
+    lacking = [m for m in model.modules() if type(m) is MLP and not m.dropout and m.layers[1:]]
+    try:
+        for net in lacking:
+            net.dropout = Dropout(0.0, seed=0)
+        yield [module for module in model.modules() if isinstance(module, Dropout)]
+    finally:
+        for net in lacking:
+            net.dropout = None

@@ -1,0 +1,69 @@
+// The three ways from the page to the lab's Python.
+/* exported setup, ask, latest */
+
+/**
+ * @typedef {object} Setup
+ * @property {"server" | "worker" | "widget"} way
+ * @property {string} player  a page with no walkthrough in it yet
+ * @property {string} [runtime]  where Pyodide is
+ * @property {string} [version]
+ * @property {Record<string, string>} [start]  the first state
+ * @property {boolean} [isFunction]  whether the formula is the user's own Python
+ *
+ * @typedef {{answer?: any, error?: string, position?: number, inputs?: Record<string, number> | null}} Reply
+ */
+
+/** @type {Setup} */
+const setup = JSON.parse(byId("data").textContent ?? "");
+
+/** @type {(text: string) => Promise<string>} */
+const send = (() => {
+  if (setup.way === "server") {
+    const failed = (/** @type {string} */ error) => JSON.stringify({ error });
+    return (body) => fetch(location.pathname, { method: "POST", body }).then(
+      (response) => (response.ok ? response.text() : failed(`The lab refused this: ${response.statusText}`)),
+      () => failed("The lab has stopped: run gradwalk lab again"),
+    );
+  }
+  /** @type {Map<number, (text: string) => void>} */
+  const waiting = new Map();
+  let count = 0;
+  /** @param {{id: number, text: string, progress?: number}} message */
+  function hear({ id, text, progress }) {
+    if (progress !== undefined) return void byId("progress").setAttribute("value", String(progress));
+    byId("loading").hidden = true;
+    waiting.get(id)?.(text);
+    waiting.delete(id);
+  }
+  /** @type {(message: object) => unknown} */
+  let post = (detail) => frameElement?.dispatchEvent(new CustomEvent("question", { detail }));
+  frameElement?.addEventListener("answer", (event) => hear(/** @type {CustomEvent} */ (event).detail));
+  if (setup.way === "worker") {
+    byId("loading").hidden = false;
+    if (location.protocol === "file:") byId("loading").textContent = "A browser cannot start Python from a file. Put this folder on a web host, or run python -m http.server in it.";
+    const worker = location.protocol === "file:" ? null : new Worker(`worker.js?${new URLSearchParams({ runtime: setup.runtime ?? "", version: setup.version ?? "" })}`, { type: "module" });
+    worker?.addEventListener("message", (event) => hear(event.data));
+    post = (message) => worker?.postMessage(message);
+  }
+  return (text) => new Promise((resolve) => {
+    waiting.set(++count, resolve);
+    post({ id: count, text });
+  });
+})();
+
+/** @param {string} topic  @param {object} details  @returns {Promise<Reply>} */
+const ask = async (topic, details = {}) => JSON.parse(await send(JSON.stringify({ topic, state, details })));
+
+/** Calls that come while the work is under way become one more. @param {() => Promise<unknown>} work */
+function latest(work) {
+  let isBusy = false, isWanted = false;
+  return async () => {
+    isWanted = true;
+    if (isBusy) return;
+    try {
+      for (isBusy = true; isWanted; await work()) isWanted = false;
+    } finally {
+      isBusy = false;
+    }
+  };
+}

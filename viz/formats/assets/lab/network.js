@@ -1,0 +1,112 @@
+// The network view: the training page, with the data and the net to choose.
+/* exported networkView */
+
+const networkView = (() => {
+  const MOST_LAYERS = 6, MOST_NEURONS = 8, MOST_BYTES = 300_000;
+  const features = [...byId("features").querySelectorAll("input")];
+  const layers = () => state.layers.split(",").filter(Boolean).map(Number);
+  /** @type {ReturnType<typeof showTraining> | undefined} */
+  let training;
+  /** @type {Model | undefined} */
+  let model;
+
+  /** @param {Record<string, unknown>} changes */
+  function set(changes) {
+    change(changes);
+    showState();
+    rebuild();
+  }
+
+  function showState() {
+    for (const name of ["noise", "split", "classes", "activation"]) byId(name).value = state[name];
+    for (const box of features) box.checked = state.features.split(",").includes(box.value);
+    const isOwn = ["csv", "points"].includes(state.data), hasPoints = !["csv", "plane", "hills", "curve"].includes(state.data);
+    [byId("dataset").value, byId("zero").checked, byId("depth").textContent] = [state.data, state.zero === "1", String(layers().length)];
+    [byId("noise").disabled, byId("split").disabled] = [isOwn, state.data === "points"];
+    byId("classes").disabled = !["blobs", "spirals"].includes(state.data);
+    byId("features").disabled = ["csv", "curve"].includes(state.data);
+    [byId("shallower").disabled, byId("deeper").disabled] = [!layers().length, layers().length >= MOST_LAYERS];
+    if ((byId("tool").disabled = !hasPoints)) byId("tool").value = "explain";
+  }
+
+  const rebuild = latest(async () => {
+    const reply = await ask("page"), focused = document.activeElement?.id ?? "";
+    training?.pause();
+    byId("network-fault").textContent = reply.error ?? "";
+    for (const part of document.querySelectorAll(".bar, .net, .result")) part.toggleAttribute("inert", Boolean(reply.error));
+    if (reply.error) return;
+    training?.close();
+    training = showTraining((model = reply.answer), { reach: state.data === "points" ? 1.5 : undefined, changed: change });
+    layers().forEach((size, layer) => {
+      const button = (/** @type {number} */ more) => make("button", {
+        id: `neurons${layer}${more}`, ariaLabel: `${more > 0 ? "More" : "Fewer"} neurons in layer ${layer + 1}`,
+        disabled: size + more < 1 || size + more > MOST_NEURONS, onclick: () => set({ layers: layers().with(layer, Math.max(1, Math.min(MOST_NEURONS, layers()[layer] + more))) }),
+      }, more > 0 ? "+" : "−");
+      byId("columns").children[layer + 1].querySelector("small")?.replaceChildren(button(-1), button(1));
+    });
+    if (focused.startsWith("neurons")) byId(focused).focus();
+  });
+
+  /** @param {string} topic  @param {object} details */
+  function atPresentWeights(topic, details = {}) {
+    training?.pause();
+    return ask(topic, { weights: [...(training?.moment().weights ?? [])], ...details });
+  }
+
+  /** @param {object} which */
+  async function explain(which) {
+    const reply = await atPresentWeights("explain_point", which), frame = make("iframe", { title: "Backprop for one point" });
+    if (reply.error) return showDialog(make("p", { className: "fault" }, reply.error));
+    const player = loadPlayer(frame);
+    showDialog(frame);
+    (await player).renew(reply.answer, "");
+    frame.focus();
+  }
+
+  byId("plane").onclick = ({ offsetX, offsetY }) => {
+    const [x, y] = [offsetX, offsetY].map((offset) => offset / byId("plane").clientWidth), tool = byId("tool").value;
+    const point = training?.plane.nearest(x, y), [across, up] = training?.plane.at(x, y) ?? [0, 0], placed = state.points.split(";").filter(Boolean);
+    if (tool === "explain") return point && explain({ row: point.row, is_held_out: point.rows !== model?.training });
+    if (tool !== "remove") return set({ points: [...placed, [across.toFixed(2), up.toFixed(2), tool]].join(";") });
+    const apart = placed.map((own) => own.split(",").map(Number)).map(([a, b]) => Math.hypot(a - across, b - up)), least = Math.min(...apart);
+    if (least < 0.15 && (placed.length > 1 || state.data !== "points")) set({ points: placed.toSpliced(apart.indexOf(least), 1).join(";") });
+  };
+  byId("worst").onclick = () => explain({});
+  byId("diagnose").onclick = async () => {
+    const reply = await atPresentWeights("diagnosis");
+    showDialog(make("figure", reply.error ? { textContent: reply.error } : { innerHTML: reply.answer }));
+  };
+  byId("dataset").onchange = () => {
+    const data = byId("dataset").value;
+    if (data === "upload") return [showState(), byId("file").click()];
+    byId("tool").value = data === "points" ? "0" : "explain";
+    set({ data, csv: "", points: data === "points" ? "-0.5,-0.5,0;0.5,0.5,1" : "" });
+  };
+  byId("file").onchange = async () => {
+    const file = byId("file").files?.[0], bytes = new Uint8Array((await file?.slice(0, MOST_BYTES + 1).arrayBuffer()) ?? []);
+    byId("file").value = "";
+    if (bytes.length > MOST_BYTES) return void (byId("network-fault").textContent = "The CSV goes in the address, so it may be 300 kB at most.");
+    const text = new TextDecoder({ 255: "utf-16le", 254: "utf-16be" }[bytes[0]] ?? "utf-8").decode(bytes);
+    set({ data: "csv", points: "", csv: text.includes("\ufffd") ? new TextDecoder("windows-1252").decode(bytes) : text });
+  };
+  for (const name of ["noise", "split", "classes", "activation"]) byId(name).onchange = () => set({ [name]: byId(name).value });
+  byId("features").onchange = () => set({ features: features.filter((box) => box.checked).map((box) => box.value) });
+  byId("zero").onchange = () => set({ zero: Number(byId("zero").checked) });
+  byId("reseed").onclick = () => set({ seed: (Number(state.seed) || 0) + 1 });
+  byId("deeper").onclick = () => set({ layers: [...layers(), layers().at(-1) ?? 4] });
+  byId("shallower").onclick = () => set({ layers: layers().slice(0, -1) });
+
+  let built = ""; // so that a look at the other view loses no training
+  const key = () => JSON.stringify({ ...state, view: "", formula: "", at: "", along: "", pace: "", place: "" });
+  return {
+    open: () => key() === built || set({}),
+    close() {
+      training?.pause();
+      built = training ? key() : "";
+    },
+    script() {
+      training?.pause();
+      return ask("network_script", { epochs: training?.trainer?.epochs() ?? 0 });
+    },
+  };
+})();

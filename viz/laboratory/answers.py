@@ -1,0 +1,47 @@
+"""`Lab`: answers the page's questions. A question is data, and nothing in it is ever run."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from autograd_core import FormulaError, NumericError, Value
+
+from .formula import Bench
+from .network import Experiment
+
+MAX_QUESTION = 1_000_000  # characters
+_OF_A_FORMULA = ("walkthrough", "picture", "nudge", "descend", "landscape", "formula_script")
+_OF_A_NETWORK = ("page", "explain_point", "diagnosis", "network_script")
+
+
+class Lab:
+    """With a `function`, the formula view shows that in place of a typed formula."""
+
+    def __init__(self, function: Callable[..., Value] | None = None) -> None:
+        self.function = function
+
+    def answer(self, question: str) -> str:
+        """From JSON to JSON: {"answer": …}, or {"error": …} with its place in the formula."""
+        bench = None
+        try:
+            if len(question) > MAX_QUESTION:
+                raise ValueError(f"the lab takes at most {MAX_QUESTION:,} characters at a time")
+            asked = json.loads(question)
+            topic, state, details = asked["topic"], dict(asked["state"]), dict(asked["details"])
+            if topic in _OF_A_FORMULA:
+                answer = getattr(bench := Bench(state, self.function), topic)(**details)
+            elif topic in _OF_A_NETWORK:
+                answer = getattr(Experiment(state), topic)(**details)
+            else:
+                raise ValueError(f"the lab has no topic {topic!r:.40}")
+            reply: dict[str, Any] = {"answer": answer}
+            return json.dumps(reply | {"inputs": bench and bench.values}, allow_nan=False)
+        except FormulaError as error:
+            reply = {"error": error.reason, "position": error.position}
+        except (ValueError, NumericError) as error:
+            reply = {"error": str(error), "inputs": bench and bench.values}
+        except Exception as error:  # the user's own function can raise anything
+            reply = {"error": f"{type(error).__name__}: {error}", "inputs": bench and bench.values}
+        return json.dumps(reply)

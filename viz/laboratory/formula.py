@@ -1,0 +1,135 @@
+"""`Bench`: the lab's formula view, at one setting of the inputs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from autograd_core import (
+    FormulaError,
+    NumericError,
+    Value,
+    gradients,
+    parse,
+    parse_values,
+    rerun,
+    topological_order,
+)
+
+from ..formats.player import player_data
+from ..formats.svg import svg
+from ..formats.web import html
+from ..graph.drawing import draw
+from ..graph.explaining import walk_through
+from ..graph.record import Record
+from ..text.blocks import Paragraph
+from ..text.notation import clean, number
+from .landscape import contours, curve
+
+MOST_INPUTS, MOST_NODES, MOST_LETTERS = 24, 300, 2000
+
+
+class Bench:
+    """`values` has each input that the formula uses. One that the state lacks starts at 1."""
+
+    def __init__(self, state: Mapping[str, str], function: Callable[..., Value] | None) -> None:
+        self.formula, self.function = str(state.get("formula", "")), function
+        self._given = {
+            name: leaf.data for name, leaf in parse_values(str(state.get("at", ""))).items()
+        }
+        self.values = self._given if function else {}
+
+    def _graph(self, **changes: float) -> tuple[Value, dict[str, Value]]:
+        if len(self.formula) > MOST_LETTERS:
+            raise ValueError(f"the lab takes a formula of up to {MOST_LETTERS:,} characters")
+        while True:
+            leaves = {name: Value(n, name) for name, n in (self.values | changes).items()}
+            try:
+                output = self.function(**leaves) if self.function else parse(self.formula, leaves)
+            except FormulaError as error:
+                if not (lacking := re.match(r"(\S+) has no value: give", error.reason)):
+                    raise
+                if len(self.values) == MOST_INPUTS:
+                    raise ValueError(f"the lab has sliders for {MOST_INPUTS} inputs") from None
+                self.values[lacking[1]] = self._given.get(lacking[1], 1.0)
+                continue
+            except NumericError:
+                self.values = self._given | self.values  # so that any slider can lead back
+                raise
+            if not isinstance(output, Value):
+                raise ValueError(
+                    f"the function must return one Value, not a {type(output).__name__}"
+                )
+            return output, leaves
+
+    def walkthrough(self, room: Sequence[float]) -> dict[str, Any]:
+        output, _ = self._graph()
+        if (size := len(topological_order(output))) > MOST_NODES:
+            raise ValueError(f"the lab redraws up to {MOST_NODES} nodes, not {size:,}: use explain")
+        record = Record(output, expand=None, digits=3, name_inputs=True)
+        record.is_steady = True
+        width, height = (max(600.0, min(2000.0, float(side))) for side in room)
+        return player_data(walk_through(record, None, "circuit", "light"), (width, height))
+
+    def picture(self) -> str:
+        return svg(draw(self._graph()[0]).scene)
+
+    def nudge(self, name: str, size: float) -> str:
+        output, leaves = self._graph()
+        [slope], out = gradients(output, [leaves[name]]), clean(output.label or "y")
+        measured = self._graph(**{name: self.values[name] + size})[0].data - output.data
+        step, change, rate, predicted = (
+            number(n).text for n in (size, measured, slope, slope * size)
+        )
+        return html(
+            [
+                Paragraph(f"Add {step} to {clean(name)}, and {out} changes by {change}."),
+                Paragraph(f"The gradient predicts {rate} × {step} = {predicted}."),
+            ]
+        )
+
+    def descend(self, along: Sequence[str], rate: float) -> dict[str, Any]:
+        output, leaves = self._graph()
+        slopes = gradients(output, [leaves[name] for name in along])
+        moved = {n: self.values[n] - rate * slope for n, slope in zip(along, slopes, strict=True)}
+        before, after = (number(y.data).text for y in (output, self._graph(**moved)[0]))
+        words = f"One step takes {clean(output.label or 'y')} from {before} to {after}."
+        return {"moved": moved, "words": html([Paragraph(words)])}
+
+    def landscape(self, along: Sequence[str], reach: Sequence[float], trail: Sequence[Any]) -> str:
+        """The curve along one input, or the contours over two, with the steps taken so far."""
+        output, leaves = self._graph()
+        names, spans = list(along[:2]), [(-float(r), float(r)) for r in reach[:2]]
+
+        def height(*point: float) -> float | None:
+            try:
+                return self._height(output, leaves, dict(zip(names, point, strict=True)))
+            except NumericError:
+                return None
+
+        path = [*map(tuple, trail[-200:]), tuple(self.values[name] for name in names)]
+        if len(names) == 2:
+            return svg(contours(height, names, spans, path))
+        [slope] = gradients(output, [leaves[names[0]]])
+        return svg(curve(height, [names[0], output.label or "y"], spans[0], path, slope))
+
+    def _height(self, output: Value, leaves: dict[str, Value], point: dict[str, float]) -> float:
+        if self.function:  # it may branch, and so make another graph
+            return self._graph(**point)[0].data
+        for name, place in point.items():
+            leaves[name].data = place
+        return rerun(output).data
+
+    def formula_script(self) -> str:
+        self._graph()
+        leaves = ", ".join(f"{name!r}: Value({n!r})" for name, n in self.values.items())
+        output = (
+            "f(**inputs)  # your function" if self.function else f"parse({self.formula!r}, inputs)"
+        )
+        return (
+            "from autograd_core import Value, parse\nfrom viz import explain\n\n"
+            f"inputs = {{{leaves}}}\ny = {output}\ny.backward()\n"
+            "print({name: leaf.grad for name, leaf in inputs.items()})\n"
+            'explain(y).save("walk.html")\n'
+        )

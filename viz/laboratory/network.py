@@ -1,0 +1,150 @@
+"""`Experiment`: the lab's network view, at one setting of its controls."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from autograd_core import sin, to_float
+from nn import MLP, SGD, Adam, Module, Objective, assign, datasets, mode
+from nn.activations import checked
+
+from ..formats.player import player_data
+from ..network.explaining import explain_network
+from ..text.notation import clean
+from ..training.diagnosis import diagnose
+from ..training.live import live
+from .data import data_for, setting
+
+MOST_LAYERS, MOST_NEURONS = 6, 8
+# By its name in the address: how it is shown, and how it is computed.
+FEATURES = {
+    "x1": ("x₁", "x1"), "x2": ("x₂", "x2"), "x1x1": ("x₁²", "x1 * x1"), "x2x2": ("x₂²", "x2 * x2"),
+    "x1x2": ("x₁x₂", "x1 * x2"),
+    "sin1": ("sin 4x₁", "sin(4 * x1)"), "sin2": ("sin 4x₂", "sin(4 * x2)"),
+}  # fmt: skip
+
+
+class _OnFeatures(Module):
+    """So that the page can map the net over the plane of the data."""
+
+    def __init__(self, net: MLP, features: Sequence[str]) -> None:
+        self.net = net
+        sources = ", ".join(FEATURES[name][1] for name in features)  # our own text alone
+        self.features = (
+            eval(f"lambda x1, x2: [{sources}]", {"sin": sin}) if features else lambda *x: list(x)
+        )
+
+    def forward(self, x: Any) -> Any:
+        return self.net(self.features(*x))
+
+
+class Experiment:
+    def __init__(self, state: Mapping[str, str]) -> None:
+        self.data = data = data_for(state)
+        self.seed, self.split = setting(state, "seed", 0, 10**9), setting(state, "split", 0, 0.9)
+        self.training: tuple[Any, Any] = data.X, data.y
+        self.held_out = None
+        if state["data"] == "points" or not 0 < round(self.split * len(data.X)) < len(data.X):
+            self.split = 0
+        else:
+            self.training, self.held_out = datasets.split(data.X, data.y, self.split, self.seed)
+        is_plane = data.names == ["x₁", "x₂"]
+        self.features = [
+            name for name in FEATURES if is_plane and name in state["features"].split(",")
+        ]
+        if is_plane and not self.features:
+            raise ValueError("choose at least one feature")
+        sizes = [size for size in state["layers"].split(",") if size]
+        if len(sizes) > MOST_LAYERS:
+            raise ValueError(f"the lab holds {MOST_LAYERS} hidden layers")
+        hidden = [setting({"a layer": size}, "a layer", 1, MOST_NEURONS) for size in sizes]
+        outputs, output, self.loss = {0: (1, "linear", "mse"), 2: (1, "sigmoid", "bce")}.get(
+            len(data.classes), (len(data.classes), "softmax", "cross_entropy")
+        )
+        self.shape: dict[str, Any] = {
+            "inputs": len(self.features or data.names),
+            "sizes": [*hidden, outputs],
+            "activation": checked(state["activation"]),
+            "output": output,
+            "dropout": setting(state, "dropout", 0, 0.9),
+            "seed": self.seed,
+        }
+        self.net, self.from_zero = MLP(**self.shape), state["zero"] == "1"
+        self.model = _OnFeatures(self.net, self.features)
+        if self.from_zero:
+            assign(self.net.parameters(), [0.0] * len(self.net.parameters()))
+        self.descent = {"lr": setting(state, "rate", 0, 1000.0)}
+        self.kind = Adam if state["optimizer"] == "Adam" else SGD
+        if self.kind is SGD:
+            self.descent["momentum"] = setting(state, "momentum", 0, 0.999)
+        self.options = {name: setting(state, name, 0, 100.0) for name in ("l1", "l2")}
+        self.options |= {"batch_size": setting(state, "batch", 1, 10**6), "seed": self.seed}
+
+    def page(self) -> dict[str, Any]:
+        optimizer = self.kind(self.net.parameters(), **self.descent)
+        data = live(
+            self.model,
+            *self.training,
+            self.loss,
+            optimizer,
+            validation=self.held_out,
+            **self.options,
+        ).data
+        tiles = [FEATURES[name][0] for name in self.features] or self.data.names
+        return data | {
+            "names": [clean(name, 24) for name in self.data.names],
+            "inputTiles": [clean(name, 9) for name in tiles],
+            "classes": [(i, clean(name, 20)) for i, name in enumerate(self.data.classes)] or None,
+        }
+
+    def _at(self, weights: Sequence[float]) -> None:
+        if len(weights) != len(self.net.parameters()):
+            raise ValueError("these weights are of another net")
+        assign(self.net.parameters(), list(map(to_float, weights)))
+
+    def explain_point(
+        self, weights: Sequence[float], row: int | None = None, is_held_out: bool = False
+    ) -> dict[str, Any]:
+        """Backprop for one row at these weights: by default, the row with the greatest loss."""
+        self._at(weights)
+        X, y = self.held_out if is_held_out and self.held_out else self.training
+        if row is None:
+            with mode(self.net, training=False):
+                objective = Objective(self.net, self.loss)
+                row = max(
+                    range(len(X)), key=lambda i: objective(self.model.features(*X[i]), [y[i]]).data
+                )
+        x = self.model.features(*X[row])
+        data = player_data(
+            explain_network(self.net, x, y[row], self.loss, self.descent["lr"], 3), (1264, 560)
+        )
+        place = ", ".join(f"{number:.2f}" for number in X[row][:4]).replace("-", "−")
+        return data | {"title": f"Backprop at the point ({place}{', …' * (len(X[row]) > 4)})"}
+
+    def diagnosis(self, weights: Sequence[float]) -> str:
+        self._at(weights)
+        X = [self.model.features(*x) for x in self.training[0]]
+        return diagnose(self.net, X, self.training[1], self.loss)._repr_html_()
+
+    def network_script(self, epochs: int) -> str:
+        def arguments(named: Mapping[str, Any]) -> str:
+            return ", ".join(f"{name}={value!r}" for name, value in named.items())
+
+        features = ", ".join(FEATURES[name][1] for name in self.features)
+        held_out = ", validation=validation" * bool(self.split)
+        lines = [
+            "from math import sin\n\n" * ("sin" in features)
+            + f"from nn import MLP, {self.kind.__name__}, datasets, fit\n",
+            self.data.source,
+            f"X = [[{features}] for x1, x2 in X]" * (features not in ("", "x1, x2")),
+            f"(X, y), validation = datasets.split(X, y, {self.split}, seed={self.seed})"
+            * bool(self.split),
+            f"\nmodel = MLP({arguments(self.shape)})",
+            "for parameter in model.parameters():\n    parameter.data = 0.0" * self.from_zero,
+            f"optimizer = {self.kind.__name__}(model.parameters(), {arguments(self.descent)})",
+            f"history = fit(model, X, y, {self.loss!r}, optimizer, epochs={int(epochs) or 100},",
+            f"              {arguments(self.options)}{held_out})",
+            "print(history)\n",
+        ]
+        return "\n".join(filter(None, lines))

@@ -1,0 +1,21 @@
+"""The lab's page. It is the same everywhere, but for how it reaches `Lab`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..formats.player import player_page
+from ..formats.web import asset, data_script, page
+from ..training.page import SCRIPTS
+
+_PARTS = ("asking", "address", "formula", "network", "lab")
+
+
+def lab_page(way: str, **settings: Any) -> str:
+    """`way` is "server", "worker" or "widget". See `Setup` in asking.js for the settings."""
+    empty_player = player_page("Walkthrough", {"views": [], "cards": [], "pause": 0})
+    data = {"way": way, "player": empty_player, **settings}
+    body = asset("lab/lab.html").replace("<!-- training -->", asset("training/training.html"))
+    body = body.replace("<!-- tools -->", asset("lab/tools.html"))
+    body += data_script(data, [*SCRIPTS, *(f"lab/{name}.js" for name in _PARTS)])
+    return page("gradwalk lab", body, "training/training.css", "lab/lab.css")

@@ -1,0 +1,42 @@
+"""`lab`: the lab in a notebook."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from autograd_core import Value, number_of
+
+from ..formats.web import asset
+from .answers import Lab
+from .page import lab_page
+
+
+def lab(f: str | Callable[..., Value] = "", values: Mapping[str, float] | None = None) -> Any:
+    """A widget for a formula, or for a function that takes a Value for each name in `values`."""
+    try:
+        from anywidget import AnyWidget
+        from traitlets import Unicode
+    except ImportError:
+        raise ImportError(
+            'lab needs the extra "notebook": pip install ".[notebook]" in the gradwalk folder'
+        ) from None
+    if callable(f):
+        f(
+            **{name: Value(number_of(n)) for name, n in (values or {}).items()}
+        )  # to fail here, if at all
+    elif not isinstance(f, str):
+        raise TypeError(f"lab takes a formula or a function, not a {type(f).__name__}")
+    at = " ".join(f"{name}={number_of(n)!r}" for name, n in (values or {}).items())
+    start = (
+        {"formula": f if isinstance(f, str) else getattr(f, "__name__", "f"), "at": at} if f else {}
+    )
+    answers = Lab(f if callable(f) else None)
+
+    class LabWidget(AnyWidget):  # type: ignore[misc]
+        _esm = asset("lab/widget.mjs")
+        page = Unicode().tag(sync=True)
+
+    widget = LabWidget(page=lab_page("widget", start=start, isFunction=callable(f)))
+    widget.on_msg(lambda _, asked, __: widget.send(asked | {"text": answers.answer(asked["text"])}))
+    return widget

@@ -1,0 +1,115 @@
+"""The training page, which `live`, `replay` and the lab all show."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from autograd_core import Value
+from autograd_core.naming import RAISED, subscript
+from nn import Objective, Table
+from nn.activations import name_of
+from nn.files import FilePath
+
+from .. import palette
+from ..documents.saving import save_as
+from ..formats.web import asset, data_script, framed, page
+from ..limits import TooLargeError
+from ..text.notation import clean
+
+MOST_NUMBERS = 2_000_000
+_PARTS = ("random", "trainer", "recording", "dom", "colours", "plane", "net", "losses", "training")
+SCRIPTS = [f"training/{name}.js" for name in _PARTS]
+
+
+class TrainingPage:
+    """It works in a notebook, and `save` writes it as one HTML file that works offline."""
+
+    def __init__(self, title: str, data: dict[str, Any]) -> None:
+        self._title, self.data = title, data
+
+    def _page(self) -> str:
+        body = f'<h1 class="alone">{escape(self._title)}</h1>{asset("training/training.html")}'
+        body += data_script(self.data, [*SCRIPTS, "training/alone.js"])
+        return page(self._title, body, "training/training.css")
+
+    def save(self, path: FilePath) -> Path:
+        return save_as(path, {".html": self._page})
+
+    def _repr_html_(self) -> str:
+        return framed(self._page(), 760, self._title)
+
+    def __repr__(self) -> str:
+        return f"<{self._title}: save it with .save('name.html')>"
+
+
+def described(
+    model_data: dict[str, Any],
+    objective: Objective,
+    parameters: Sequence[Value],
+    training: tuple[Table, Table],
+    held_out: tuple[Table, Table] | None = None,
+    columns: Sequence[int | str] | None = None,
+) -> dict[str, Any]:
+    """What `nn.browser` made of a model, with the data and all the words that go with it."""
+    X, y = training
+    if (size := sum(len(t.cells) for t in (X, y, *(held_out or ())))) > MOST_NUMBERS:
+        raise TooLargeError(f"a page holds {MOST_NUMBERS:,} numbers, not {size:,}: give fewer rows")
+    names = list(objective.names[0] or ["x" + subscript(i + 1) for i in range(X.width)])
+    layers = [
+        {"title": f"Layer {number}", "activation": clean(name_of(layer["part"].activation), 12)}
+        | {key: layer[key] for key in ("sources", "weights")}
+        for number, layer in enumerate(model_data["layers"], 1)
+    ]
+    inputs = len(layers[0]["sources"]) if layers else 0
+    tiles = names if model_data["readsInputs"] else ["in" + subscript(i + 1) for i in range(inputs)]
+    return model_data | {
+        "layers": layers,
+        "labels": [_label(p.label or "θ" + subscript(i)) for i, p in enumerate(parameters, 1)],
+        "names": [clean(name, 24) for name in names],
+        "inputTiles": [clean(name, 12) for name in tiles],
+        "axes": _axes(names, columns),
+        "training": _rows(training),
+        "validation": held_out and _rows(held_out),
+        "classes": _classes(objective, y, model_data["outputs"]),
+        "series": palette.SERIES,
+    }
+
+
+def _label(text: str) -> str:
+    """A layer's number gets brackets, so that it is no power."""
+    return re.sub(f"^([wb])([{RAISED}]+)", r"\1⁽\2⁾", clean(text))
+
+
+def _rows(data: tuple[Table, Table]) -> dict[str, Any]:
+    return {"X": list(data[0].cells), "Y": list(data[1].cells), "count": len(data[0])}
+
+
+def _axes(names: list[str], columns: Sequence[int | str] | None) -> list[int]:
+    if columns is None:
+        return [0, 1][: len(names)]
+    known = {key: i for i, name in enumerate(names) for key in (name, i)}
+    axes = [known.get(column) for column in ([] if isinstance(columns, str) else columns)]
+    if len(set(axes)) != 2 or None in axes or len(axes) != 2:
+        choices = ", ".join(names[:12])
+        raise ValueError(f"columns must be two of {choices}, or their positions, not {columns!r}")
+    return [known[column] for column in columns]
+
+
+def _classes(objective: Objective, y: Table, outputs: int) -> list[tuple[float, str]] | None:
+    """The number and the name of each class, or None if this is regression."""
+    targets, numbers = set(y.cells), None
+    is_one_hot = targets == {0, 1} and all(sum(row) == 1 for row in y)
+    if outputs > 1 and (
+        y.width == 1 or is_one_hot or objective.loss_name in ("cross_entropy", "kl")
+    ):
+        numbers = list(range(outputs))
+    elif outputs == 1 and (objective.loss_name == "bce" or targets in ({0, 1}, {-1, 1})):
+        numbers = [-1 if -1 in targets else 0, 1]
+    if numbers is None:
+        return None
+    names = [f"class {number}".replace("-", "−") for number in numbers]
+    return [(n, clean(name, 20)) for n, name in zip(numbers, names, strict=True)]
