@@ -11,9 +11,13 @@ from typing import Any
 
 from autograd_core import number_of
 
+from .labels import Label, is_missing, listed, looks_like_a_number, read_labels, why_not_a_number
+
 
 class Table:
     """Rows of equal length, kept in one flat buffer. A flat list is one column."""
+
+    classes: tuple[Label, ...] | None = None  # what its numbers stand for, if they were labels
 
     def __init__(self, source: Any, name: str, columns: Sequence[str] | None = None) -> None:
         """With `columns`, a data frame is read in that order."""
@@ -24,7 +28,7 @@ class Table:
             source = source.to_numpy()
         if isinstance(source, Table):
             self.width: int = source.width
-            self.cells = source.cells
+            self.cells, self.classes = source.cells, source.classes
         elif _is_clean_array(source):
             self.width = source.size // len(source)
             self.cells = memoryview(source.astype(float, order="C", copy=False).reshape(-1))
@@ -52,15 +56,26 @@ class Table:
             if set(map(type, cells)) <= {float, int} and isfinite(fsum(map(abs, cells))):
                 self.cells = array("d", cells)
                 return
-        self.cells = array("d", map(self._read_cell, range(len(cells)), cells))
+        self.cells = array("d", (self._read_cell(cells, index) for index in range(len(cells))))
 
-    def _read_cell(self, index: int, cell: Any) -> float:
+    def _read_cell(self, cells: list[Any], index: int) -> float:
+        cell = cells[index]
         try:
             return number_of(cell)
         except (TypeError, ValueError) as error:
             row, column = divmod(index, self.width)
-            hint = "; number the classes 0, 1, 2, ..." if isinstance(cell, str) else ""
-            raise ValueError(f"{self.name}, row {row}, column {column}: {error}{hint}") from None
+            problem = str(error)
+            if is_missing(cell):
+                problem += ". It is missing: fill it in or drop the row, as data.dropna() does"
+            elif isinstance(cell, str) and looks_like_a_number(cell):
+                problem = why_not_a_number(cell, cells[column :: self.width])
+            elif isinstance(cell, str):
+                problem = (
+                    f"{cell!r:.40} is text, where a number is needed. Drop the column, or turn "
+                    "its categories into columns of 0 and 1 with pandas.get_dummies"
+                )
+            title = repr(self.columns[column]) if self.columns else column
+            raise ValueError(f"{self.name}, row {row}, column {title}: {problem}") from None
 
     def __len__(self) -> int:
         return len(self.cells) // self.width
@@ -73,7 +88,8 @@ class Table:
         return map(self.__getitem__, range(len(self)))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Table, (list(self), self.name)  # a memoryview cannot be pickled
+        names = {"columns": self.columns, "classes": self.classes}
+        return Table, (list(self), self.name), names  # a memoryview cannot be pickled
 
 
 def read_samples(
@@ -81,9 +97,15 @@ def read_samples(
     y: Any,
     which: str = "",
     names: tuple[Sequence[str] | None, Sequence[str] | None] = (None, None),
+    classes: Sequence[Label] | None = None,
 ) -> tuple[Table, Table]:
-    """Inputs and targets with as many rows each, and their columns in the order of `names`."""
-    inputs, targets = Table(X, f"{which}X", names[0]), Table(y, f"{which}y", names[1])
+    """Inputs and targets with as many rows each, and their columns in the order of `names`.
+
+    Labels become their positions in `classes`, which by default are found in `y`. With an empty
+    `classes`, text is refused.
+    """
+    inputs = Table(X, f"{which}X", names[0])
+    targets = _read_targets(y, f"{which}y", names[1], classes)
     if len(inputs) != len(targets):
         raise ValueError(f"{which}X has {len(inputs)} rows, but {which}y has {len(targets)}")
     if hasattr(X, "loc") and hasattr(y, "loc") and not X.index.equals(y.index):
@@ -92,6 +114,27 @@ def read_samples(
             "give y.loc[X.index] to match them by index, or y.to_numpy() to match them by position"
         )
     return inputs, targets
+
+
+def _read_targets(
+    y: Any, name: str, columns: Sequence[str] | None, classes: Sequence[Label] | None
+) -> Table:
+    y = list(y) if isinstance(y, Iterator) else y
+    # If the classes are 3, 5 and 7, then a plain 3 is a label, and not a position.
+    labels = read_labels(y, name, even_numbers=any(not isinstance(c, str) for c in classes or ()))
+    if labels is None:
+        return Table(y, name, columns)
+    if classes is None:
+        classes = labels.classes()
+    if not classes and isinstance(labels[0], str):
+        raise ValueError(
+            f"{name} has the labels {listed(labels.classes())}, but the model has no names for "
+            "its classes: fit it on such labels, or set model.class_names in the order of its "
+            "outputs"
+        )
+    targets = Table(labels.numbered(classes, name) if classes else labels, name)
+    targets.columns, targets.classes = column_names(y), tuple(classes) or None
+    return targets
 
 
 class NamedRows(list[list[float]]):

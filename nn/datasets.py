@@ -8,6 +8,7 @@ from typing import Any
 
 from .checks import fraction, non_negative, whole
 from .data import NamedRows, read_samples
+from .labels import Labels
 from .randomness import Seed, generator
 
 Points = tuple[list[list[float]], list[int]]
@@ -71,11 +72,16 @@ def split(
     if not 0 < cut < len(rows):
         raise ValueError(f"held_out={held_out} of {len(rows)} rows leaves one part empty")
     labels: list[Any] = list(targets if targets.width > 1 else targets.cells)
-    if targets.width == 1 and all(label.is_integer() for label in labels):
+    classes = targets.classes if targets.width == 1 else None
+    if classes:
+        labels = [classes[int(position)] for position in labels]
+    elif targets.width == 1 and all(label.is_integer() for label in labels):
         labels = list(map(int, labels))
 
     def part(chosen: list[int]) -> tuple[list[Any], list[Any]]:
         X, y = [inputs[row] for row in chosen], [labels[row] for row in chosen]
+        if classes:  # each part knows of all the classes, even one that it lacks
+            return named(X, inputs.columns), Labels(y, classes)
         return named(X, inputs.columns), named(y, targets.columns if targets.width > 1 else None)
 
     def named(rows: list[Any], columns: tuple[str, ...] | None) -> list[Any]:

@@ -27,6 +27,8 @@ class History:
     snapshots: list[Snapshot] = field(default_factory=list)
     best_epoch: int | None = None  # the index of the least val_loss
     engine: str = "eager"
+    accuracy: float | None = None  # of the final weights, if the targets are classes
+    val_accuracy: float | None = None
 
     def __repr__(self) -> str:
         parts = [f"{len(self.loss)} epochs", f"{self.engine} engine"]
@@ -34,4 +36,8 @@ class History:
             parts.append(f"loss {self.loss[0]:.4g} -> {self.loss[-1]:.4g}")
         if self.best_epoch is not None:
             parts.append(f"best validation loss {self.val_loss[self.best_epoch]:.4g}")
+        if self.accuracy is not None:
+            parts.append(f"accuracy {self.accuracy:.1%}")
+        if self.val_accuracy is not None:
+            parts.append(f"validation accuracy {self.val_accuracy:.1%}")
         return f"History({', '.join(parts)})"

@@ -9,8 +9,10 @@ from typing import Any, ClassVar, Self
 
 from autograd_core import Value, group, topological_order
 
+from .classification import Pair, accuracy, classify
 from .data import by_name
 from .datum import Datum
+from .labels import Label
 from .parts import parts_of
 
 # What `mode` has set, by the module's id. Each thread has its own, so none disturbs another.
@@ -28,6 +30,8 @@ class Module:
     pure = False
     input_names: tuple[str, ...] | None = None  # the columns of the data frame it was fitted on
     output_names: tuple[str, ...] | None = None
+    class_names: tuple[Label, ...] | None = None  # in order, if fitted on text or categories
+    binary_labels: Pair | None = None  # (0, 1) or (-1, 1), if its one output was fitted on those
     _may_hold_results = False  # as it may once `forward` has run
     _predict: ClassVar[Callable[..., list[Any]]]  # nn.training supplies it, with its two engines
 
@@ -94,6 +98,14 @@ class Module:
     def predict(self, X: Any, engine: str = "auto") -> list[Any]:
         """The outputs for each row of `X` as floats, with dropout off."""
         return Module._predict(self, X, engine)
+
+    def classify(self, X: Any, engine: str = "auto") -> list[Label]:
+        """The likeliest class for each row of `X`, as one of the labels that it was fitted on."""
+        return classify(self, X, engine)
+
+    def accuracy(self, X: Any, y: Any, engine: str = "auto") -> float:
+        """The share of the rows, from 0 to 1, whose likeliest class is the one in `y`."""
+        return accuracy(self, X, y, engine)
 
     def _is_weight(self, held: Value) -> bool:
         """Whether this computed Value was surely not left here by `forward`."""

@@ -16,7 +16,8 @@ from ..layers import MLP, Layer, Neuron
 from ..module import Module
 from ..parts import parts_of
 
-_KEPT_APART = ("training", "input_names", "output_names", "_may_hold_results", "pure")
+_NAMES = ("input_names", "output_names", "class_names", "binary_labels")
+_KEPT_APART = (*_NAMES, "training", "_may_hold_results", "pure")
 _TRIAL_POINTS = (-3.7, -0.6, 0.4, 2.9, 11.0)
 
 

@@ -16,6 +16,7 @@ from autograd_core import Value, kind_of, to_float
 from ..checks import whole
 from ..dropout import Dropout
 from ..files import FilePath, write_whole
+from ..labels import Label, as_label
 from ..layers import MLP, Layer, Neuron
 from ..module import Module
 from ..optimizers import assign
@@ -40,7 +41,13 @@ def save(model: Module, path: FilePath) -> None:
     }
     if model.input_names or model.output_names:
         document["columns"] = {"inputs": model.input_names, "outputs": model.output_names}
+    if model.class_names or model.binary_labels:
+        document["classes"] = {
+            "names": list(map(as_label, model.class_names or ())),
+            "binary": list(map(as_label, model.binary_labels or ())),
+        }
     try:
+        _classes(document)
         _rebuild(document, list(map(_parameter, _field(document, "parameters", list))))
     except _OwnCode:
         inventory = Inventory(model)
@@ -71,7 +78,7 @@ def load(path: FilePath, into: Module | None = None) -> Any:
         whole("version", version)
         parameters = [_parameter(entry) for entry in _field(document, "parameters", list)]
         _field(document, "model", dict)
-        names = _column_names(document)
+        names, classes = _column_names(document), _classes(document)
         model = _rebuild(document, parameters) if into is None else into
     except _OwnCode as error:
         raise ValueError(f"{path} holds {error}: build it, then load(path, into=model)") from None
@@ -81,6 +88,7 @@ def load(path: FilePath, into: Module | None = None) -> Any:
         _fill(into, document, parameters, path)
     if any(names) or model.input_names or model.output_names:
         model.input_names, model.output_names = names
+    model.class_names, model.binary_labels = classes
     return model
 
 
@@ -119,6 +127,19 @@ def _column_names(document: dict[str, Any]) -> list[tuple[str, ...] | None]:
         return [None, None]
     found = [_field(document["columns"], side, list | None) for side in ("inputs", "outputs")]
     return [tuple(map(str, names)) if names else None for names in found]
+
+
+def _classes(document: dict[str, Any]) -> tuple[tuple[Label, ...] | None, tuple[int, int] | None]:
+    if "classes" not in document:
+        return None, None
+    names, pair = (_field(document["classes"], key, list) for key in ("names", "binary"))
+    if not all(isinstance(name, str | int | float) for name in names) or (
+        len(set(names)) < len(names)
+    ):
+        raise ValueError("the class names must be text or numbers, and all differ")
+    if pair and (len(pair) != 2 or not to_float(pair[0]) < to_float(pair[1])):
+        raise ValueError("the binary labels must be two numbers, the lower first")
+    return tuple(names) or None, tuple(pair) or None
 
 
 def _rebuild(document: dict[str, Any], parameters: list[Value]) -> Any:

@@ -44,6 +44,7 @@ def fit(
 ) -> History:
     """Train `model` on the rows of `X` and `y`: by default with Adam, on the full batch.
 
+    y           numbers, or labels as text or categories, which the model keeps as `class_names`
     loss        "mse", "half_squared_error", "bce", "cross_entropy", "kl", or
                 f(prediction, target) for one sample
     patience    stop after this many epochs with no new least validation loss, and keep the best
@@ -83,8 +84,7 @@ def fit(
     every = snapshots if snapshots is True else whole("snapshots", snapshots, 0)
     watchful_schedule = None if is_foreseeable else schedule
     run = Run(job, engine, epochs, held_out, patience, watchful_schedule, callback, every)
-    if any(objective.names):
-        model.input_names, model.output_names = objective.names
+    objective.name_the_model()
     with mode(model, training=True):
         return run.to_the_end(progress)
 

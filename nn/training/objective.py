@@ -8,8 +8,10 @@ from typing import Any, TypeAlias
 
 from autograd_core import NumericError, Value, group, kind_of, topological_order
 
+from ..classification import binary_labels, require_an_output_for_each, true_classes
 from ..data import Table, as_row, is_list, read_samples
 from ..datum import lent
+from ..labels import Label, read_labels
 from ..losses import (
     binary_cross_entropy,
     cross_entropy,
@@ -51,6 +53,9 @@ class Objective:
             )
         self.model = model
         self.names = model.input_names, model.output_names
+        # None until the training rows are read, and then empty if their targets are numbers.
+        self.class_names: tuple[Label, ...] | None = None
+        self.binary_labels = model.binary_labels
         self.loss = loss if callable(loss) else LOSSES[loss]
         if self.loss is kl_divergence:  # it takes its arguments the other way round
             self.loss = _kl
@@ -81,13 +86,21 @@ class Objective:
 
     def read(self, X: Any, y: Any, which: str = "") -> tuple[Table, Table]:
         """The data as tables, with every target checked before any training starts."""
-        inputs, targets = read_samples(X, y, which, self.names)
+        is_first = self.class_names is None
+        classes = (self.model.class_names or None) if is_first else self.class_names
+        inputs, targets = read_samples(X, y, which, self.names, classes)
         self.names = self.names[0] or inputs.columns, self.names[1] or targets.columns
         held = [value for value, _ in Contents(self.model).computed]
         with mode(self.model, training=False):
             first_output = as_row(self.output(inputs[0]))
-        outputs = len(first_output)
+        outputs = self.outputs = len(first_output)
         self._first_pass = first_output, held
+        if is_first:
+            if not classes and targets.classes and len(targets.classes) < outputs:
+                targets = _with_absent_classes(inputs, y, outputs) or targets
+            self._learn_classes(targets)
+        if targets.classes:
+            targets = self._as_the_loss_takes_them(targets)
         if (self.is_squared_error or self.loss_name == "bce") and outputs != targets.width:
             raise ValueError(
                 f"the model has {outputs} outputs, but {targets.name} has {targets.width} columns"
@@ -100,6 +113,42 @@ class Objective:
             for target in set(targets.cells) if targets.width == 1 else set(map(tuple, targets)):
                 target_distribution(target, outputs)
         return inputs, targets
+
+    def _learn_classes(self, targets: Table) -> None:
+        """Names from an earlier fit stay for as long as the targets can be read as theirs."""
+        self.class_names = targets.classes or ()
+        if self.model.class_names and true_classes(targets, self.outputs):
+            self.class_names = tuple(self.model.class_names)
+        if self.class_names:
+            require_an_output_for_each(self.class_names, self.outputs)
+        if self.class_names or self.outputs > 1:
+            self.binary_labels = None
+        elif not (self.binary_labels and true_classes(targets, 1, self.binary_labels)):
+            pair = binary_labels(targets)
+            # A loss of your own may take the output for a logit, which turns at 0 and not at ½.
+            self.binary_labels = pair if self.loss_name or pair != (0, 1) else None
+
+    def _as_the_loss_takes_them(self, targets: Table) -> Table:
+        """A loss that pairs each output with a target gets a class as a row of 0s and one 1."""
+        if targets.width == self.outputs or not (self.is_squared_error or self.loss_name == "bce"):
+            return targets
+        rows = [[float(i == k) for i in range(self.outputs)] for k in range(self.outputs)]
+        spelt_out = Table([rows[int(position)] for position in targets.cells], targets.name)
+        spelt_out.classes = targets.classes
+        return spelt_out
+
+    def has_classes(self, targets: Table) -> bool:
+        """After `read`: whether these targets give each row one class."""
+        if self.outputs == 1 and not (self.class_names or self.binary_labels):
+            return False
+        return bool(true_classes(targets, self.outputs, self.binary_labels or (0, 1)))
+
+    def name_the_model(self) -> None:
+        """After `read`: let the model remember its columns and classes."""
+        model = self.model
+        if any(self.names):
+            model.input_names, model.output_names = self.names
+        model.class_names, model.binary_labels = self.class_names or None, self.binary_labels
 
     def require_trainable(self, trained: Container[Value]) -> None:
         """After `read`: refuse a weight that `forward` uses and that training would never move."""
@@ -130,6 +179,14 @@ class Objective:
     def is_pure(self) -> bool:
         """Whether it is known that no hidden state can change what one recording sees."""
         return is_pure(self.model, None if self.loss_name else self.loss)
+
+
+def _with_absent_classes(inputs: Table, y: Any, outputs: int) -> Table | None:
+    """A categorical column may declare classes that these rows lack, and the model expects."""
+    labels = read_labels(y, "y")
+    if labels and len(labels.categories) == outputs:
+        return read_samples(inputs, y, classes=labels.categories)[1]
+    return None
 
 
 def flattened(output: Any) -> Iterator[Any]:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from autograd_core import NumericError
 
 from ..checks import non_negative
+from ..classification import accuracy
+from ..compiled.recording import CompileError
 from ..data import Table
 from ..history import History, Snapshot
 from ..optimizers import assign
@@ -42,7 +44,17 @@ class Run:
         self.history.engine = self.engine.name
         with _progress_bar(self.epochs, with_bar) as show:
             self._go_through_epochs(show)
+        self.history.accuracy = self._accuracy(self.job.training)
+        self.history.val_accuracy = self.held_out and self._accuracy(self.held_out)
         return self.history
+
+    def _accuracy(self, data: tuple[Table, Table]) -> float | None:
+        objective = self.job.objective
+        if objective.has_classes(data[1]):
+            for engine in (self.engine.name, "eager"):
+                with suppress(CompileError, NumericError):  # a report must not undo a finished run
+                    return accuracy(objective.model, *data, engine)
+        return None
 
     def _go_through_epochs(self, show: Callable[[list[float]], None]) -> None:
         is_watched = self.held_out or self.callback or self.schedule

@@ -106,7 +106,7 @@ def test_any_container_gives_the_same_result(inputs, targets):
         ({"X": [[1, 2], [3]], "y": [0, 1]}, "row 1 has 1"),
         ({"X": np.array([[1, 2], [3, np.nan]]), "y": [0, 1]}, "row 1, column 1"),
         ({"X": [[1, 2, 3]], "y": [0]}, "3 inputs for 2"),
-        ({"y": ["cat"] * 10}, "number the classes"),
+        ({"y": ["cat"] * 10}, "only one class"),
         ({"y": X}, "1 outputs, but y has 2"),
         ({"y": [*Y[:9], -1], "loss": "bce"}, "label in y is -1"),
         ({"loss": "hinge"}, "unknown loss"),

@@ -1,0 +1,95 @@
+"""From a model's outputs to classes: what `Module.classify` and `Module.accuracy` do.
+
+With an output for each class, the largest wins. A lone output picks the nearer of two labels.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from operator import eq
+from typing import TYPE_CHECKING, Any
+
+from .data import Table, read_samples
+from .labels import Label, listed
+
+if TYPE_CHECKING:
+    from .module import Module
+
+Pair = tuple[int, int]
+
+
+def classify(model: Module, X: Any, engine: str) -> list[Label]:
+    outputs = _outputs(model, X, engine)
+    width, pair = len(outputs[0]), _pair(model)
+    if width == 1 and not pair and not all(0 <= output <= 1 for [output] in outputs):
+        raise ValueError(
+            "this model was not fitted on classes, and its one output is no probability. Use "
+            "predict for numbers, or say what it aims at, as in model.binary_labels = (-1, 1)"
+        )
+    labels: Sequence[Label] = (pair or (0, 1)) if width == 1 else range(width)
+    if model.output_names and len(model.output_names) == width > 1:  # columns of 0 and 1
+        labels = model.output_names
+    return [(model.class_names or labels)[winner] for winner in _winners(outputs, pair or (0, 1))]
+
+
+def accuracy(model: Module, X: Any, y: Any, engine: str) -> float:
+    names = model.input_names, model.output_names
+    inputs, targets = read_samples(X, y, "", names, model.class_names or ())
+    outputs = _outputs(model, inputs, engine)
+    width, pair = len(outputs[0]), _pair(model) or binary_labels(targets) or (0, 1)
+    wanted = true_classes(targets, width, pair)
+    if wanted is None:
+        raise ValueError(
+            "accuracy needs one class for each row, but y has other numbers than "
+            + (f"{pair[0]} and {pair[1]}" if width == 1 else f"the classes 0 to {width - 1}")
+        )
+    return sum(map(eq, _winners(outputs, pair), wanted)) / len(wanted)
+
+
+def true_classes(targets: Table, outputs: int, pair: Pair = (0, 1)) -> list[int] | None:
+    """Each row's class as a position, or None if the targets are not classes."""
+    if targets.width == 1:
+        positions = {label: i for i, label in enumerate(pair if outputs == 1 else range(outputs))}
+        are_classes = all(cell in positions for cell in targets.cells)
+        return [positions[cell] for cell in targets.cells] if are_classes else None
+    one_hot = [0] * (outputs - 1) + [1]
+    are_classes = all(sorted(row) == one_hot for row in targets)
+    return [row.index(1) for row in targets] if are_classes else None
+
+
+def binary_labels(targets: Table) -> Pair | None:
+    """(0, 1) or (−1, 1), if those are just what the targets are."""
+    found = set(targets.cells) if targets.width == 1 else None
+    return next((pair for pair in ((0, 1), (-1, 1)) if found == set(pair)), None)
+
+
+def require_an_output_for_each(classes: Sequence[Label], outputs: int) -> None:
+    count = len(classes)
+    if count < 2:
+        raise ValueError(f"there is only one class, {listed(classes)}, and so nothing to learn")
+    if outputs != count and (outputs, count) != (1, 2):
+        raise ValueError(
+            f"there are {count} classes ({listed(classes)}), but the model has {outputs} "
+            f"output{'s' * (outputs > 1)}: give its last layer {count} neurons"
+            + ", or 1"
+            * (count == 2)
+        )
+
+
+def _outputs(model: Module, X: Any, engine: str) -> list[list[float]]:
+    outputs = [row if type(row) is list else [row] for row in model.predict(X, engine)]
+    if model.class_names:
+        require_an_output_for_each(model.class_names, len(outputs[0]))
+    return outputs
+
+
+def _pair(model: Module) -> Pair | None:
+    """What a lone output aims at for its two classes."""
+    return (0, 1) if model.class_names else model.binary_labels
+
+
+def _winners(outputs: list[list[float]], pair: Pair) -> list[int]:
+    if len(outputs[0]) == 1:
+        middle = sum(pair) / 2
+        return [int(output > middle) for [output] in outputs]
+    return [row.index(max(row)) for row in outputs]
