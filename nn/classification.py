@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from operator import eq
 from typing import TYPE_CHECKING, Any
 
-from .data import Table, read_samples
+from .data import Table, as_row, read_samples
 from .labels import Label, listed
 
 if TYPE_CHECKING:
@@ -19,9 +19,8 @@ Pair = tuple[int, int]
 
 
 def classify(model: Module, X: Any, engine: str) -> list[Label]:
-    outputs = _outputs(model, X, engine)
-    width, pair = len(outputs[0]), _pair(model)
-    if width == 1 and not pair and not all(0 <= output <= 1 for [output] in outputs):
+    (outputs, width), pair = _outputs(model, X, engine), _pair(model)
+    if width == 1 and not pair and not all(0 <= output <= 1 for output in outputs):
         raise ValueError(
             "this model was not fitted on classes, and its one output is no probability. Use "
             "predict for numbers, or say what it aims at, as in model.binary_labels = (-1, 1)"
@@ -35,9 +34,9 @@ def classify(model: Module, X: Any, engine: str) -> list[Label]:
 def accuracy(model: Module, X: Any, y: Any, engine: str) -> float:
     names = model.input_names, model.output_names
     inputs, targets = read_samples(X, y, "", names, model.class_names or ())
-    outputs = _outputs(model, inputs, engine)
-    width, pair = len(outputs[0]), _pair(model) or binary_labels(targets) or (0, 1)
-    wanted = true_classes(targets, width, pair)
+    outputs, width = _outputs(model, inputs, engine)
+    pair = _pair(model) or binary_labels(targets) or (0, 1)
+    wanted = true_classes(targets, width, (0, 1) if targets.classes else pair)
     if wanted is None:
         raise ValueError(
             "accuracy needs one class for each row, but y has other numbers than "
@@ -49,9 +48,12 @@ def accuracy(model: Module, X: Any, y: Any, engine: str) -> float:
 def true_classes(targets: Table, outputs: int, pair: Pair = (0, 1)) -> list[int] | None:
     """Each row's class as a position, or None if the targets are not classes."""
     if targets.width == 1:
-        positions = {label: i for i, label in enumerate(pair if outputs == 1 else range(outputs))}
-        are_classes = all(cell in positions for cell in targets.cells)
-        return [positions[cell] for cell in targets.cells] if are_classes else None
+        labels = pair if outputs == 1 else range(outputs)
+        positions = {float(label): position for position, label in enumerate(labels)}
+        try:
+            return list(map(positions.__getitem__, targets.cells))
+        except KeyError:
+            return None
     one_hot = [0] * (outputs - 1) + [1]
     are_classes = all(sorted(row) == one_hot for row in targets)
     return [row.index(1) for row in targets] if are_classes else None
@@ -76,20 +78,24 @@ def require_an_output_for_each(classes: Sequence[Label], outputs: int) -> None:
         )
 
 
-def _outputs(model: Module, X: Any, engine: str) -> list[list[float]]:
-    outputs = [row if type(row) is list else [row] for row in model.predict(X, engine)]
+def _outputs(model: Module, X: Any, engine: str) -> tuple[list[Any], int]:
+    """For each row a list, or a bare number if it is alone; and how many a row has."""
+    outputs = model._predict(X, engine)  # a subclass may have a `predict` of its own
+    width = len(as_row(outputs[0]))
     if model.class_names:
-        require_an_output_for_each(model.class_names, len(outputs[0]))
-    return outputs
+        require_an_output_for_each(model.class_names, width)
+    if width == 1 and isinstance(outputs[0], list):  # as a Layer gives it
+        outputs = [output for [output] in outputs]
+    return outputs, width
 
 
 def _pair(model: Module) -> Pair | None:
     """What a lone output aims at for its two classes."""
-    return (0, 1) if model.class_names else model.binary_labels
+    return model.binary_labels or ((0, 1) if model.class_names else None)
 
 
-def _winners(outputs: list[list[float]], pair: Pair) -> list[int]:
-    if len(outputs[0]) == 1:
+def _winners(outputs: list[Any], pair: Pair) -> list[int]:
+    if not isinstance(outputs[0], list):
         middle = sum(pair) / 2
-        return [int(output > middle) for [output] in outputs]
+        return [1 if output > middle else 0 for output in outputs]
     return [row.index(max(row)) for row in outputs]

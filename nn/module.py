@@ -30,7 +30,6 @@ class Module:
     pure = False
     input_names: tuple[str, ...] | None = None  # the columns of the data frame it was fitted on
     output_names: tuple[str, ...] | None = None
-    class_names: tuple[Label, ...] | None = None  # in order, if fitted on text or categories
     binary_labels: Pair | None = None  # (0, 1) or (-1, 1), if its one output was fitted on those
     _may_hold_results = False  # as it may once `forward` has run
     _predict: ClassVar[Callable[..., list[Any]]]  # nn.training supplies it, with its two engines
@@ -84,6 +83,16 @@ class Module:
             modes[id(self)] = training
         else:
             vars(self)["training"] = training
+
+    @property
+    def class_names(self) -> tuple[Label, ...] | None:
+        """The classes in the order of the outputs, if it was fitted on text or categories."""
+        return vars(self).get("class_names")
+
+    @class_names.setter
+    def class_names(self, names: Any) -> None:
+        is_array = hasattr(names, "tolist")  # such as a LabelEncoder's classes_
+        vars(self)["class_names"] = tuple(names.tolist()) if is_array else names
 
     def train(self, training: bool = True) -> Self:
         """Turn dropout on."""

@@ -139,7 +139,8 @@ class Objective:
 
     def has_classes(self, targets: Table) -> bool:
         """After `read`: whether these targets give each row one class."""
-        if self.outputs == 1 and not (self.class_names or self.binary_labels):
+        is_known = self.class_names or self.binary_labels or (self.loss_name and self.outputs > 1)
+        if not is_known or not all(isinstance(o, Value | float) for o in self._first_pass[0]):
             return False
         return bool(true_classes(targets, self.outputs, self.binary_labels or (0, 1)))
 
