@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from .network.drawing import draw_network
     from .network.explaining import explain_network
     from .text.blocks import text_table
+    from .training.axes import styled
+    from .training.descent import plot_descent
     from .training.diagnosis import diagnose
     from .training.plots import (
         plot_activations,
@@ -28,15 +30,14 @@ if TYPE_CHECKING:
         plot_fit,
         plot_loss,
         plot_points,
-        styled,
     )
     from .training.replay import replay
 
 __all__ = [
     "TooLargeError", "check_engine", "check_file", "check_folder", "diagnose", "draw",
     "draw_network", "exercises", "explain", "explain_network",
-    "plot_activations", "plot_boundary", "plot_fit", "plot_loss", "plot_points", "replay",
-    "save_exercises", "side_by_side", "worksheet",
+    "plot_activations", "plot_boundary", "plot_descent", "plot_fit", "plot_loss", "plot_points",
+    "replay", "save_exercises", "side_by_side", "worksheet",
 ]  # fmt: skip
 
 # For pages and figures of your own in the same look, as the lessons make.
@@ -57,8 +58,10 @@ _HOMES = {
     "network.drawing": "draw_network",
     "network.explaining": "explain_network",
     "text.blocks": "text_table",
+    "training.axes": "styled",
+    "training.descent": "plot_descent",
     "training.diagnosis": "diagnose",
-    "training.plots": "plot_activations plot_boundary plot_fit plot_loss plot_points styled",
+    "training.plots": "plot_activations plot_boundary plot_fit plot_loss plot_points",
     "training.replay": "replay",
 }
 

@@ -3,87 +3,99 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
-from autograd_core import Value, gradients
+from autograd_core import Value, gradients, kind_of
 from nn import History, Module
 from nn.activations import Activation, checked, function_of, name_of
+from nn.classification import require_an_output_for_each
 
 from .. import palette
-from .shading import class_colour, class_grid, grid_around, plane_data, sample_arrays, shade
+from .axes import legend_below, literal, styled
+from .plane import Columns, Plane
+from .shading import as_array, class_colour, class_grid, grid_around, sample_tables, shade
 
+Losses = History | Iterable[float | Value]
 _MARKERS = "o^sDvP*X"  # shapes as well as colours, for a print in grey
 
 
-def styled(ax: Axes | None = None) -> Axes:
-    """`ax` or a new Axes, in the look of the other pictures. No global setting is changed."""
-    if ax is None:
-        from matplotlib import pyplot
+def plot_loss(history: Losses | Mapping[str, Losses], ax: Axes | None = None) -> Axes:
+    """What `fit` returns, or a list of losses from a loop of your own. A dict compares several.
 
-        ax = pyplot.subplots(layout="constrained")[1]
-    ax.spines[["top", "right"]].set_visible(False)
-    ax.spines[["left", "bottom"]].set_color(palette.LINE)
-    ax.tick_params(color=palette.LINE, labelcolor=palette.MUTED)
-    return ax
-
-
-def plot_loss(history: History | Mapping[str, History], ax: Axes | None = None) -> Axes:
-    """Loss against epoch, with any validation loss dashed. A dict compares several runs."""
+    Any validation loss is dashed.
+    """
     runs = history if isinstance(history, Mapping) else {"training": history}
-    if not all(isinstance(run, History) for run in runs.values()):
-        raise TypeError('plot_loss takes what fit returns, or several as {"name": history, ...}')
+    curves = {label: _curves(run) for label, run in runs.items()}
     ax = styled(ax)
-    losses: list[float] = []
-    for index, (label, run) in enumerate(runs.items()):
-        colour, epochs = class_colour(index), range(1, len(run.loss) + 1)
-        ax.plot(epochs, run.loss, color=colour, linewidth=2, label=_literal(label))
-        losses += run.loss + run.val_loss
-        if run.val_loss:
+    for index, (label, (loss, val_loss)) in enumerate(curves.items()):
+        colour, epochs = class_colour(index), range(1, len(loss) + 1)
+        marker = "o" if len(loss) == 1 else ""
+        ax.plot(epochs, loss, color=colour, linewidth=2, marker=marker, label=literal(label))
+        if val_loss:
             alone = len(runs) == 1
             name, colour = ("validation", palette.ORANGE) if alone else (None, colour)
-            ax.plot(epochs, run.val_loss, "--", color=colour, linewidth=2, label=name)
+            ax.plot(epochs, val_loss, "--", color=colour, linewidth=2, marker=marker, label=name)
+    losses = [x for pair in curves.values() for curve in pair for x in curve if np.isfinite(x)]
     if losses and 0 < 30 * min(losses) < max(losses):
         ax.set_yscale("log")
-    ax.set(xlabel="epoch", ylabel="loss")
+    by_epoch = any(isinstance(run, History) for run in runs.values())
+    ax.set(xlabel="epoch" if by_epoch else "step", ylabel="loss")
+    ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
     if len(ax.get_legend_handles_labels()[0]) > 1:
         ax.legend(frameon=False)
     return ax
 
 
-def plot_points(X: Any, y: Any, ax: Axes | None = None, legend: bool = True) -> Axes:
-    """Points in the plane, by class."""
-    points, classes, names = plane_data(X, y)
-    ax = styled(ax)
-    size = float(np.clip(900 / len(points) ** 0.7, 8, 170))
-    for index, name in enumerate(names):
-        xs, ys = points[classes == index].T
-        look: Any = {"color": class_colour(index), "marker": _MARKERS[index % len(_MARKERS)]}
-        ax.scatter(xs, ys, size, edgecolor="white", label=f"class {name}", zorder=3, **look)
-    ax.set(xlabel="x₁", ylabel="x₂")
-    if legend:
-        columns = min(len(names), 4)
-        ax.legend(
-            loc="upper center",
-            bbox_to_anchor=(0.5, -0.14),
-            ncols=columns,
-            frameon=False,
-            markerscale=(50 / size) ** 0.5,
-        )
-    return ax
+def _curves(run: Losses) -> tuple[list[float], list[float]]:
+    """The training loss and the validation loss."""
+    if isinstance(run, History):
+        return run.loss, run.val_loss
+    losses = []
+    for loss in run if isinstance(run, Iterable) else [None]:
+        if not isinstance(loss, Value | Real):
+            raise TypeError(
+                "plot_loss takes what fit returns, a list of numbers or Values, or several as "
+                f'{{"name": losses, ...}}, and not a {kind_of(run if loss is None else loss)}'
+            )
+        losses.append(loss.data if isinstance(loss, Value) else float(loss))
+    if not losses:
+        raise ValueError("the list of losses is empty: append to it at each step of the loop")
+    return losses, []
+
+
+def plot_points(
+    X: Any, y: Any, ax: Axes | None = None, legend: bool = True, columns: Columns = None
+) -> Axes:
+    """Points in the plane, by class. `columns` picks two of many, by name or position."""
+    return _scatter(Plane(X, y, columns), styled(ax), legend)
 
 
 def plot_boundary(
-    model: Module, X: Any, y: Any, ax: Axes | None = None, resolution: int = 80, legend: bool = True
+    model: Module,
+    X: Any,
+    y: Any,
+    ax: Axes | None = None,
+    resolution: int = 80,
+    legend: bool = True,
+    columns: Columns = None,
 ) -> Axes:
-    """The class that the model gives each point of the plane, paler where it is less sure."""
-    X, y = sample_arrays(X, y, model)
-    points, _, names = plane_data(X, y)
-    extent, grid = grid_around(points, resolution)
-    scores = class_grid(np.array(model.predict(grid)), names).reshape(resolution, resolution, -1)
-    ax = plot_points(X, y, ax, legend)
+    """The class that the model gives each point of the plane, paler where it is less sure.
+
+    `columns` picks two of many, by name or position. The others are held at their medians.
+    """
+    plane = Plane(X, y, columns, model)
+    extent, grid = grid_around(plane.points, resolution)
+    outputs = np.array(model.predict(plane.whole_rows(grid))).reshape(len(grid), -1)
+    if model.class_names:
+        require_an_output_for_each(model.class_names, outputs.shape[1])
+    aims = model.binary_labels if model.binary_labels and len(plane.numbers) == 2 else plane.numbers
+    scores = class_grid(outputs, aims).reshape(resolution, resolution, -1)
+    ax = _scatter(plane, styled(ax), legend, plane.held)
     ax.imshow(shade(scores), extent=extent, origin="lower", aspect="auto", interpolation="bilinear")
     for index in range(1, scores.shape[2]):
         lead = scores[..., index] - np.delete(scores, index, axis=2).max(axis=2)
@@ -92,18 +104,44 @@ def plot_boundary(
     return ax
 
 
+def _scatter(plane: Plane, ax: Axes, legend: bool, note: str = "") -> Axes:
+    size = float(np.clip(900 / len(plane.points) ** 0.7, 8, 170))
+    for index, name in enumerate(plane.class_names):
+        xs, ys = plane.points[plane.classes == index].T
+        look: Any = {"color": class_colour(index), "marker": _MARKERS[index % len(_MARKERS)]}
+        look |= {"edgecolor": "white", "linewidth": min(1, size / 60), "zorder": 3}
+        ax.scatter(xs, ys, size, label=literal(name), **look)
+    across, up = map(literal, plane.axis_names)
+    ax.set(xlabel=f"{across}\n({literal(note)})" if note else across, ylabel=up)
+    if legend:
+        legend_below(ax, markerscale=(50 / size) ** 0.5)
+    return ax
+
+
 def plot_fit(model: Module, X: Any, y: Any, ax: Axes | None = None) -> Axes:
     """A model of one input as a curve, over its data."""
-    points, targets = sample_arrays(X, y, model)
-    if points.shape[1] != 1:
-        raise ValueError(f"a curve needs one input, but X has {points.shape[1]} columns")
-    ax = styled(ax)
+    inputs, targets = sample_tables(X, y, model)
+    if inputs.width != 1:
+        raise ValueError(f"a curve needs one input, but X has {inputs.width} columns")
+    ax, points = styled(ax), as_array(inputs)
     xs = np.linspace(points.min(), points.max(), 300)
-    ax.plot(points, targets, "o", color=palette.MUTED, markersize=4, label="data")
-    ax.plot(xs, model.predict(xs), color=palette.BLUE, linewidth=2.5, label="model")
-    ax.set(xlabel="x", ylabel="y")
+    curves, heights = np.array(model.predict(xs)).reshape(len(xs), -1), as_array(targets)
+    if model.class_names and curves.shape[1] > 1:
+        raise ValueError("a curve shows one output, but this model has one for each class")
+    ax.plot(points, heights, "o", color=palette.MUTED, markersize=4, label="data")
+    ax.plot(xs, curves, color=palette.BLUE, linewidth=2.5, label="model")
+    ax.set_xlabel(_title(X, inputs.columns or model.input_names, "x"))
+    ax.set_ylabel(_title(y, targets.columns or model.output_names, "y"))
+    if model.class_names:
+        ax.set_yticks([0, 1], map(literal, model.class_names))
     ax.legend(frameon=False)
     return ax
+
+
+def _title(data: Any, columns: Iterable[str] | None, otherwise: str) -> str:
+    """The name of a data frame's column, or of a series."""
+    name = ", ".join(columns) if columns else getattr(data, "name", None)
+    return literal(name) if isinstance(name, str) and not name.isdigit() else otherwise
 
 
 def plot_activations(
@@ -121,7 +159,7 @@ def plot_activations(
         slopes = [
             gradients(output, [leaf])[0] for output, leaf in zip(outputs, leaves, strict=True)
         ]
-        colour, name = class_colour(index), _literal(name_of(activation))
+        colour, name = class_colour(index), literal(name_of(activation))
         ax.plot(zs, [output.data for output in outputs], color=colour, linewidth=2.5, label=name)
         ax.plot(zs, slopes, "--", color=colour, linewidth=1.6, label=f"slope of {name}")
     ax.axhline(0, color=palette.FAINT, zorder=0)
@@ -129,9 +167,3 @@ def plot_activations(
     ax.set(xlabel="z", ylabel="g(z) and g′(z)")
     ax.legend(frameon=False, loc="upper left")
     return ax
-
-
-def _literal(label: object) -> str:
-    """Matplotlib reads $ as maths, and hides a label that starts with _."""
-    text = str(label).replace("$", r"\$")
-    return f" {text}" if text.startswith("_") else text

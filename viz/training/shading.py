@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from nn import Module, read_samples
+from nn import Module, Table, read_samples
 
 from .. import palette
 
@@ -24,11 +24,19 @@ def class_colour(index: int) -> str:
 
 def sample_arrays(X: Any, y: Any, model: Module | None = None) -> tuple[Any, Any]:
     """The columns of a data frame come in the order that `model` was fitted on."""
-    names = (model.input_names, model.output_names) if model else (None, None)
-    inputs, targets = (
-        np.frombuffer(t.cells).reshape(len(t), -1) for t in read_samples(X, y, "", names)
-    )
-    return inputs, targets
+    inputs, targets = sample_tables(X, y, model)
+    return as_array(inputs), as_array(targets)
+
+
+def sample_tables(X: Any, y: Any, model: Module | None = None) -> tuple[Table, Table]:
+    """The data with its columns and classes in the model's order, if there is a model."""
+    if model is None:
+        return read_samples(X, y)
+    return read_samples(X, y, "", (model.input_names, model.output_names), model.class_names or ())
+
+
+def as_array(table: Table) -> Any:
+    return np.frombuffer(table.cells).reshape(len(table), -1)
 
 
 def plane_data(X: Any, y: Any) -> tuple[Any, Any, list[int]]:
@@ -36,15 +44,23 @@ def plane_data(X: Any, y: Any) -> tuple[Any, Any, list[int]]:
     points, targets = sample_arrays(X, y)
     if points.shape[1] != 2:
         raise ValueError(f"the plane holds two inputs, but X has {points.shape[1]} columns")
+    return points, *class_indexes(targets)
+
+
+def class_indexes(targets: Any) -> tuple[Any, list[int]]:
+    """Each row's class as an index, and the number that stands for each class."""
     labels = targets.argmax(axis=1) if targets.shape[1] > 1 else np.round(targets[:, 0]).astype(int)
     if not -1 <= labels.min() <= labels.max() < MOST_CLASSES:
-        raise ValueError(f"y must be -1 and 1, or class numbers from 0 to {MOST_CLASSES - 1}")
+        raise ValueError(
+            f"a plot shows up to {MOST_CLASSES} classes: y must be their names, or -1 and 1, "
+            f"or class numbers from 0 to {MOST_CLASSES - 1}"
+        )
     names = (
         sorted({-1, 1, *labels.tolist()})
         if labels.min() < 0
         else list(range(max(2, labels.max() + 1)))
     )
-    return points, np.searchsorted(names, labels), names
+    return np.searchsorted(names, labels), names
 
 
 def grid_around(points: Any, resolution: int) -> tuple[Extent, Any]:

@@ -1,0 +1,141 @@
+"""`plot_descent`: optimizers' routes over the contours of a function of two parameters."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from inspect import signature
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from autograd_core import NumericError, Value, kind_of, number_of
+from nn import as_row
+from nn.checks import whole
+
+from .. import palette
+from .axes import legend_below, literal, styled
+from .routes import Cost, Makers, Route, routes
+from .shading import class_colour
+
+_CELLS, _LEVELS = 90, 14
+_MARKERS = "os^Dv"
+
+
+def plot_descent(
+    function: Cost,
+    start: Sequence[float] | Mapping[str, float],
+    optimizers: Makers = None,
+    steps: int = 100,
+    ax: Axes | None = None,
+    limits: Sequence[Sequence[float]] | None = None,
+) -> Axes:
+    """Each optimizer's route from `start`, on the contours of `function(a, b)`.
+
+    start       two numbers, or {"a": 1, "b": 2} by the function's argument names
+    optimizers  {"name": lambda parameters: SGD(parameters, lr=0.1), ...}, or a list of such
+                functions. By default SGD, momentum and Adam, each at a rate that suits it
+    limits      ((left, right), (bottom, top)); by default, a margin around the routes
+    """
+    cost, names, point = _read(function, start)
+    found = routes(cost, point, optimizers, whole("steps", steps))
+    # If no route finds the valley, one that is not drawn brings it into view.
+    guides = routes(cost, point, None, steps)[:1] if all(map(_is_wild, found)) else []
+    low, high = _window(found + guides) if limits is None else _checked(limits)
+    ax = styled(ax)
+    _draw_contours(ax, cost, low, high)
+    for index, route in enumerate(found):
+        _draw_route(ax, route, index, low, high)
+    ax.plot(*point, "o", color=palette.INK, markerfacecolor="white", markersize=8, zorder=5)
+    ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
+    ax.set(xlabel=literal(names[0]), ylabel=literal(names[1]))
+    legend_below(ax)
+    return ax
+
+
+def _read(function: Any, start: Any) -> tuple[Cost, list[str], list[float]]:
+    """The function as it is to be called, the names of the axes, and the starting point."""
+    if not callable(function):
+        raise TypeError(
+            "plot_descent takes a function of two Values, such as lambda x, y: x**2 + 5 * y**2, "
+            f"and not a {kind_of(function)}"
+        )
+    by_name = isinstance(start, Mapping)
+    point = list(map(number_of, start.values() if by_name else as_row(start)))
+    if len(point) != 2:
+        raise ValueError(f"the plane holds two parameters, but start has {len(point)}")
+    if by_name:
+        return lambda *both: function(**dict(zip(start, both, strict=True))), list(start), point
+    names = list(signature(function).bind(*point).arguments)
+    return function, names if len(names) == 2 else ["θ₁", "θ₂"], point
+
+
+def _window(found: list[Route]) -> tuple[Any, Any]:
+    """The corners of a margin around the routes. Of a wild one, only the first steps count."""
+    reach = 2 * np.maximum(np.abs(found[0].points[0]), 1)
+    points = np.concatenate(
+        [r.points[: _count_inside(r, -reach, reach)] if _is_wild(r) else r.points for r in found]
+    )
+    spans = np.ptp(points, axis=0)
+    margin = 0.2 * np.where(spans > 1e-9 * reach, spans, 2 * reach)
+    return points.min(axis=0) - margin, points.max(axis=0) + margin
+
+
+def _checked(limits: Sequence[Sequence[float]]) -> tuple[Any, Any]:
+    corners = np.array(limits, dtype=float).T
+    if corners.shape != (2, 2) or not (corners[0] < corners[1]).all():
+        raise ValueError(f"limits is ((left, right), (bottom, top)), each rising, not {limits}")
+    return corners[0], corners[1]
+
+
+def _is_wild(route: Route) -> bool:
+    return route.failed or route.diverges
+
+
+def _count_inside(route: Route, low: Any, high: Any) -> int:
+    """How many points come before the first one outside these corners."""
+    inside = ((low <= route.points) & (route.points <= high)).all(axis=1)
+    return len(inside) if inside.all() else int(inside.argmin())
+
+
+def _draw_contours(ax: Axes, cost: Cost, low: Any, high: Any) -> None:
+    def height(a: float, b: float) -> float:
+        with suppress(NumericError):  # outside the function's domain, the plane stays blank
+            return number_of(cost(Value(a), Value(b)))
+        return np.nan
+
+    xs, ys = np.linspace(low, high, _CELLS).T.tolist()
+    heights = np.ma.masked_invalid([[height(x, y) for x in xs] for y in ys])
+    levels = _levels(heights.compressed())
+    if len(levels) < 2:
+        return
+    greys = [(1 - 0.11 * share,) * 3 for share in np.linspace(0, 1, len(levels) + 1)]
+    ax.contourf(xs, ys, heights, levels, colors=greys, extend="both")
+    lines = ax.contour(xs, ys, heights, levels, colors=palette.LINE, linewidths=0.5, linestyles="-")
+    ax.clabel(lines, levels[2::3], fmt="%.10g", fontsize=9, colors=palette.MUTED)
+
+
+def _levels(heights: Any) -> list[float]:
+    """Round numbers that space a bowl's rings evenly, however steep its walls become."""
+    if not len(heights):
+        return []
+    exact = np.unique(np.quantile(heights, np.linspace(0, 0.98, _LEVELS + 1) ** 2))
+    digits = np.ceil(-np.log10(np.diff(exact) / 3))
+    rounded = {round(float(level), int(n)) for level, n in zip(exact[1:], digits, strict=True)}
+    return sorted(level for level in rounded if heights.min() < level < heights.max())
+
+
+def _draw_route(ax: Axes, route: Route, index: int, low: Any, high: Any) -> None:
+    label, points, colour = literal(route.name), route.points, class_colour(index)
+    if _is_wild(route):  # its later steps would only stripe the picture
+        points = points[: _count_inside(route, low, high) + 1]
+        stopped = f" (a bad number at step {len(route.costs)})"
+        label += " (diverges)" if route.diverges else stopped
+    marker = _MARKERS[index % len(_MARKERS)]
+    [line] = ax.plot(*points.T, color=colour, marker=marker, markersize=3.5, label=label)
+    # Routes often share a valley, where the shorter must lie on top to be seen.
+    length = np.abs(np.diff(points, axis=0) / (high - low)).sum()
+    line.set_zorder(3 + 1 / (1 + length))
+    if not _is_wild(route):
+        ax.plot(*points[-1], "*", color=colour, markeredgecolor="white", markersize=15, zorder=5)
