@@ -1,5 +1,6 @@
 """Descent in a narrow trough: steepest descent bounces between the walls, and momentum does not."""
 
+from functools import partial
 from random import Random
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from autograd_core import Value
 from demos.report import Report, panels
 from nn import SGD
-from viz import palette
+from viz import plot_descent, plot_loss
 
 STEEPNESS, GOAL, MOST_STEPS = 40, 1e-3, 400
 RUNS = {
@@ -49,23 +50,14 @@ def run(report: Report, seed: int = 0) -> None:
         f"Above a rate of 2/{STEEPNESS} = {2 / STEEPNESS}, each bounce is higher than the last. "
         f"In 20 steps the cost goes from {trough(*wild[0]):.0f} to {trough(*wild[20]):.0f}.",
     )
-    figure, axes = panels(2, 2, size=(5.6, 3.2))
-    xs, ys = np.meshgrid(np.linspace(-10.5, 2, 200), np.linspace(-2.2, 2.2, 200))
-    colours = palette.BLUE, palette.GREEN, palette.VERMILION
-    for ax, (name, route), colour in zip(axes, routes.items(), colours, strict=False):
-        ax.contour(xs, ys, trough(xs, ys), np.arange(1, 18) ** 2 / 2, colors=palette.FAINT)
-        ax.plot(*route[: 12 if route is wild else None].T, ".-", color=colour, linewidth=1.2)
-        ax.plot(0, 0, "*", color=palette.INK, markersize=12)
-        lr, momentum = RUNS[name]
-        ax.set(
-            title=f"{name}: rate {lr}" + f", β = {momentum}" * bool(momentum),
-            xlabel="θ₁",
-            ylabel="θ₂",
-            ylim=(-2.2, 2.2),
-        )
-        axes[3].semilogy(trough(*route[: len(plain)].T), color=colour, linewidth=2, label=name)
-    axes[3].set(xlabel="step", ylabel="cost", ylim=(GOAL / 2, 1e5))
-    axes[3].legend(frameon=False, loc="center right")
+    figure, (plane, costs) = panels(2, size=(5.8, 4.6), width_ratios=(3, 2))
+    optimizers = {
+        f"{name}: rate {lr}" + f", β = {beta}" * bool(beta): partial(SGD, lr=lr, momentum=beta)
+        for name, (lr, beta) in RUNS.items()
+    }
+    plot_descent(trough, plain[0], optimizers, len(plain) - 1, plane, ((-10.5, 2), (-1.6, 1.6)))
+    plot_loss({name: trough(*route[1 : len(plain)].T) for name, route in routes.items()}, costs)
+    costs.set(ylabel="cost", ylim=(GOAL / 2, 1e5))
     report.save(figure, "trough.png", "Three descents in one trough")
 
 
