@@ -5,17 +5,18 @@ import runpy
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread
 
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from demos.course import teach
-from viz import draw, explain
+from viz import LabServer, draw, explain
 
 DOCS = Path(__file__).parent
 SCREENSHOTS = {
     "player.png": "chain-rule-fork.html#step=11",
-    "replay.png": "xor-replay.html#step=22",
+    "replay.png": "xor-replay.html",
 }
 
 
@@ -25,7 +26,27 @@ def take_screenshots(folder):
         page = browser.new_page(viewport={"width": 1280, "height": 720})
         for name, address in SCREENSHOTS.items():
             page.goto(f"{folder.as_uri()}/{address}")
+            if name == "replay.png":
+                page.fill("#scrubber", "21")
             page.screenshot(path=folder / name)
+        with LabServer() as server:
+            Thread(target=server.serve_forever, daemon=True).start()
+            use_the_lab(page, server.address, folder)
+            server.shutdown()
+
+
+def use_the_lab(page, address, folder):
+    page.goto(f"{address}#formula=L = (a - b)^2 %2B 5*b^2&at=a=-2.5 b=2&pace=0.1&place=step=13")
+    for _ in range(5):
+        page.wait_for_timeout(500)
+        page.click("#descend")
+    page.wait_for_timeout(500)
+    page.screenshot(path=folder / "lab-formula.png")
+    page.click("#network-tab")
+    page.wait_for_selector(".tile")
+    page.evaluate("for (let i = 0; i < 28 * 30; i++) document.getElementById('step').click()")
+    page.select_option("#weight", "4")
+    page.screenshot(path=folder / "lab-network.png")
 
 
 def draw_lecture_graphs(folder):

@@ -48,6 +48,8 @@ class NetworkPass:
         if x is None and target is not None:
             raise ValueError("a target needs an input x to go with it")
         self.x = [] if x is None else Table([x], "x", model.input_names)[0]
+        if isinstance(target, str):
+            target = self.objective.read([self.x], [target])[1][0]
         self.target = [] if target is None else Table([target], "the target", model.output_names)[0]
         self.loss: float | None = None
         self.grads: dict[Value, float] = {}  # for each parameter

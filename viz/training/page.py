@@ -111,5 +111,7 @@ def _classes(objective: Objective, y: Table, outputs: int) -> list[tuple[float, 
         numbers = [-1 if -1 in targets else 0, 1]
     if numbers is None:
         return None
-    names = [f"class {number}".replace("-", "−") for number in numbers]
+    names = objective.class_names or objective.model.class_names or ()
+    if len(names) != len(numbers):
+        names = tuple(f"class {number}".replace("-", "−") for number in numbers)
     return [(n, clean(name, 20)) for n, name in zip(numbers, names, strict=True)]

@@ -8,7 +8,7 @@ import pytest
 import nn
 from autograd_core import BUILT_IN, Value, affine, define_op, exp, total
 from nn import MLP, SGD, Adam, CompileError, Layer, Module, Optimizer, datasets, fit
-from viz import live, replay
+from viz import explain_network, live, replay
 
 from ..test_legibility import FAULTS, PHONE, ROOM
 
@@ -198,3 +198,12 @@ def test_it_is_legible_and_small(show, tmp_path, size, limits):
     page.click("#step")
     assert page.evaluate(FAULTS, limits) == []
     assert (tmp_path / "page.html").stat().st_size < 500_000
+
+
+def test_text_labels_name_the_classes(show):
+    model, labels = MLP(2, [2], output="softmax", seed=0), ["up" if y else "down" for y in MOONS[1]]
+    agree(show, model, MOONS[0], labels, "cross_entropy")
+    page = show(replay(fit(model, MOONS[0], labels, "cross_entropy", epochs=1, snapshots=True)))
+    assert page.locator("#plane-key span").all_inner_texts() == ["down", "up"]
+    as_text, as_number = (explain_network(model, [1, 2], y, "cross_entropy") for y in ("up", 1))
+    assert str(as_text) == str(as_number)
