@@ -87,8 +87,8 @@ def _run_as_cells(file: Path, names: dict[str, Any]) -> str:
                 exec(code, names)
             except Exception as error:
                 errors.append(described(error))
-    except BaseException as error:
-        errors.append(described(error))
+    except BaseException as error:  # a SyntaxError names its own line
+        errors.append(described(error.with_traceback(None)))
     return errors[0] if errors else ""
 
 
