@@ -8,6 +8,7 @@ from typing import Any
 
 from autograd_core import FormulaError, NumericError, Value
 
+from .data import checked_table
 from .formula import Bench
 from .network import Experiment
 
@@ -32,6 +33,8 @@ class Lab:
             topic, state, details = asked["topic"], dict(asked["state"]), dict(asked["details"])
             if topic in _OF_A_FORMULA:
                 answer = getattr(bench := Bench(state, self.function), topic)(**details)
+            elif topic == "table":
+                answer = checked_table(bytes.fromhex(details["content"]))
             elif topic in _OF_A_NETWORK:
                 answer = getattr(Experiment(state), topic)(**details)
             else:

@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 
 from nn import datasets
 
+from ..formats.spreadsheet import decoded
+
 SETS = ("circles", "quadrants", "blobs", "spirals", "moons", "plane", "hills", "curve")
 MOST_ROWS, MOST_COLUMNS, MOST_CLASSES = 5000, 13, 8
 
@@ -21,6 +23,7 @@ class Data(NamedTuple):
     names: list[str]  # of the columns of X
     classes: list[str]  # none for regression
     source: str  # Python that makes X and y
+    target: str = "y"
 
 
 def setting(state: Mapping[str, str], name: str, low: float, high: float) -> Any:
@@ -78,6 +81,14 @@ def _number(cell: str) -> float | None:
     return number if isfinite(number) else None
 
 
+def checked_table(content: bytes) -> str:
+    """A file's text, if the lab can train on it."""
+    if content.startswith((b"PK\3\4", b"\xd0\xcf")):
+        raise ValueError("this is a workbook: save it as CSV")
+    _from_table(text := decoded(content))
+    return text
+
+
 def _from_table(text: str) -> Data:
     """The last column is the target. The others are numbers, and are standardised."""
     text = text.lstrip("\ufeff").strip("\r\n")
@@ -112,7 +123,7 @@ def _from_table(text: str) -> Data:
     *columns, targets = zip(*rows.values(), strict=True)
     X = list(map(list, zip(*(_standardised(list(map(read, c))) for c in columns), strict=True)))
     y, classes = _targets(list(targets), list(map(read, targets)))
-    return Data(X, y, names[:-1], classes, f"X = {X}  # your columns, standardised\ny = {y}")
+    return Data(X, y, names[:-1], classes, f"X = {X}  # your columns, standardised\ny = {y}", names[-1])
 
 
 def _targets(cells: list[str], numbers: list[Any]) -> tuple[list[Any], list[str]]:

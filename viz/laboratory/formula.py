@@ -55,7 +55,8 @@ class Bench:
                 self.values[lacking[1]] = self._given.get(lacking[1], 1.0)
                 continue
             except NumericError:
-                self.values = self._given | self.values  # so that any slider can lead back
+                named = set(re.findall(r"\w+", self.formula))  # the reading stopped short of these
+                self.values |= {name: n for name, n in self._given.items() if name in named}
                 raise
             if not isinstance(output, Value):
                 raise ValueError(
@@ -93,6 +94,8 @@ class Bench:
         output, leaves = self._graph()
         slopes = gradients(output, [leaves[name] for name in along])
         moved = {n: self.values[n] - rate * slope for n, slope in zip(along, slopes, strict=True)}
+        if max(map(abs, moved.values())) > 1e6:
+            raise ValueError("The steps overshoot, and grow without end: lower the rate.")
         before, after = (number(y.data).text for y in (output, self._graph(**moved)[0]))
         words = f"One step takes {clean(output.label or 'y')} from {before} to {after}."
         return {"moved": moved, "words": html([Paragraph(words)])}

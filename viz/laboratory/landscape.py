@@ -76,8 +76,11 @@ def contours(
     """Each level has about as much ground below it as the last had, and lower lines are darker."""
     chart, (xs, ys) = _Chart(names, spans), (_steps(span, _CELLS) for span in spans)
     heights = {point: h for point in product(xs, ys) if (h := height(*point)) is not None}
+    least = min(heights.values(), default=0.0)
+    # Round a minimum the root of the height is nearly straight, so its lines come out smooth.
+    heights = {point: (h - least) ** 0.5 for point, h in heights.items()}
     ranked = sorted(heights.values()) or [0.0]
-    shares = (0.01, 0.04, 0.1, 0.2, 0.32, 0.46, 0.6, 0.75, 0.9)
+    shares = (0.07, 0.15, 0.25, 0.36, 0.47, 0.58, 0.69, 0.8, 0.91)  # any lower would break up
     for rank, level in enumerate(ranked[int(share * len(ranked))] for share in shares):
         colour = (palette.VALUE, palette.BLUE, palette.SKY)[rank // 3]
         for (x0, x1), (y0, y1) in product(pairwise(xs), pairwise(ys)):

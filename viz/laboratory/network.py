@@ -10,7 +10,9 @@ from nn import MLP, SGD, Adam, Module, Objective, assign, datasets, mode
 from nn.activations import checked
 
 from ..formats.player import player_data
+from ..formats.web import html
 from ..network.explaining import explain_network
+from ..text.blocks import Paragraph
 from ..text.notation import clean
 from ..training.diagnosis import diagnose
 from ..training.live import live
@@ -42,6 +44,7 @@ class _OnFeatures(Module):
 class Experiment:
     def __init__(self, state: Mapping[str, str]) -> None:
         self.data = data = data_for(state)
+        self.is_own_table = state["data"] == "csv"
         self.seed, self.split = setting(state, "seed", 0, 10**9), setting(state, "split", 0, 0.9)
         self.training: tuple[Any, Any] = data.X, data.y
         self.held_out = None
@@ -94,6 +97,8 @@ class Experiment:
         tiles = [FEATURES[name][0] for name in self.features] or self.data.names
         return data | {
             "names": [clean(name, 24) for name in self.data.names],
+            "targetName": clean(self.data.target, 24),
+            "note": "The axes are in standard deviations." * (self.is_own_table),
             "inputTiles": [clean(name, 9) for name in tiles],
             "classes": [(i, clean(name, 20)) for i, name in enumerate(self.data.classes)] or None,
         }
@@ -125,7 +130,10 @@ class Experiment:
     def diagnosis(self, weights: Sequence[float]) -> str:
         self._at(weights)
         X = [self.model.features(*x) for x in self.training[0]]
-        return diagnose(self.net, X, self.training[1], self.loss)._repr_html_()
+        found = diagnose(self.net, X, self.training[1], self.loss)
+        is_marked = any(finding.neurons for finding in found.findings)
+        words = html(map(Paragraph, map(str, found.findings or [found])))
+        return words + found._repr_html_() * is_marked
 
     def network_script(self, epochs: int) -> str:
         def arguments(named: Mapping[str, Any]) -> str:

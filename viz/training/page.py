@@ -75,7 +75,9 @@ def described(
         "training": _rows(training),
         "validation": held_out and _rows(held_out),
         "classes": _classes(objective, y, model_data["outputs"]),
-        "series": palette.SERIES,
+        "targetName": clean((objective.names[1] or "y")[0], 24),
+        "outputNames": [clean(name, 20) for name in objective.names[1] or ()],
+        "series": [palette.ORANGE, palette.BLUE, *palette.SERIES[2:]],  # low and high come first
     }
 
 

@@ -150,6 +150,10 @@ def test_a_csv_as_a_spreadsheet_saves_it(enter, tmp_path):
     file.write_text(rows.replace("2,5", "n/a"), "utf-8")
     page.set_input_files("#file", file)
     expect(page.locator("#network-fault")).to_contain_text("line 3 of the CSV has 'n/a' for Höhe")
+    page.select_option("#dataset", "moons")
+    expect(page.locator("#plane-key span")).to_have_text(["class 0", "class 1"])
+    page.select_option("#dataset", "csv")  # the good one is not lost
+    expect(page.locator("#plane-key span")).to_have_text(["sauer", "Süß"])
 
 
 @pytest.mark.parametrize(

@@ -205,5 +205,7 @@ def test_text_labels_name_the_classes(show):
     agree(show, model, MOONS[0], labels, "cross_entropy")
     page = show(replay(fit(model, MOONS[0], labels, "cross_entropy", epochs=1, snapshots=True)))
     assert page.locator("#plane-key span").all_inner_texts() == ["down", "up"]
+    page.click("#step")
+    assert page.inner_text("#accuracy") == f"{int(100 * model.accuracy(MOONS[0], labels))}% right"
     as_text, as_number = (explain_network(model, [1, 2], y, "cross_entropy") for y in ("up", 1))
     assert str(as_text) == str(as_number)

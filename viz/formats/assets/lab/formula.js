@@ -73,7 +73,7 @@ const formulaView = (() => {
     const letters = [...formula], at = position ?? 0;
     const place = position === undefined || !formula ? [] : [make("code", {}, letters.slice(0, at).join("").slice(-50), make("mark", {}, letters[at] ?? " "), letters.slice(at + 1, at + 40).join(""))];
     byId("formula-fault").replaceChildren(...(error ? [...place, error] : []));
-    frame.classList.toggle("stale", Boolean(error));
+    for (const part of [frame, byId("landscape")]) part.classList.toggle("stale", Boolean(error));
   }
 
   const redraw = latest(async () => {
@@ -98,6 +98,7 @@ const formulaView = (() => {
   function say(reply, words) {
     if (reply.error) byId("said").textContent = reply.error;
     else byId("said").innerHTML = words;
+    byId("said").scrollIntoView({ block: "nearest" });
   }
 
   byId("nudge").onclick = async () => {

@@ -9,6 +9,8 @@ const networkView = (() => {
   let training;
   /** @type {Model | undefined} */
   let model;
+  /** @type {Map<string, Record<string, string>>} */
+  const kept = new Map(); // the user's own points and table, while other data is shown
 
   /** @param {Record<string, unknown>} changes */
   function set(changes) {
@@ -19,6 +21,7 @@ const networkView = (() => {
 
   function showState() {
     for (const name of ["noise", "split", "classes", "activation"]) byId(name).value = state[name];
+    byId("own-csv").hidden = !state.csv && !kept.get("csv")?.csv;
     for (const box of features) box.checked = state.features.split(",").includes(box.value);
     const isOwn = ["csv", "points"].includes(state.data), hasPoints = !["csv", "plane", "hills", "curve"].includes(state.data);
     [byId("dataset").value, byId("zero").checked, byId("depth").textContent] = [state.data, state.zero === "1", String(layers().length)];
@@ -60,6 +63,7 @@ const networkView = (() => {
     const player = loadPlayer(frame);
     showDialog(frame);
     (await player).renew(reply.answer, "");
+    frame.contentWindow?.addEventListener("keydown", ({ key }) => key === "Escape" && dialog.close());
     frame.focus();
   }
 
@@ -74,20 +78,29 @@ const networkView = (() => {
   byId("worst").onclick = () => explain({});
   byId("diagnose").onclick = async () => {
     const reply = await atPresentWeights("diagnosis");
-    showDialog(make("figure", reply.error ? { textContent: reply.error } : { innerHTML: reply.answer }));
+    showDialog(make("article", reply.error ? { textContent: reply.error } : { innerHTML: reply.answer }));
   };
   byId("dataset").onchange = () => {
     const data = byId("dataset").value;
     if (data === "upload") return [showState(), byId("file").click()];
     byId("tool").value = data === "points" ? "0" : "explain";
-    set({ data, csv: "", points: data === "points" ? "-0.5,-0.5,0;0.5,0.5,1" : "" });
+    switchTo({ data, csv: "", points: data === "points" ? "-0.5,-0.5,0;0.5,0.5,1" : "", ...kept.get(data) });
   };
+
+  /** @param {Record<string, string>} changes */
+  function switchTo(changes) {
+    kept.set(state.data, { points: state.points, csv: state.csv });
+    if (setup.way !== "widget") for (const way of /** @type {const} */ (["replaceState", "pushState"])) history[way](null, "", link()); // so that Back undoes it
+    set(changes);
+  }
+
   byId("file").onchange = async () => {
     const file = byId("file").files?.[0], bytes = new Uint8Array((await file?.slice(0, MOST_BYTES + 1).arrayBuffer()) ?? []);
     byId("file").value = "";
     if (bytes.length > MOST_BYTES) return void (byId("network-fault").textContent = "The CSV goes in the address, so it may be 300 kB at most.");
-    const text = new TextDecoder({ 255: "utf-16le", 254: "utf-16be" }[bytes[0]] ?? "utf-8").decode(bytes);
-    set({ data: "csv", points: "", csv: text.includes("\ufffd") ? new TextDecoder("windows-1252").decode(bytes) : text });
+    const { answer, error } = await ask("table", { content: bytes.reduce((hex, byte) => hex + byte.toString(16).padStart(2, "0"), "") });
+    if (error) byId("network-fault").textContent = error;
+    else switchTo({ data: "csv", points: "", csv: answer });
   };
   for (const name of ["noise", "split", "classes", "activation"]) byId(name).onchange = () => set({ [name]: byId(name).value });
   byId("features").onchange = () => set({ features: features.filter((box) => box.checked).map((box) => box.value) });

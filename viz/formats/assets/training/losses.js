@@ -6,7 +6,7 @@ function drawLosses({ losses, epoch }, best) {
   const canvas = /** @type {HTMLCanvasElement} */ (document.getElementById("losses"));
   const context = sharp(canvas), [width, height] = [canvas.clientWidth - 10, canvas.clientHeight - 10];
   const all = losses.flatMap(([, ...both]) => both).filter((loss) => loss !== null).filter(Number.isFinite);
-  const [low, high] = [Math.min(...all), Math.max(...all)], last = losses.at(-1)?.[0] || 1;
+  const [low, high] = [Math.min(...all), Math.max(...all)], last = Math.ceil(losses.at(-1)?.[0] || 1);
   const scale = low > 0 ? Math.log : Number;
   const x = (/** @type {number} */ at) => 5 + (width * at) / last;
   const y = (/** @type {number} */ loss) => 5 + (height * (scale(high) - scale(loss))) / (scale(high) - scale(low) || 1);
@@ -28,7 +28,7 @@ function drawLosses({ losses, epoch }, best) {
     if (loss !== null) context.arc(x(now[0]), y(loss), 4, 0, 7);
     context.fill();
   });
-  [byId("loss-high").textContent, byId("loss-low").textContent] = [short(high, 2), short(low, 2)];
-  byId("loss-scale").textContent = `${low > 0 ? "log scale, " : ""}epochs 0 to ${Math.ceil(last).toLocaleString("en")}`;
+  [byId("loss-high").textContent, byId("loss-low").textContent] = [short(high, 2), short(low, 2) === short(high, 2) ? "" : short(low, 2)];
+  byId("loss-scale").textContent = `${low > 0 ? "log scale, " : ""}epochs 0 to ${last.toLocaleString("en")}`;
   byId("best").textContent = best === null ? "" : `The upright line is the least validation loss, at epoch ${best}.`;
 }

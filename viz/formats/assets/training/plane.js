@@ -11,10 +11,10 @@ function makePlane(model, reach) {
   const canvas = /** @type {HTMLCanvasElement} */ (document.getElementById("plane"));
   const buffer = make("canvas", { width: side, height: side }), image = new ImageData(side, side);
   const sorted = (/** @type {number[]} */ flat, /** @type {number} */ step, /** @type {number} */ at) => Float64Array.from(flat.filter((_, i) => i % step === at)).sort();
-  const columns = model.names.map((_, at) => sorted(training.X, width, at)), heights = sorted(training.Y, targets, 0);
+  const columns = model.names.map((_, at) => sorted(training.X, width, at)), heights = sorted(training.Y, isLine ? 1 : targets, 0);
   const [low, high] = classes ? classes.map(([number]) => number) : [heights[0], heights[heights.length - 1]];
   const hasSeries = Boolean(classes && outputs > 1);
-  const series = (classes ?? []).map((_, i) => (classes?.length === 2 ? [LOW, HIGH][i] : rgb(model.series[i % model.series.length])));
+  const series = Array.from(classes ?? { length: outputs }, (_, i) => (classes || outputs > 1 ? rgb(model.series[i % model.series.length]) : HIGH));
   const level = (/** @type {number} */ value) => (2 * value - low - high) / (high - low || 1);
   const axes = [...model.axes];
   let isSharp = false;
@@ -26,7 +26,7 @@ function makePlane(model, reach) {
   let dots = null; // the points, drawn once
 
   function lay() {
-    spans = (isLine ? [columns[0], heights] : axes.map((axis) => columns[axis])).map((all) => {
+    spans = (isLine ? [columns[0], hasSeries ? [0, 1] : heights] : axes.map((axis) => columns[axis])).map((all) => {
       const margin = 0.1 * (all[all.length - 1] - all[0] || 1);
       return reach ? [-reach, reach] : [all[0] - margin, all[all.length - 1] + margin];
     });
@@ -50,9 +50,12 @@ function makePlane(model, reach) {
     return Array.from({ length: Math.floor(rows.count / every) }, (_, i) => {
       const row = i * every, target = rows.Y.slice(row * targets, (row + 1) * targets), own = level(target[0]);
       const index = targets > 1 ? target.indexOf(Math.max(...target)) : target[0];
-      const colour = isLine ? role("ink") : hasSeries && series[index] ? mixed(series[index], 1) : mixed(own > 0 ? HIGH : LOW, Math.abs(own));
-      return { row, rows, colour, x: share(rows.X[row * width + axes[0]], 0), y: 1 - share(isLine ? target[0] : rows.X[row * width + axes[1]], 1) };
-    });
+      const colour = hasSeries && series[index] ? mixed(series[index], 1) : mixed(own > 0 ? HIGH : LOW, Math.abs(own));
+      const point = { row, rows, colour, x: share(rows.X[row * width + axes[0]], 0) };
+      if (!isLine) return { ...point, y: 1 - share(rows.X[row * width + axes[1]], 1) };
+      if (classes) return { ...point, y: 1 - share(hasSeries ? 1 : target[0], 1) };
+      return target.map((height, k) => ({ ...point, colour: targets > 1 ? mixed(series[k] ?? HIGH, 1) : role("ink"), y: 1 - share(height, 1) }));
+    }).flat();
   }
 
   /** @param {number} size */
@@ -72,8 +75,8 @@ function makePlane(model, reach) {
   }
 
   /** @param {CanvasRenderingContext2D} context  @param {number} size  @param {(cell: number) => number} height  from 0 to 1 */
-  function curve(context, size, height) {
-    Object.assign(context, { strokeStyle: role("blue"), lineWidth: size > 100 ? 3 : 2 });
+  function curve(context, size, height, colour = HIGH) {
+    Object.assign(context, { strokeStyle: mixed(colour, 1), lineWidth: size > 100 ? 3 : 2 });
     context.beginPath();
     for (let cell = 0; cell < cells; cell++) context.lineTo(((cell + 0.5) / side) * size, (1 - height(cell)) * size);
     context.stroke();
@@ -92,8 +95,23 @@ function makePlane(model, reach) {
     tint(image.data, cell, series[winner], 0.55 * (isSharp ? 1 : Math.min(1, best - next)));
   }
 
+  const rows = Float64Array.from(training.X.slice(0, 1000 * width)), answers = new Float64Array((rows.length / width) * stride);
+
+  /** The share of the first thousand training rows that are classified right. @param {Moment} moment */
+  function accuracy(moment) {
+    const winner = (/** @type {number[] | Float64Array} */ scores) => scores.indexOf(Math.max(...scores));
+    let right = 0;
+    run(rows, moment.weights, moment.rates, answers);
+    for (let row = 0; row < rows.length / width; row++) {
+      const target = training.Y.slice(row * targets, (row + 1) * targets), scores = answers.subarray(row * stride, row * stride + outputs);
+      right += Number(hasSeries ? winner(scores) === (targets > 1 ? winner(target) : target[0]) : level(scores[0]) > 0 === level(target[0]) > 0);
+    }
+    return right / (rows.length / width);
+  }
+
   /** @param {Moment} moment */
   function draw(moment) {
+    byId("accuracy").textContent = classes ? `${Math.floor(100 * accuracy(moment))}% right` : "";
     isSharp = Boolean(classes) && byId("sharp").checked;
     run(grid, moment.weights, moment.rates, results);
     const context = sharp(canvas), size = canvas.clientWidth;
@@ -105,7 +123,7 @@ function makePlane(model, reach) {
     }
     if (dots?.width !== canvas.width) dots = drawDots(size);
     context.drawImage(dots, 0, 0, size, size);
-    for (let i = 0; isLine && i < outputs; i++) curve(context, size, (cell) => share(results[cell * stride + i], 1));
+    for (let i = 0; isLine && i < outputs; i++) curve(context, size, (cell) => share(results[cell * stride + i], 1), outputs > 1 ? series[i] : HIGH);
   }
 
   /** After `draw`: a tile's own map. It returns the least and the most that the tile gives. @param {number} tile  @param {HTMLCanvasElement} small */
@@ -132,13 +150,15 @@ function makePlane(model, reach) {
   /** @param {(string | Node)[]} words  @param {string} colour */
   const entry = (words, colour, kind = "dot") => make("span", {}, make("i", { className: kind, style: /** @type {never} */ (`background:${colour}`) }), ...words);
   byId("plane-key").replaceChildren(
-    ...(isLine ? [entry(["the model"], role("blue"), "line")] : classes ? classes.map(([, name], i) => entry([name], mixed(series[i], 1))) : [make("span", {}, short(low, 2), make("i", { className: "scale" }), short(high, 2))]),
+    ...(isLine && !classes ? series.map((colour, i) => entry([outputs > 1 ? model.outputNames[i] ?? `output ${i + 1}` : "the model"], mixed(colour, 1), "line")) : classes ? classes.map(([, name], i) => entry([name], mixed(series[i], 1))) : [make("span", {}, short(low, 2), make("i", { className: "scale" }), short(high, 2))]),
   );
   [byId("held-out-key").hidden, byId("sharp-key").hidden] = [!validation, !classes || isLine];
   ["axis0", "axis1"].forEach((id, i) => {
-    offer(byId(id), isLine && i ? [[0, "y"]] : model.names.map((name, at) => [at, name]), axes[i] ?? 0);
+    offer(byId(id), isLine && i ? [[0, outputs > 1 ? "outputs" : model.targetName]] : model.names.map((name, at) => [at, name]), axes[i] ?? 0);
     byId(id).disabled = width < 3;
   });
+  const notes = [model.note, width > 2 && "A slice, with the other inputs at their medians.", !isLine && !classes && outputs > 1 && "The map is of the first output."];
+  byId("note").textContent = notes.filter(Boolean).join(" ");
   lay();
   return {
     side, draw, drawTile, at, lay,

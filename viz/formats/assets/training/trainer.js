@@ -16,6 +16,9 @@
  * @property {number} outputs
  * @property {Layer[]} layers
  * @property {string[]} names  of the data's columns
+ * @property {string} targetName
+ * @property {string[]} outputNames
+ * @property {string} [note]
  * @property {string[]} inputTiles
  * @property {number[]} axes
  * @property {Rows} training
