@@ -1,21 +1,42 @@
-"""The commands that set homework."""
+"""The commands that set homework and mark it."""
 
 from __future__ import annotations
 
 import argparse
-from typing import Any
+import re
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from viz.homework.own_formula import OwnFormula
 
 
 def add_commands(commands: Any) -> None:
     exercise = commands.add_parser("exercise", help="make problems, and their keys")
     exercise.set_defaults(run=_exercise)
     exercise.add_argument("--seed", type=int, help="the same seed gives the same problems")
-    exercise.add_argument("--count", type=int, default=1)
-    exercise.add_argument(
-        "--level", type=int, default=1, help="1 a chain, 2 forks and gates, 3 a net"
+    how_many = exercise.add_mutually_exclusive_group()
+    how_many.add_argument("--count", type=int, default=1)
+    how_many.add_argument("--roster", metavar="CSV", help="one problem for each student in it")
+    what = exercise.add_mutually_exclusive_group()
+    what.add_argument(
+        "--level", type=int, help="1 a chain (default), 2 forks and gates, 3 a net, 4 a softmax"
     )
-    exercise.add_argument("--format", default="pdf", choices=("pdf", "md", "tex", "html", "txt"))
+    what.add_argument("--formula", help='your own, such as "L = (w*x + b - y)^2"')
+    exercise.add_argument(
+        "values", nargs="*", metavar="NAME=RANGE", help="for --formula, such as x=1..9 or y=1"
+    )
+    exercise.add_argument("--lr", type=float, help="for --formula: ask for one update")
+    exercise.add_argument("--parameters", default="", metavar="w,b", help="update only these")
+    exercise.add_argument("--format", choices=("pdf", "md", "tex", "html", "txt"))
+    exercise.add_argument("--paper", default="a4", type=str.lower, choices=("a4", "letter"))
     exercise.add_argument("-o", "--output", metavar="FOLDER", help="without it, print the problems")
+
+    mark = commands.add_parser("mark", help="mark a class's answers")
+    mark.set_defaults(run=_mark)
+    mark.add_argument("folder", help="the one that exercise --roster wrote")
+    mark.add_argument("answers", help="a folder of the files handed in, or one CSV file")
+    mark.add_argument("-o", "--output", metavar="CSV", default="marks.csv")
 
 
 def _exercise(options: argparse.Namespace) -> None:
@@ -24,12 +45,69 @@ def _exercise(options: argparse.Namespace) -> None:
     from viz import exercises, save_exercises
 
     seed = SystemRandom().randrange(10**6) if options.seed is None else options.seed
-    if options.output is None:
-        print(*exercises(options.count, options.level, seed), sep="\n\n")
+    level, formula = 1 if options.level is None else options.level, _own_formula(options)
+    if options.roster is not None:
+        _for_a_class(options, level, seed, formula)
+    elif options.output is None:
+        print(*exercises(options.count, level, seed, formula), sep="\n\n")
         print(f"\nFor these and their keys as files, run this again with --seed {seed} -o FOLDER")
-        return
-    sheets = save_exercises(options.output, options.count, options.level, seed, options.format)
-    print(
-        f"Wrote {len(sheets)} problem-* and {len(sheets)} key-* files to {options.output} "
-        f"(set {sheets[0].set_name}, seed {seed})"
+    else:
+        sheets = save_exercises(
+            options.output,
+            options.count,
+            level,
+            seed,
+            options.format or "pdf",
+            formula,
+            options.paper,
+        )
+        print(
+            f"Wrote {len(sheets)} problem-* and {len(sheets)} key-* files to {options.output} "
+            f"(set {sheets[0].set_name}, seed {seed})"
+        )
+
+
+def _for_a_class(
+    options: argparse.Namespace, level: int, seed: int, formula: OwnFormula | None
+) -> None:
+    from viz.homework.class_set import set_homework
+
+    if (folder := options.output) is None:
+        raise ValueError("--roster needs a folder to write to, as in -o hw")
+    homework = set_homework(
+        folder, options.roster, level, seed, formula, options.paper, options.format or "html"
     )
+    print(
+        f"Wrote set {homework.name} for {len(homework.students)} students (seed {seed}).\n"
+        f"  To hand out: {folder}/students has print.pdf, and a page for each to fill in\n"
+        f"  To keep:     {folder}/teacher has the keys"
+    )
+    for student, count in Counter(homework.students).items():
+        if count > 1:
+            print(f"{student.name!r} is listed {count} times: only the sheets' numbers differ.")
+
+
+def _own_formula(options: argparse.Namespace) -> OwnFormula | None:
+    from autograd_core import parse_values
+    from viz.homework.own_formula import OwnFormula
+
+    if options.formula is None:
+        if options.values or options.parameters or options.lr is not None:
+            raise ValueError("values such as x=1..9, --lr and --parameters go with --formula")
+        return None
+    # x=1..9 y=2 is read twice: as x=1 y=2, and as x=9 y=2.
+    typed = " ".join(options.values)
+    lows, highs = (
+        parse_values(re.sub(r"([^\s=]+)\.\.([^\s,;]+)", end, typed)) for end in (r"\1", r"\2")
+    )
+    values = {name: (lows[name].data, highs[name].data) for name in lows}
+    parameters = options.parameters.replace(",", " ").split()
+    return OwnFormula(options.formula.strip(), values, parameters, options.lr)
+
+
+def _mark(options: argparse.Namespace) -> None:
+    from viz.homework.gradebook import mark_homework
+
+    gradebook = mark_homework(options.folder, options.answers)
+    table, report, feedback = gradebook.save(options.output)
+    print(f"{gradebook}\n\nWrote {table}, {report} and a file for each student in {feedback}")

@@ -43,7 +43,7 @@ def test_explain(words, ending, capsys):
         (["draw", "x", "x=1", "-o", "g.bmp"], ".png"),
         (["draw", "x", "x=1", "--focus", "q"], "has no q"),
         (["demo", "xr"], "no lesson"),
-        (["exercise", "--level", "4"], "1, 2 or 3"),
+        (["exercise", "--level", "5"], "1, 2, 3 or 4"),
         (["exercise", "--count", "100000"], "at most 500"),
     ],
 )

@@ -13,7 +13,9 @@ from .formulas import formula, matrix, word
 from .scene import SIZE, Inset, Rect, Scene, Text
 
 ARITHMETIC = 24  # the size of a step's equations
-_PAGE_WIDTH, _PAGE_HEIGHT, _MARGIN = 794, 1123, 64  # A4, with margins that suit US Letter too
+PAPERS = {"a4": (794, 1123), "letter": (816, 1056)}
+# Text keeps to what both papers have room for, so that either file prints on either paper.
+_WIDTH, _HEIGHT, _TOP, _TYPE = 666, 944, 60, 13
 
 
 def typeset(blocks: Iterable[Block], width: float, size: float, centred: bool = False) -> Scene:
@@ -40,22 +42,48 @@ def _column(lines: Sequence[Scene], centred: bool) -> Scene:
     return scene
 
 
-def paginate(blocks: Sequence[Block]) -> list[Scene]:
-    pages: list[Scene] = []
-    top: float = _PAGE_HEIGHT
-    for block in blocks:
-        room = 110 if isinstance(block, Heading) else 40 * isinstance(block, Paragraph)
-        lines = list(_lines(block, _PAGE_WIDTH - 2 * _MARGIN, 13))
-        for line in lines:
-            if top + line.height + room > _PAGE_HEIGHT - _MARGIN:  # a heading stays with its text
-                pages.append(Scene(_PAGE_WIDTH, _PAGE_HEIGHT))
-                top = _MARGIN
-                if isinstance(block, Table) and line not in (lines[0], lines[-1]):
-                    pages[-1].add(Inset(lines[0], _MARGIN, top))  # the header again
-                    top += lines[0].height
-            pages[-1].add(Inset(line, _MARGIN, top))
-            top += line.height
+def paginate(blocks: Sequence[Block], title: str, paper: str = "a4") -> list[Scene]:
+    """Pages that break in the same places on each paper. Later ones carry `title` and a number."""
+    if paper not in PAPERS:
+        raise ValueError(f'paper must be "a4" or "letter", not {paper!r}')
+    columns: list[list[Scene]] = [[]]
+    for lines, header in _unbroken(blocks):
+        if columns[-1] and _height(columns[-1] + lines) > _HEIGHT:
+            columns.append(list(header))
+        columns[-1] += lines
+    pages = [Scene(*PAPERS[paper]) for _ in columns]
+    for number, (page, column) in enumerate(zip(pages, columns, strict=True), 1):
+        left = (page.width - _WIDTH) / 2
+        if number > 1:
+            head = word(f"{title} · page {number} of {len(pages)}", 0.85 * _TYPE, palette.MUTED)
+            page.add(Inset(head, left, _TOP - 2 * _TYPE, min(1, _WIDTH / head.width)))
+        page.add(Inset(_column(column, centred=False), left, _TOP))
     return pages
+
+
+def _unbroken(blocks: Sequence[Block]) -> Iterator[tuple[list[Scene], list[Scene]]]:
+    """Runs of lines that must share a page, each with the header to repeat if it starts one."""
+    lead: list[Scene] = []  # a heading and the sentence under it wait for what they introduce
+    for block in blocks:
+        lines = list(_lines(block, _WIDTH, _TYPE))
+        if isinstance(block, Heading) or (isinstance(block, Paragraph) and 0 < _height(lead) < 60):
+            lead += lines
+            continue
+        if _height(lines) < _HEIGHT / 3:
+            yield lead + lines, []
+        elif isinstance(block, Table):  # its last line is only a gap
+            yield lead + lines[:3], []
+            yield from (([row], lines[:1]) for row in lines[3:-3])
+            yield lines[-3:], lines[:1]
+        else:
+            yield lead + lines[:1], []
+            yield from (([line], []) for line in lines[1:])
+        lead = []
+    yield lead, []
+
+
+def _height(lines: Iterable[Scene]) -> float:
+    return sum(line.height for line in lines)
 
 
 def _lines(block: Block, width: float, size: float) -> Iterator[Scene]:

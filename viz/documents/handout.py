@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from autograd_core import naming
 from nn.files import FilePath
 
+from ..canvas.scene import Scene
 from ..canvas.typesetting import paginate
 from ..formats.latex import latex
 from ..formats.markdown import markdown
@@ -20,11 +21,16 @@ from .saving import Content, save_as
 class Handout:
     """`write(pictures)` gives the blocks. Plain text has no pictures, and so needs no layout."""
 
-    def __init__(self, title: str, write: Callable[[bool], list[Block]]) -> None:
-        self.title, self._write = title, write
+    def __init__(self, title: str, write: Callable[[bool], list[Block]], reader: str = "") -> None:
+        """`reader` is whom it is for, and is on every page."""
+        self.title, self.reader, self._write = title, reader, write
 
     def blocks(self, pictures: bool = True) -> list[Block]:
-        return [Heading(self.title, 1), *self._write(pictures)]
+        reader = [Heading(self.reader)] if self.reader else []
+        return [Heading(self.title, 1), *reader, *self._write(pictures)]
+
+    def pages(self, paper: str = "a4") -> list[Scene]:
+        return paginate(self.blocks(), " · ".join(filter(None, (self.title, self.reader))), paper)
 
     def __repr__(self) -> str:
         return naming.printable(self._text())
@@ -32,26 +38,28 @@ class Handout:
     def _text(self) -> str:
         return plain(self.blocks(pictures=False))
 
-    def save(self, path: FilePath) -> Path:
-        """Write it as .pdf, .md, .tex, .html or .txt."""
-        return save_as(path, self.writers(Path(path).name))
+    def save(self, path: FilePath, paper: str = "a4") -> Path:
+        """Write it as .pdf, .md, .tex, .html or .txt. A PDF's `paper` can also be "letter"."""
+        return save_as(path, self.writers(Path(path).name, paper))
 
-    def writers(self, name: str) -> dict[str, Callable[[], Content]]:
+    def writers(self, name: str, paper: str = "a4") -> dict[str, Callable[[], Content]]:
         return {
-            ".pdf": self._pdf,
+            ".pdf": lambda: one_pdf([self], paper),
             ".md": lambda: markdown(self.blocks(), name),
             ".tex": lambda: latex(self.blocks()),
             ".html": self._page,
             ".txt": lambda: self._text() + "\n",
         }
 
-    def _pdf(self) -> bytes:
-        from ..formats.pdf import pdf
-
-        return pdf(paginate(self.blocks()))
-
     def _page(self) -> str:
         return page(self.title, f"<article>\n{html(self.blocks())}\n</article>")
 
     def _repr_html_(self) -> str:
         return framed(self._page(), 640, self.title, self._text())
+
+
+def one_pdf(handouts: Iterable[Handout], paper: str = "a4") -> bytes:
+    """Each starts a new page."""
+    from ..formats.pdf import pdf
+
+    return pdf(page for handout in handouts for page in handout.pages(paper))

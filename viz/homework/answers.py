@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
@@ -11,6 +12,8 @@ from autograd_core import NumericError, Value, number_of, parse_number
 
 from ..graph.record import Record
 from ..text.notation import clean, derivative
+
+_DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{2,4}")
 
 
 class Blank(NamedTuple):
@@ -20,58 +23,77 @@ class Blank(NamedTuple):
     position: int | None = None  # among the inputs, if the blank is for one of several edges
 
 
-def read_answers(
-    record: Record, answers: Mapping[Any, Any], trained: Sequence[Value]
-) -> tuple[dict[Blank, float], list[str]]:
-    """The numbers, and a message for each answer that is not one. An empty one is left out."""
-    if not hasattr(answers, "items"):
-        raise TypeError('answers go in a dict by label, such as {"x": 4.0}')
-    names = {node: record.names[node].text for node in record.nodes}
-    exact: dict[str, Blank] = {}
-    for flow in record.edges:
-        blank = Blank("local", *flow.step[:2])
-        exact[derivative(*(record.names[end] for end in flow.step[:2])).text] = blank
-        if record.is_one_of_several(flow):
-            exact[record.local_name(flow).text] = blank._replace(position=flow.position)
-    for node, name in names.items():  # ∂y/∂x is a gradient, even if an edge has that name too
-        exact[record.derivative_name(node).text] = exact[name] = Blank("gradient", node)
-        exact.setdefault(f"value {name}", Blank("value", node))
-    exact |= {f"new {names[node]}": Blank("new", node) for node in trained}
-    loose: dict[str, set[Blank]] = {}
-    for spelling, blank in exact.items():
-        loose.setdefault(_plain(spelling), set()).add(blank)
+class Labels:
+    """Every way to name each blank of one sheet."""
 
-    found: dict[Blank, float] = {}
-    unreadable = []
-    for key, typed in answers.items():
-        key = names.get(record.twin(key), key)
-        blanks = {exact[key]} if key in exact else loose.get(_plain(str(key)), set())
-        if len(blanks) != 1:
-            raise ValueError(
-                f"{key!r} is not one blank on this sheet, whose labels are "
-                f"{', '.join(names.values())}"
-            )
-        [blank] = blanks
-        if blank in found:
-            raise ValueError(f"{key!r} is answered twice")
-        if not _is_empty(typed):
-            try:
-                found[blank] = _number(typed)
-            except (NumericError, TypeError, ValueError):
-                unreadable.append(
-                    f"The answer {clean(typed)!r} for {key} is not a number: write it as 1.5 or "
-                    "3/2."
+    def __init__(self, record: Record, trained: Sequence[Value]) -> None:
+        self._record = record
+        names = self._names = {node: record.names[node].text for node in record.nodes}
+        exact: dict[str, Blank] = {}
+        for flow in record.edges:
+            blank = Blank("local", *flow.step[:2])
+            exact[derivative(*(record.names[end] for end in flow.step[:2])).text] = blank
+            if record.is_one_of_several(flow):
+                exact[record.local_name(flow).text] = blank._replace(position=flow.position)
+        for node, name in names.items():  # ∂y/∂x is a gradient, even if an edge has that name too
+            exact[record.derivative_name(node).text] = exact[name] = Blank("gradient", node)
+            exact.setdefault(f"value {name}", Blank("value", node))
+        self._exact = exact | {f"new {names[node]}": Blank("new", node) for node in trained}
+
+    @cached_property
+    def _loose(self) -> dict[str, set[Blank]]:
+        loose: dict[str, set[Blank]] = {}
+        for spelling, blank in self._exact.items():
+            loose.setdefault(_plain(spelling), set()).add(blank)
+        return loose
+
+    def find(self, key: Any) -> Blank | None:
+        key = self._names.get(self._record.twin(key), key)
+        blanks = {self._exact[key]} if key in self._exact else self._loose.get(_plain(str(key)), ())
+        return next(iter(blanks)) if len(blanks) == 1 else None
+
+    def read(self, answers: Mapping[Any, Any]) -> tuple[dict[Blank, float], list[str]]:
+        """The numbers, and a message for each answer that is not one. An empty one is left out."""
+        if not hasattr(answers, "items"):
+            raise TypeError('answers go in a dict by label, such as {"x": 4.0}')
+        found: dict[Blank, float] = {}
+        unreadable = []
+        for key, typed in answers.items():
+            blank = self.find(key)
+            key = self._names.get(self._record.twin(key), key)
+            if blank is None:
+                raise ValueError(
+                    f"{key!r} is not one blank on this sheet, whose labels are "
+                    f"{', '.join(self._names.values())}"
                 )
-    return found, unreadable
+            if blank in found:
+                raise ValueError(f"{key!r} is answered twice")
+            if not _is_empty(typed):
+                try:
+                    found[blank] = _number(typed)
+                except (NumericError, TypeError, ValueError):
+                    unreadable.append(
+                        f"The answer {clean(typed)!r} for {key} is not a number: write it as 1.5 "
+                        "or 3/2."
+                    )
+        return found, unreadable
 
 
+def typeable(label: str) -> str:
+    """∂L/∂w₁ as dL/dw1, which survives any spreadsheet's encoding."""
+    return normalize("NFKC", label).replace("∂", "d")
+
+
+@lru_cache(maxsize=4096)  # a class's sheets share their labels
 def _plain(spelling: str) -> str:
-    return re.sub(r"[\s_]", "", normalize("NFKC", spelling)).replace("∂", "d").lower()
+    return re.sub(r"[\s_]", "", typeable(spelling)).lower()
 
 
 def _number(typed: Any) -> float:
     if not isinstance(typed, str):
         return number_of(typed)
+    if _DATE.fullmatch(typed.strip()):
+        raise ValueError("a spreadsheet has made a date of a fraction")
     return parse_number(typed)
 
 

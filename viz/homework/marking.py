@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from math import inf
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from autograd_core import Value, naming
 
@@ -20,10 +20,11 @@ from ..graph.mistakes import (
     is_among,
     is_near,
     is_right,
+    roundings,
     slips,
 )
 from ..graph.record import Flow, Record
-from .answers import Blank, read_answers
+from .answers import Blank
 
 
 class Mark(NamedTuple):
@@ -32,13 +33,25 @@ class Mark(NamedTuple):
     verdict: str  # "right", "wrong", or "carried" if it follows from an earlier error
     mistake: str = ""  # the kind of slip, where the number shows it
     hint: str = ""
+    kind: str = ""  # of its blank, for a wrong one
 
 
 class Feedback:
-    """`ok` if all the answers given are right, and `complete` if no leaf's gradient is left out."""
+    """`ok` if all the answers given are right, and `complete` if no leaf's gradient is left out.
 
-    def __init__(self, marks: list[Mark], missing: list[str], unreadable: list[str]) -> None:
+    Each of the sheet's blanks is worth one of its `points`, and `score` is their share, 0 to 1.
+    """
+
+    def __init__(
+        self, marks: list[Mark], missing: list[str], unreadable: list[str], blanks: list[str]
+    ) -> None:
         self.marks, self.missing, self.unreadable = marks, missing, unreadable
+        # A 0 in every blank follows from itself, and shows no work.
+        self.is_one_number = len(marks) > 3 and len({mark.given for mark in marks}) == 1
+        earning = ("right",) if self.is_one_number else ("right", "carried")
+        earned = {mark.label for mark in marks if mark.verdict in earning}
+        self.points = sum(blank.removeprefix("value ") in earned for blank in blanks)
+        self.out_of, self.score = len(blanks), self.points / len(blanks)
         self.errors = [mark for mark in marks if mark.verdict == "wrong"]
         self.first_error = self.errors[0] if self.errors else None
         self.ok = bool(marks) and not unreadable and all(mark.verdict == "right" for mark in marks)
@@ -48,6 +61,9 @@ class Feedback:
         return self.ok
 
     def __repr__(self) -> str:
+        return naming.printable(self.text())
+
+    def text(self) -> str:
         count = len(self.errors)
         lines = [
             "All the answers given are right." if self.ok else "Some answers are still needed."
@@ -62,27 +78,23 @@ class Feedback:
                 "follows from the mistake above" if mark.verdict == "carried" else mark.verdict
             )
             lines.append(f"  {mark.label} = {mark.given:g}: {verdict}. {mark.hint}".rstrip())
+        if self.is_one_number and not self.ok:
+            lines.append("Every answer is the same number, so only the right ones earn a point.")
         lines += self.unreadable
         if self.missing:
             lines.append(f"Not answered yet: {', '.join(self.missing)}.")
-        return naming.printable("\n".join(lines))
+        return "\n".join(lines)
 
 
 def mark(
-    record: Record, answers: Mapping[str, Any], trained: Sequence[Value], lr: float
-) -> Feedback:
-    read, unreadable = read_answers(record, answers, trained)
-    marker = _Marker(record, read)
+    record: Record, answers: dict[Blank, float], trained: Sequence[Value], lr: float
+) -> list[Mark]:
+    marker = _Marker(record, answers)
     marker.forward()
     marker.backward()
     for leaf in trained:
         marker.update(leaf, lr)
-    unanswered = [
-        n for n in record.nodes if not n.op and Blank("gradient", n) not in marker.answers
-    ]
-    return Feedback(
-        marker.marks, [record.derivative_name(node).text for node in unanswered], unreadable
-    )
+    return marker.marks
 
 
 class _Marker:
@@ -97,6 +109,13 @@ class _Marker:
         self.workings = [Working(record, habit) for habit in [None, *([] if is_exact else HABITS)]]
         self.marks: list[Mark] = []
         self.hidden_slips: set[Slip] = set()
+
+    def _is_plainly_right(self, blank: Blank, label: str, exact: float) -> bool:
+        """Most answers are, and marking them here spares the search through every working."""
+        if blank not in self.answers or not is_among(self.answers[blank], roundings(exact)):
+            return False
+        self.marks.append(Mark(label, self.answers[blank], "right"))
+        return True
 
     def _judge(
         self,
@@ -113,22 +132,26 @@ class _Marker:
         given = self.answers[blank]
         # With no mistake so far, all that has been carried is rounding.
         is_clean = not any(mark.verdict == "wrong" for mark in self.marks)
-        if is_right(given, [exact, *follows] if is_clean else [exact], wrong):
+        if is_right(given, [*{exact, *follows}] if is_clean else [exact], wrong):
             self.marks.append(Mark(label, given, "right"))
-        elif is_right(given, follows, wrong):
+        elif is_right(given, [*{*follows}], wrong):
             self.marks.append(Mark(label, given, "carried"))
         else:
-            self.marks.append(Mark(label, given, "wrong", "", hint))
+            self.marks.append(Mark(label, given, "wrong", "", hint, blank.kind))
         return [given] * len(follows)
 
     def forward(self) -> None:
         record = self.record
         for node in record.nodes:
-            name, formula = record.names[node].text, formulas.formula(record, node)
-            hint = f"Work out {formula.text} again." if formula else "It is given on the sheet."
-            follows, blank = [w.value(node) for w in self.workings], Blank("value", node)
-            found = self._judge(blank, name, record.value(node), follows, hint)
-            if not formula and blank in self.answers and self.marks[-1].verdict == "right":
+            name, blank = record.names[node].text, Blank("value", node)
+            if self._is_plainly_right(blank, name, record.value(node)):
+                found = [self.answers[blank]] * len(self.workings)
+            else:
+                formula = formulas.formula(record, node) if blank in self.answers else None
+                hint = f"Work out {formula.text} again." if formula else "It is given on the sheet."
+                follows = [working.value(node) for working in self.workings]
+                found = self._judge(blank, name, record.value(node), follows, hint)
+            if not node.op and blank in self.answers and self.marks[-1].verdict == "right":
                 self.marks.pop()  # copying a given number earns nothing
             for working, value in zip(self.workings, found, strict=True):
                 working.values[node] = value
@@ -136,19 +159,25 @@ class _Marker:
     def backward(self) -> None:
         record = self.record
         for node in reversed(record.nodes):
-            terms, blank = record.terms(node), Blank("gradient", node)
-            follows = [working.derivative(node) for working in self.workings]
-            if blank in self.answers:
-                label, stories = record.derivative_name(node).text, self._slips_behind(node)
-                hint = general_hint(record, terms) if terms else "It changes as fast as itself."
-                wrong = [number for number, *_ in stories]
-                follows = self._judge(blank, label, record.derivatives[node], follows, hint, wrong)
-                if self.marks[-1].verdict == "wrong":
-                    self._name_the_slip(stories)
-            for working, derivative in zip(self.workings, follows, strict=True):
+            for working, derivative in zip(self.workings, self._mark_gradient(node), strict=True):
                 working.derivatives[node] = derivative
             for operand in dict.fromkeys(node.inputs):
                 self._mark_locals([f for f in record.arriving[operand] if f.giver is node])
+
+    def _mark_gradient(self, node: Value) -> list[float]:
+        record, blank = self.record, Blank("gradient", node)
+        label, exact = record.derivative_name(node).text, record.derivatives[node]
+        if self._is_plainly_right(blank, label, exact):
+            return [self.answers[blank]] * len(self.workings)
+        follows = [working.derivative(node) for working in self.workings]
+        if blank not in self.answers:
+            return follows
+        terms, stories = record.terms(node), self._slips_behind(node)
+        hint = general_hint(record, terms) if terms else "It changes as fast as itself."
+        found = self._judge(blank, label, exact, follows, hint, [number for number, *_ in stories])
+        if self.marks[-1].verdict == "wrong":
+            self._name_the_slip(stories)
+        return found
 
     def _mark_locals(self, flows: list[Flow]) -> None:
         """The edges from one operand into one node. There are two in x · x."""
@@ -158,8 +187,12 @@ class _Marker:
         for flow in flows:
             blank = whole._replace(position=flow.position)
             blank = whole if len(flows) == 1 and blank not in self.answers else blank
-            follows = [working.local(flow) for working in self.workings]
-            found = self._judge(blank, record.local_name(flow).text, flow.step.local, follows, hint)
+            label = record.local_name(flow).text
+            if self._is_plainly_right(blank, label, flow.step.local):
+                found = [self.answers[blank]] * len(self.workings)
+            else:
+                follows = [working.local(flow) for working in self.workings]
+                found = self._judge(blank, label, flow.step.local, follows, hint)
             for working, local in zip(self.workings, found, strict=True):
                 working.locals[flow.edge] = local
         if len(flows) > 1 and whole in self.answers:  # one edge's slope will do, or their sum
@@ -236,14 +269,14 @@ class _Marker:
             return is_near(given, after) and abs(given - after) <= (abs(lr * derivative) / 4 or inf)
 
         is_clean = not any(mark.verdict == "wrong" for mark in self.marks)
-        own = [(working.values[leaf], working.derivatives[leaf]) for working in self.workings]
+        own = {(working.values[leaf], working.derivatives[leaf]) for working in self.workings}
         follows = any(fits(*numbers) for numbers in own)
         if fits(before, record.derivatives[leaf]) or (follows and is_clean):
             self.marks.append(Mark(f"new {name}", given, "right"))
         elif follows:
             self.marks.append(Mark(f"new {name}", given, "carried"))
-        elif fits(own[0][0], -own[0][1]):
+        elif fits(self.workings[0].values[leaf], -self.workings[0].derivatives[leaf]):
             hint = f"The sign is wrong. {hint}"
-            self.marks.append(Mark(f"new {name}", given, "wrong", WRONG_SIGN, hint))
+            self.marks.append(Mark(f"new {name}", given, "wrong", WRONG_SIGN, hint, blank.kind))
         else:
-            self.marks.append(Mark(f"new {name}", given, "wrong", "", hint))
+            self.marks.append(Mark(f"new {name}", given, "wrong", "", hint, blank.kind))

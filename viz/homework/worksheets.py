@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 from autograd_core import Value, gradients, require_values
@@ -16,11 +17,14 @@ from ..graph import formulas
 from ..graph.boxes import as_boxes
 from ..graph.cues import Cues
 from ..graph.narration import SUBSCRIPT_NOTE, narrate
-from ..graph.record import Record
+from ..graph.record import Flow, Record
 from ..limits import TooLargeError
 from ..text import digits
 from ..text.blocks import Block, Figure, Heading, Paragraph, Table, equation, sections
 from ..text.notation import Math, clean, factor, maths, number
+from .answers import Blank, Labels
+from .definitions import definitions
+from .fill_in import NAME_LINE, NOBODY, Owner, fill_in_page
 from .marking import Feedback, mark
 
 MAX_BOXES = 60
@@ -30,23 +34,55 @@ _PAGE = (1100, 760)
 class Worksheet(Handout):
     """The sheet, with no answers in it. `key` has them, and `check` marks a student's."""
 
-    set_name = ""  # of a sheet from `exercises`
-
-    def __init__(self, record: Record, title: str, lr: float | None) -> None:
-        super().__init__(title, self._questions)
-        self._record, self._lr = record, lr
+    def __init__(
+        self, record: Record, title: str, lr: float | None, owner: Owner = NOBODY, note: str = ""
+    ) -> None:
+        reader = clean(owner.student, 100)
+        super().__init__(title, self._questions, reader)
+        self._record, self._lr, self._owner, self._note = record, lr, owner, note
+        self.set_name = owner.set_name  # of a sheet from `exercises`
         self._leaves = [node for node in record.nodes if node.op is None]
         weights = [leaf for leaf in self._leaves if leaf.parameter] or self._leaves
         self._trained = [leaf for leaf in weights if not leaf.frozen] if lr else []
         self.output = record.output
-        self.key = Handout(f"{title}: key", self._answers)
+        self.key = Handout(f"{title}: key", self._answers, reader)
+        self.labels = Labels(record, self._trained)
+
+    @property
+    def blanks(self) -> list[str]:
+        """The label of each blank in the tables, in their order, as `check` takes it."""
+        return list(dict.fromkeys(self._cells))
+
+    @cached_property
+    def _cells(self) -> list[str]:
+        """An edge into the output can be there twice: its slope is also its input's gradient."""
+        record, labels = self._record, []
+        for node in record.nodes:
+            labels += [f"value {record.names[node].text}"] * bool(node.op)
+            labels.append(record.derivative_name(node).text)
+        labels += [record.local_name(flow).text for flow in self._edges()]
+        return labels + [f"new {record.names[leaf].text}" for leaf in self._trained]
+
+    def _edges(self) -> list[Flow]:
+        return sorted(self._record.edges, key=lambda flow: self._record.index[flow.step.node])
 
     def check(self, answers: Mapping[str, Any]) -> Feedback:
         """Mark some or all of the answers. A key is a label, for that node's gradient.
 
         "value c", "dc/da" and "new w" name a value, a local derivative and an updated weight.
         """
-        return mark(self._record, answers, self._trained, self._lr or 0.0)
+        record, (numbers, unreadable) = self._record, self.labels.read(answers)
+        marks = mark(record, numbers, self._trained, self._lr or 0.0)
+        left_out = [leaf for leaf in self._leaves if Blank("gradient", leaf) not in numbers]
+        missing = [record.derivative_name(leaf).text for leaf in left_out]
+        return Feedback(marks, missing, unreadable, self.blanks)
+
+    def score(self, answers: Mapping[str, Any]) -> float:
+        """The share of the blanks that are right, or that follow from an earlier mistake."""
+        return self.check(answers).score
+
+    def _page(self) -> str:
+        return fill_in_page(self.title, self.blocks(), self._cells, self._owner)
 
     def _tables(self, filled: bool) -> list[Block]:
         record = self._record
@@ -67,7 +103,7 @@ class Worksheet(Handout):
                 [definition, value, record.derivative_name(node), answer(record.derivatives[node])]
             )
         slopes: list[Math | None] = []
-        for flow in sorted(record.edges, key=lambda flow: record.index[flow.step.node]):
+        for flow in self._edges():
             slopes += [record.local_name(flow), answer(flow.step.local)]
         slopes += [maths(" ")] * (-len(slopes) % 4)
         blocks: list[Block] = [
@@ -85,9 +121,10 @@ class Worksheet(Handout):
                 for leaf in self._trained
             ]
             heading = Heading(f"One step of descent, with learning rate {self._lr:g}")
+            rule = f"θ − {self._lr:g} · ∂{record.names[record.output].text}/∂θ"
             blocks += [
                 heading,
-                Paragraph("Keep enough digits to show the step."),
+                Paragraph(f"Each parameter θ becomes {rule}. Keep enough digits to show the step."),
                 Table(["Parameter", "New value"], news),
             ]
         return blocks
@@ -116,18 +153,20 @@ class Worksheet(Handout):
             f"work backward to find the gradient of {record.names[record.output].text} at each "
             "node. Round to three significant digits where you need to."
         )
-        blocks: list[Block] = [Paragraph(task)]
-        if pictures:
-            diagram = as_boxes(Cues(record, grads=False))
-            for node, box in zip(record.nodes, diagram.boxes, strict=True):
-                given = BLANK if node.op else number(record.value(node), 10).text
-                gradient = f"{record.derivative_name(node).text} = {BLANK}"
-                box.rows[1:] = [
-                    [[Span(given, palette.VALUE)]],
-                    [[Span(gradient, palette.GRADIENT)]],
-                ]
-            blocks.append(Figure(paint(diagram, _PAGE)))
-        return blocks + self._tables(filled=False)
+        blocks: list[Block] = [] if self.reader else [NAME_LINE]
+        blocks.append(Paragraph(task))
+        blocks += map(Paragraph, filter(None, [self._note, *definitions(record.nodes)]))
+        return blocks + ([self._figure] if pictures else []) + self._tables(filled=False)
+
+    @cached_property
+    def _figure(self) -> Figure:
+        record = self._record
+        diagram = as_boxes(Cues(record, grads=False))
+        for node, box in zip(record.nodes, diagram.boxes, strict=True):
+            given = BLANK if node.op else number(record.value(node), 10).text
+            gradient = f"{record.derivative_name(node).text} = {BLANK}"
+            box.rows[1:] = [[[Span(given, palette.VALUE)]], [[Span(gradient, palette.GRADIENT)]]]
+        return Figure(paint(diagram, _PAGE))
 
     def _answers(self, pictures: bool) -> list[Block]:
         record = self._record
@@ -157,6 +196,14 @@ def worksheet(
 
     With `lr`, it also asks for one update of the parameters, or of all leaves if none is one.
     """
+    record = recorded(output, names, expand, digits)
+    return Worksheet(record, clean(title, 80), None if lr is None else positive("lr", lr))
+
+
+def recorded(
+    output: Value, names: Mapping[str, Any] | None = None, expand: bool = True, digits: int = 6
+) -> Record:
+    """The pass behind a sheet. It is refused if it is too large, or has no answer."""
     require_values(output)
     record = Record(output, names, bool(expand), digits=digits)
     if len(record.nodes) > MAX_BOXES:
@@ -165,4 +212,4 @@ def worksheet(
             "use a smaller expression, or one box per neuron with expand=False"
         )
     gradients(record.output, record.nodes)  # raises if a slope does not exist, and says where
-    return Worksheet(record, clean(title, 80), None if lr is None else positive("lr", lr))
+    return record
