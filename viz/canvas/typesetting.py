@@ -47,7 +47,7 @@ def paginate(blocks: Sequence[Block], title: str, paper: str = "a4") -> list[Sce
     if paper not in PAPERS:
         raise ValueError(f'paper must be "a4" or "letter", not {paper!r}')
     columns: list[list[Scene]] = [[]]
-    for lines, header in _unbroken(blocks):
+    for lines, header in _unbroken(_squeezed(blocks)):
         if columns[-1] and _height(columns[-1] + lines) > _HEIGHT:
             columns.append(list(header))
         columns[-1] += lines
@@ -61,11 +61,25 @@ def paginate(blocks: Sequence[Block], title: str, paper: str = "a4") -> list[Sce
     return pages
 
 
-def _unbroken(blocks: Sequence[Block]) -> Iterator[tuple[list[Scene], list[Scene]]]:
+def _squeezed(blocks: Sequence[Block]) -> list[tuple[Block, list[Scene]]]:
+    """Each block with its lines. A picture gives up to a third of its size to save a page."""
+    whole = [(block, list(_lines(block, _WIDTH, _TYPE))) for block in blocks]
+    excess = sum(_height(lines) for _, lines in whole) - _HEIGHT + 1
+    for block, lines in whole:
+        if isinstance(block, Figure) and 0 < excess < lines[0].height / 3:
+            scale = 1 - excess / lines[0].height
+            smaller = Scene(_WIDTH, scale * lines[0].height)
+            smaller.add(Inset(lines[0], _WIDTH * (1 - scale) / 2, 0, scale))
+            lines[0], excess = smaller, 0
+    return whole
+
+
+def _unbroken(
+    blocks: Iterable[tuple[Block, list[Scene]]],
+) -> Iterator[tuple[list[Scene], list[Scene]]]:
     """Runs of lines that must share a page, each with the header to repeat if it starts one."""
     lead: list[Scene] = []  # a heading and the sentence under it wait for what they introduce
-    for block in blocks:
-        lines = list(_lines(block, _WIDTH, _TYPE))
+    for block, lines in blocks:
         if isinstance(block, Heading) or (isinstance(block, Paragraph) and 0 < _height(lead) < 60):
             lead += lines
             continue

@@ -13,6 +13,7 @@ from autograd_core import NumericError, Value, number_of, parse_number
 from ..graph.record import Record
 from ..text.notation import clean, derivative
 
+_DECIMAL = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?")
 _DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{2,4}")
 
 
@@ -92,6 +93,8 @@ def _plain(spelling: str) -> str:
 def _number(typed: Any) -> float:
     if not isinstance(typed, str):
         return number_of(typed)
+    if _DECIMAL.fullmatch(typed):  # as nearly all are, and the parser is far slower
+        return float(typed)
     if _DATE.fullmatch(typed.strip()):
         raise ValueError("a spreadsheet has made a date of a fraction")
     return parse_number(typed)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from math import inf
 from typing import NamedTuple
 
 from autograd_core import Value, naming
 
 from ..graph import formulas
-from ..graph.by_hand import HABITS, Working, is_free_of_rounding, to_three_digits
+from ..graph.by_hand import HABITS, Habit, Working, is_free_of_rounding, to_three_digits
 from ..graph.mistakes import (
     FORGOTTEN_UPSTREAM,
     KINDS,
@@ -20,7 +21,6 @@ from ..graph.mistakes import (
     is_among,
     is_near,
     is_right,
-    roundings,
     slips,
 )
 from ..graph.record import Flow, Record
@@ -97,6 +97,15 @@ def mark(
     return marker.marks
 
 
+def _habits(record: Record, answers: dict[Blank, float]) -> list[Habit]:
+    """The ways of rounding, without those that can make no difference on this sheet."""
+    if is_free_of_rounding(record) and not any(blank.kind == "new" for blank in answers):
+        return []
+    givens = [record.value(node) for node in record.nodes if not node.op]
+    has_long_given = any(to_three_digits(number) != number for number in givens)
+    return [habit for habit in HABITS if has_long_given or not habit.givens]
+
+
 class _Marker:
     """Each of `workings` holds the student's numbers: given, or else implied by a way of rounding.
 
@@ -105,52 +114,46 @@ class _Marker:
 
     def __init__(self, record: Record, answers: dict[Blank, float]) -> None:
         self.record, self.answers = record, answers
-        is_exact = is_free_of_rounding(record) and not any(b.kind == "new" for b in answers)
-        self.workings = [Working(record, habit) for habit in [None, *([] if is_exact else HABITS)]]
+        self.workings = [Working(record, habit) for habit in [None, *_habits(record, answers)]]
         self.marks: list[Mark] = []
         self.hidden_slips: set[Slip] = set()
-
-    def _is_plainly_right(self, blank: Blank, label: str, exact: float) -> bool:
-        """Most answers are, and marking them here spares the search through every working."""
-        if blank not in self.answers or not is_among(self.answers[blank], roundings(exact)):
-            return False
-        self.marks.append(Mark(label, self.answers[blank], "right"))
-        return True
 
     def _judge(
         self,
         blank: Blank,
         label: str,
         exact: float,
-        follows: list[float],
-        hint: str,
+        follow: Callable[[Working], float],
+        hint: Callable[[], str],
         wrong: Sequence[float] = (),
     ) -> list[float]:
         """Mark the blank if it was filled in, and return what each working goes on with."""
         if blank not in self.answers:
-            return follows
+            return list(map(follow, self.workings))
         given = self.answers[blank]
-        # With no mistake so far, all that has been carried is rounding.
-        is_clean = not any(mark.verdict == "wrong" for mark in self.marks)
-        if is_right(given, [*{exact, *follows}] if is_clean else [exact], wrong):
+        if is_right(given, [exact], wrong):
             self.marks.append(Mark(label, given, "right"))
-        elif is_right(given, [*{*follows}], wrong):
-            self.marks.append(Mark(label, given, "carried"))
+        elif any(  # the first working nearly always settles it, which saves most of the time
+            is_right(given, [*{*map(follow, workings)}], wrong)
+            for workings in (self.workings[:1], self.workings)
+        ):
+            # With no mistake so far, all that has been carried is rounding.
+            is_clean = not any(mark.verdict == "wrong" for mark in self.marks)
+            self.marks.append(Mark(label, given, "right" if is_clean else "carried"))
         else:
-            self.marks.append(Mark(label, given, "wrong", "", hint, blank.kind))
-        return [given] * len(follows)
+            self.marks.append(Mark(label, given, "wrong", "", hint(), blank.kind))
+        return [given] * len(self.workings)
+
+    def _value_hint(self, node: Value) -> str:
+        formula = formulas.formula(self.record, node)
+        return f"Work out {formula.text} again." if formula else "It is given on the sheet."
 
     def forward(self) -> None:
         record = self.record
         for node in record.nodes:
             name, blank = record.names[node].text, Blank("value", node)
-            if self._is_plainly_right(blank, name, record.value(node)):
-                found = [self.answers[blank]] * len(self.workings)
-            else:
-                formula = formulas.formula(record, node) if blank in self.answers else None
-                hint = f"Work out {formula.text} again." if formula else "It is given on the sheet."
-                follows = [working.value(node) for working in self.workings]
-                found = self._judge(blank, name, record.value(node), follows, hint)
+            follow, hint = partial(Working.value, node=node), partial(self._value_hint, node)
+            found = self._judge(blank, name, record.value(node), follow, hint)
             if not node.op and blank in self.answers and self.marks[-1].verdict == "right":
                 self.marks.pop()  # copying a given number earns nothing
             for working, value in zip(self.workings, found, strict=True):
@@ -166,16 +169,17 @@ class _Marker:
 
     def _mark_gradient(self, node: Value) -> list[float]:
         record, blank = self.record, Blank("gradient", node)
-        label, exact = record.derivative_name(node).text, record.derivatives[node]
-        if self._is_plainly_right(blank, label, exact):
-            return [self.answers[blank]] * len(self.workings)
-        follows = [working.derivative(node) for working in self.workings]
-        if blank not in self.answers:
-            return follows
-        terms, stories = record.terms(node), self._slips_behind(node)
-        hint = general_hint(record, terms) if terms else "It changes as fast as itself."
-        found = self._judge(blank, label, exact, follows, hint, [number for number, *_ in stories])
-        if self.marks[-1].verdict == "wrong":
+        label, terms = record.derivative_name(node).text, record.terms(node)
+        stories = self._slips_behind(node) if blank in self.answers else []
+        found = self._judge(
+            blank,
+            label,
+            record.derivatives[node],
+            lambda working: working.derivative(node),
+            lambda: general_hint(record, terms) if terms else "It changes as fast as itself.",
+            [number for number, *_ in stories],
+        )
+        if stories and self.marks[-1].verdict == "wrong":
             self._name_the_slip(stories)
         return found
 
@@ -187,27 +191,24 @@ class _Marker:
         for flow in flows:
             blank = whole._replace(position=flow.position)
             blank = whole if len(flows) == 1 and blank not in self.answers else blank
-            label = record.local_name(flow).text
-            if self._is_plainly_right(blank, label, flow.step.local):
-                found = [self.answers[blank]] * len(self.workings)
-            else:
-                follows = [working.local(flow) for working in self.workings]
-                found = self._judge(blank, label, flow.step.local, follows, hint)
+            label, follow = record.local_name(flow).text, partial(Working.local, flow=flow)
+            found = self._judge(blank, label, flow.step.local, follow, lambda: hint)
             for working, local in zip(self.workings, found, strict=True):
                 working.locals[flow.edge] = local
         if len(flows) > 1 and whole in self.answers:  # one edge's slope will do, or their sum
-            exact, *rest = (
-                [
-                    *(slopes := [f.step.local if w is None else w.local(f) for f in flows]),
-                    sum(slopes),
-                ]
-                for w in (None, *self.workings)
+
+            def nearest(slopes: list[float]) -> float:
+                return min(*slopes, sum(slopes), key=lambda n: abs(n - self.answers[whole]))
+
+            exact = nearest([flow.step.local for flow in flows])
+            labels = [record.local_name(flow).text for flow in flows if flow.step.local == exact]
+            self._judge(
+                whole,
+                [*labels, f"∂{record.names[node].text}/∂{name}"][0],
+                exact,
+                lambda working: nearest(list(map(working.local, flows))),
+                lambda: f"{name} is {len(flows)} operands here, each with an edge.",
             )
-            nearest = min(exact, key=lambda slope: abs(slope - self.answers[whole]))
-            labels = [record.local_name(flow).text for flow in flows]
-            label = [*labels, f"∂{record.names[node].text}/∂{name}"][exact.index(nearest)]
-            hint = f"{name} is {len(flows)} operands here, each with an edge."
-            self._judge(whole, label, nearest, [slope for found in rest for slope in found], hint)
 
     def _slips_behind(self, node: Value) -> list[tuple[float, bool, Slip]]:
         """What each single slip would make this gradient, and whether the slip is out of sight: at

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from hashlib import sha256
-from itertools import count as count_up
 from itertools import islice
 from pathlib import Path
 from random import Random
@@ -76,10 +75,11 @@ def _search(
     sharing: int,
 ) -> Iterator[Problem]:
     """At most `sharing` problems get one final answer. After `patience` tries in vain it turns to
-    the next inventor, and after the last it lets more share."""
+    the next inventor, and after the last it lets twice as many share."""
     seen: set[str] = set()
     uses = Counter[tuple[str, ...]]()
-    for allowed in count_up(sharing):
+    allowed, is_any_left = sharing, True
+    while is_any_left:
         is_any_left = False
         for invent in inventors:
             misses = 0
@@ -92,14 +92,12 @@ def _search(
                 except NumericError:
                     continue
                 is_any_left = True
-                # With only one answer to be had, as from 3x + 1, waiting is of no use.
-                if uses[answer] < allowed or (allowed > sharing and len(uses) < 10):
+                if uses[answer] < allowed:
                     uses[answer] += 1
                     seen.add(repr(problem))
                     misses = 0
                     yield problem
-        if not is_any_left:
-            return
+        allowed *= 2
 
 
 def _final_answer(output: Value) -> tuple[str, ...]:
