@@ -26,7 +26,7 @@ def add_commands(commands: Any) -> None:
     exercise.add_argument(
         "values", nargs="*", metavar="NAME=RANGE", help="for --formula, such as x=1..9 or y=1"
     )
-    exercise.add_argument("--lr", type=float, help="for --formula: ask for one update")
+    exercise.add_argument("--rate", type=float, help="for --formula: ask for one update")
     exercise.add_argument("--parameters", default="", metavar="w,b", help="update only these")
     exercise.add_argument("--format", choices=("pdf", "md", "tex", "html", "txt"))
     exercise.add_argument("--paper", default="a4", type=str.lower, choices=("a4", "letter"))
@@ -92,8 +92,8 @@ def _own_formula(options: argparse.Namespace) -> OwnFormula | None:
     from viz.homework.own_formula import OwnFormula
 
     if options.formula is None:
-        if options.values or options.parameters or options.lr is not None:
-            raise ValueError("values such as x=1..9, --lr and --parameters go with --formula")
+        if options.values or options.parameters or options.rate is not None:
+            raise ValueError("values such as x=1..9, --rate and --parameters go with --formula")
         return None
     # x=1..9 y=2 is read twice: as x=1 y=2, and as x=9 y=2.
     typed = " ".join(options.values)
@@ -102,7 +102,7 @@ def _own_formula(options: argparse.Namespace) -> OwnFormula | None:
     )
     values = {name: (lows[name].data, highs[name].data) for name in lows}
     parameters = options.parameters.replace(",", " ").split()
-    return OwnFormula(options.formula.strip(), values, parameters, options.lr)
+    return OwnFormula(options.formula.strip(), values, parameters, options.rate)
 
 
 def _mark(options: argparse.Namespace) -> None:

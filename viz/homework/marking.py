@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
-from math import inf
+from math import inf, nan
 from typing import NamedTuple
 
 from autograd_core import Value, naming
@@ -106,6 +106,14 @@ def _habits(record: Record, answers: dict[Blank, float]) -> list[Habit]:
     return [habit for habit in HABITS if has_long_given or not habit.givens]
 
 
+def _local(working: Working, flow: Flow) -> float:
+    """A wrong answer can put a negative number under a root, and then no slope follows from it."""
+    try:
+        return float(working.local(flow))
+    except TypeError:  # it is complex
+        return nan
+
+
 class _Marker:
     """Each of `workings` holds the student's numbers: given, or else implied by a way of rounding.
 
@@ -191,7 +199,7 @@ class _Marker:
         for flow in flows:
             blank = whole._replace(position=flow.position)
             blank = whole if len(flows) == 1 and blank not in self.answers else blank
-            label, follow = record.local_name(flow).text, partial(Working.local, flow=flow)
+            label, follow = record.local_name(flow).text, partial(_local, flow=flow)
             found = self._judge(blank, label, flow.step.local, follow, lambda: hint)
             for working, local in zip(self.workings, found, strict=True):
                 working.locals[flow.edge] = local
@@ -206,7 +214,7 @@ class _Marker:
                 whole,
                 [*labels, f"∂{record.names[node].text}/∂{name}"][0],
                 exact,
-                lambda working: nearest(list(map(working.local, flows))),
+                lambda working: nearest([_local(working, flow) for flow in flows]),
                 lambda: f"{name} is {len(flows)} operands here, each with an edge.",
             )
 

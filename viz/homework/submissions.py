@@ -17,6 +17,7 @@ from .roster import Student, heading_key, is_about_a_student, student_in
 _LARGEST_FILE = 200_000
 _LITTER = re.compile(r"\.DS_Store|Thumbs\.db|desktop\.ini|\._.*")  # a file manager's own
 _WITH_COMMA = re.compile(r"(?<![\d,.])\d*,\d+(?![\d,.])")
+_AS_IN_ACCOUNTS = re.compile(r"\([\d.,]+\)")
 _MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
@@ -29,7 +30,7 @@ class Submission(NamedTuple):
 class Notice(NamedTuple):
     """Something that the teacher should look at."""
 
-    kind: str  # "missing", "doubled", "damaged", "wrong set", "unmatched" or "unreadable"
+    kind: str  # missing, doubled, damaged, wrong set, unmatched, unreadable or unclear
     source: str
     detail: str
 
@@ -117,14 +118,19 @@ def _on_sheet(
         return
     if stray := [label for label, _ in typed if not find(label)]:
         yield Notice("unmatched", source, f"sheet {number} has no blank {', '.join(stray)}")
+    for label, text in typed:
+        if _AS_IN_ACCOUNTS.fullmatch(text):
+            detail = f"{text} for {label} is read as positive: give it a minus if it is not"
+            yield Notice("unclear", source, detail)
     answers = {label: text for label, text in typed if label not in stray}
     yield Submission(source, number, _with_points(answers, has_commas))
 
 
 def _clues(student: Student, sheet: str) -> list[tuple[str, str]]:
     """What a row says of its student, in a form that typing and Excel leave unchanged."""
+    name = "" if "?" in student.name else student.name  # Excel has lost some of its letters
     clues = {
-        "name": " ".join(sorted(map(heading_key, student.name.replace(",", " ").split()))),
+        "name": " ".join(sorted(map(heading_key, name.replace(",", " ").split()))),
         "id": student.id.casefold().removesuffix(".0").lstrip("0"),
         "email": student.email.casefold(),
         "sheet": sheet.removesuffix(".0").lstrip("0"),
