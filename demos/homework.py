@@ -8,7 +8,7 @@ from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from viz.homework.own_formula import OwnFormula
+    from viz import OwnFormula
 
 
 def add_commands(commands: Any) -> None:
@@ -70,7 +70,7 @@ def _exercise(options: argparse.Namespace) -> None:
 def _for_a_class(
     options: argparse.Namespace, level: int, seed: int, formula: OwnFormula | None
 ) -> None:
-    from viz.homework.class_set import set_homework
+    from viz import set_homework
 
     if (folder := options.output) is None:
         raise ValueError("--roster needs a folder to write to, as in -o hw")
@@ -89,7 +89,7 @@ def _for_a_class(
 
 def _own_formula(options: argparse.Namespace) -> OwnFormula | None:
     from autograd_core import parse_values
-    from viz.homework.own_formula import OwnFormula
+    from viz import OwnFormula
 
     if options.formula is None:
         if options.values or options.parameters or options.rate is not None:
@@ -106,7 +106,7 @@ def _own_formula(options: argparse.Namespace) -> OwnFormula | None:
 
 
 def _mark(options: argparse.Namespace) -> None:
-    from viz.homework.gradebook import mark_homework
+    from viz import mark_homework
 
     gradebook = mark_homework(options.folder, options.answers)
     table, report, feedback = gradebook.save(options.output)

@@ -13,9 +13,12 @@ if TYPE_CHECKING:
     from .formats.web import html, page
     from .graph.drawing import draw
     from .graph.explaining import explain
+    from .homework.class_set import set_homework
     from .homework.engines.examination import check_engine
     from .homework.engines.folder import check_folder
     from .homework.engines.process import check_file
+    from .homework.gradebook import mark_homework
+    from .homework.own_formula import OwnFormula
     from .homework.problems import exercises, save_exercises
     from .homework.worksheets import worksheet
     from .laboratory.server import LabServer
@@ -38,10 +41,11 @@ if TYPE_CHECKING:
     from .training.replay import replay
 
 __all__ = [
-    "LabServer", "TooLargeError", "check_engine", "check_file", "check_folder", "diagnose", "draw",
-    "draw_network", "exercises", "explain", "explain_network", "lab", "live", "plot_activations",
-    "plot_boundary", "plot_descent", "plot_fit", "plot_loss", "plot_points", "replay",
-    "save_exercises", "save_lab", "side_by_side", "worksheet",
+    "LabServer", "OwnFormula", "TooLargeError", "check_engine", "check_file", "check_folder",
+    "diagnose", "draw", "draw_network", "exercises", "explain", "explain_network", "lab", "live",
+    "mark_homework", "plot_activations", "plot_boundary", "plot_descent", "plot_fit", "plot_loss",
+    "plot_points", "replay", "save_exercises", "save_lab", "set_homework", "side_by_side",
+    "worksheet",
 ]  # fmt: skip
 
 # For pages and figures of your own in the same look, as the lessons make.
@@ -54,9 +58,12 @@ _HOMES = {
     "formats.web": "html page",
     "graph.drawing": "draw",
     "graph.explaining": "explain",
+    "homework.class_set": "set_homework",
     "homework.engines.examination": "check_engine",
     "homework.engines.folder": "check_folder",
     "homework.engines.process": "check_file",
+    "homework.gradebook": "mark_homework",
+    "homework.own_formula": "OwnFormula",
     "homework.problems": "exercises save_exercises",
     "homework.worksheets": "worksheet",
     "laboratory.server": "LabServer",

@@ -60,6 +60,7 @@ def _block(block: Block) -> str:
                 for row in rows
             ]
             body = "".join(f"{line} \\\\ \\hline\n" for line in lines)
+            body = body.replace("\\hline\n", "\\hline\n\\endhead\n", 1)  # the header on each page
             columns = "|" + "l|" * len(header)
             return f"\\begin{{longtable}}[l]{{{columns}}}\n\\hline\n{body}\\end{{longtable}}"
         case Figure(scene):

@@ -54,7 +54,7 @@ def read_csv(path: FilePath, is_heading: Callable[[str], bool], wanted: str) -> 
         raise ValueError(f"{path} is a workbook or an archive: save it as CSV, or unpack it")
     try:
         text = normalize("NFC", decoded(content))
-        readings = [_lines(text, delimiter) for delimiter in ",;\t|"]
+        readings = [lines_of(text, delimiter) for delimiter in ",;\t|"]
     except (UnicodeDecodeError, csv.Error):
         raise ValueError(f"{path} cannot be read as text: save it as CSV UTF-8") from None
     if text.count('"') % 2:
@@ -81,7 +81,7 @@ def read_csv(path: FilePath, is_heading: Callable[[str], bool], wanted: str) -> 
     return Rows(header, {line: row + [""] * (len(header) - len(row)) for line, row in rows.items()})
 
 
-def _lines(text: str, delimiter: str) -> dict[int, list[str]]:
+def lines_of(text: str, delimiter: str) -> dict[int, list[str]]:
     """Without empty rows, or empty cells at the end of a row."""
     reader = csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     lines, line = {}, 1

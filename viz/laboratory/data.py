@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import csv
 from collections.abc import Mapping
-from io import StringIO
 from math import isfinite
 from statistics import fmean, pstdev
 from typing import Any, NamedTuple
 
 from nn import datasets
 
-from ..formats.spreadsheet import decoded
+from ..formats.spreadsheet import decoded, lines_of
 
 SETS = ("circles", "quadrants", "blobs", "spirals", "moons", "plane", "hills", "curve")
 MOST_ROWS, MOST_COLUMNS, MOST_CLASSES = 5000, 13, 8
@@ -93,10 +91,7 @@ def _from_table(text: str) -> Data:
     """The last column is the target. The others are numbers, and are standardised."""
     text = text.lstrip("\ufeff").strip("\r\n")
     delimiter = next((sign for sign in "\t;" if sign in text.partition("\n")[0]), ",")
-    lines = csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    rows = {
-        n: [c.strip() for c in row] for n, row in enumerate(lines, 1) if any(map(str.strip, row))
-    }
+    rows = lines_of(text, delimiter)
     first = next(iter(rows.values()), [])
     if not 1 < len(first) <= MOST_COLUMNS or not 2 < len(rows) <= MOST_ROWS + 1:
         raise ValueError(
@@ -123,7 +118,9 @@ def _from_table(text: str) -> Data:
     *columns, targets = zip(*rows.values(), strict=True)
     X = list(map(list, zip(*(_standardised(list(map(read, c))) for c in columns), strict=True)))
     y, classes = _targets(list(targets), list(map(read, targets)))
-    return Data(X, y, names[:-1], classes, f"X = {X}  # your columns, standardised\ny = {y}", names[-1])
+    return Data(
+        X, y, names[:-1], classes, f"X = {X}  # your columns, standardised\ny = {y}", names[-1]
+    )
 
 
 def _targets(cells: list[str], numbers: list[Any]) -> tuple[list[Any], list[str]]:
