@@ -78,7 +78,7 @@ def _for_a_class(
         folder, options.roster, level, seed, formula, options.paper, options.format or "html"
     )
     print(
-        f"Wrote set {homework.name} for {len(homework.students)} students (seed {seed}).\n"
+        f"Wrote set {homework.name} for a class of {len(homework.students)} (seed {seed}).\n"
         f"  To hand out: {folder}/students has print.pdf, and a page for each to fill in\n"
         f"  To keep:     {folder}/teacher has the keys"
     )

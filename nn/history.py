@@ -15,7 +15,6 @@ class Snapshot(NamedTuple):
     epoch: int
     weights: list[float]
     gradients: list[float]  # of the mean training loss at these weights, with no dropout or penalty
-    loss: float | None = None  # that same mean
 
 
 @dataclass(repr=False)
@@ -28,6 +27,7 @@ class History:
     snapshots: list[Snapshot] = field(default_factory=list)
     best_epoch: int | None = None  # the index of the least val_loss
     engine: str = "eager"
+    snapshot_losses: tuple[float, ...] = ()  # for each snapshot, the loss of its gradients
     accuracy: float | None = None  # of the final weights, if the targets are classes
     val_accuracy: float | None = None
 

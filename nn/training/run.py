@@ -38,6 +38,7 @@ class Run:
     def __post_init__(self) -> None:
         self.history = History(self.job.objective.model, *self.job.training, self.job.losses)
         self.best_weights: Sequence[float] = []
+        self._snapshot_losses: list[float] = []
 
     def to_the_end(self, with_bar: bool) -> History:
         self.engine = self._start_engine()
@@ -76,6 +77,7 @@ class Run:
             raise self._explained(error) from error
         finally:
             self.engine.write_back()
+            self.history.snapshot_losses = tuple(self._snapshot_losses)
             if self.patience:
                 assign(self.job.parameters, list(map(float, self.best_weights)))
 
@@ -132,7 +134,8 @@ class Run:
         count = len(self.job.penalised)
         weights = list(map(float, self.engine.weights()[:count]))
         loss, grads = self.engine.evaluate(self.job.training, slopes=True)
-        self.history.snapshots.append(Snapshot(done, weights, grads[:count], float(loss)))
+        self.history.snapshots.append(Snapshot(done, weights, grads[:count]))
+        self._snapshot_losses.append(float(loss))
         return done + (1 + done // 8 if self.snapshots is True else self.snapshots)
 
     def _explained(self, error: NumericError) -> NumericError:

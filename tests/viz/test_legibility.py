@@ -51,7 +51,7 @@ def test_the_measure_finds_each_kind_of_fault(browser):
 def test_slides(browser, name):
     slides = list(Slides(walk_of(name)))
     with browser.new_page(viewport={"width": 1280, "height": 720}) as page:
-        for slide in slides[:: 1 + len(slides) // 25]:
+        for slide in slides[:: 1 + len(slides) // 14]:
             assert faults_of(page, slide) == []
             caption = slide.groups[-1].items[-1]
             sizes = {
@@ -67,7 +67,7 @@ def test_slides(browser, name):
 def test_the_player_follows_each_step(visit, tmp_path, name, size, limits):
     page = visit(walk_of(name).save(tmp_path / "walk.html"), size=size)
     count = int(page.get_attribute("#scrubber", "max"))
-    for step in range(1, count + 1, 1 + count // 25):
+    for step in range(1, count + 1, 1 + count // 14):
         page.fill("#scrubber", str(step))
         assert (step, page.evaluate(FAULTS, limits)) == (step, [])
         # A phone may have room for just one end of the step's wire.

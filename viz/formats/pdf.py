@@ -24,6 +24,7 @@ def pdf(pages: Iterable[Scene]) -> bytes:
     settings: Any = {"invariant": True, "initialFontName": _font(False).fontName}
     canvas = Canvas(file, **settings)
     canvas.setCreator("gradwalk")
+    canvas.setTitle("")  # so that a reader shows the file's name, and not "untitled"
     # Slides share most of their items, so each is turned into PDF operators only once.
     written: dict[object, tuple[Placed, str]] = {}
     for scene in pages:

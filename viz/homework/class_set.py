@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import json
-import re
 from functools import cached_property
 from pathlib import Path
+from unicodedata import category
 
 from autograd_core import NumericError
 from nn.files import FilePath, write_whole
@@ -39,7 +39,8 @@ class ClassSet:
 
     def file_stem(self, number: int) -> str:
         """Only a name's letters and digits, so that it cannot steer a path."""
-        words = re.findall(r"[^\W_]+", self.students[number - 1].name[:40])
+        name = self.students[number - 1].name[:40]
+        words = "".join(c if category(c)[0] in "LMN" else " " for c in name).split()
         return "-".join([f"{number:03}", *words])
 
     def record(self) -> bytes:

@@ -119,7 +119,8 @@ class Gradebook:
             why = "no answers were found" if status == "missing" else "two versions were handed in"
             body = f"Not marked: {why}."
         else:
-            body = f"Score: {feedback.points} of {feedback.out_of}\n\n{feedback.text()}"
+            empty = f", with {feedback.empty} left empty" * bool(feedback.empty)
+            body = f"Score: {feedback.points} of {feedback.out_of}{empty}\n\n{feedback.text()}"
         return f"{sheet.title}\n{sheet.reader}\n{body}\n".encode()
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from math import inf, nan
@@ -46,13 +46,25 @@ class Feedback:
         self, marks: list[Mark], missing: list[str], unreadable: list[str], blanks: list[str]
     ) -> None:
         self.marks, self.missing, self.unreadable = marks, missing, unreadable
-        # A 0 in every blank follows from itself, and shows no work.
-        self.is_one_number = len(marks) > 3 and len({mark.given for mark in marks}) == 1
-        earning = ("right",) if self.is_one_number else ("right", "carried")
-        earned = {mark.label for mark in marks if mark.verdict in earning}
+        self.errors = [mark for mark in marks if mark.verdict == "wrong"]
+        # A 0 in blank after blank follows from itself, and shows no work.
+        counts = Counter(mark.given for mark in marks)
+        most = 0.4 * len(marks) if len(self.errors) > 3 else max(3, len(marks) - 1)
+        self._fillers = {
+            m.given for m in marks if m.verdict == "carried" and counts[m.given] > most
+        }
+        earned = {
+            mark.label
+            for mark in marks
+            if mark.verdict == "right"
+            or (mark.verdict == "carried" and mark.given not in self._fillers)
+        }
+        answered = {mark.label for mark in marks}
+        self.empty = max(
+            0, sum(b.removeprefix("value ") not in answered for b in blanks) - len(unreadable)
+        )
         self.points = sum(blank.removeprefix("value ") in earned for blank in blanks)
         self.out_of, self.score = len(blanks), self.points / len(blanks)
-        self.errors = [mark for mark in marks if mark.verdict == "wrong"]
         self.first_error = self.errors[0] if self.errors else None
         self.ok = bool(marks) and not unreadable and all(mark.verdict == "right" for mark in marks)
         self.complete = not missing
@@ -78,8 +90,8 @@ class Feedback:
                 "follows from the mistake above" if mark.verdict == "carried" else mark.verdict
             )
             lines.append(f"  {mark.label} = {mark.given:g}: {verdict}. {mark.hint}".rstrip())
-        if self.is_one_number and not self.ok:
-            lines.append("Every answer is the same number, so only the right ones earn a point.")
+        for filler in self._fillers:
+            lines.append(f"{filler:g} is in so many blanks that it earns a point only where right.")
         lines += self.unreadable
         if self.missing:
             lines.append(f"Not answered yet: {', '.join(self.missing)}.")
@@ -184,7 +196,7 @@ class _Marker:
             label,
             record.derivatives[node],
             lambda working: working.derivative(node),
-            lambda: general_hint(record, terms) if terms else "It changes as fast as itself.",
+            lambda: general_hint(record, terms) if terms else "An output's own gradient is 1.",
             [number for number, *_ in stories],
         )
         if stories and self.marks[-1].verdict == "wrong":

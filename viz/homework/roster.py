@@ -18,7 +18,7 @@ _HEADINGS = {
     "last": "lastname surname familyname last family nachname nom apellido apellidos",
     "id": "studentid studentnumber studentno idnumber sisuserid orgdefinedid sid matrikelnummer "
     "id userid netid username login",
-    "email": "email emailaddress studentemail mail",
+    "email": "email emailaddress studentemail emailadresse mail",
 }
 WANTED = '"name", or "first name" and "last name"'
 
@@ -58,7 +58,7 @@ def read_roster(path: FilePath) -> list[Student]:
     lines: dict[str, int] = {}
     for line, row in rows.items():
         student = student_in(header, row)
-        if student.name == "Points Possible":  # the second row of an export from Canvas
+        if student.name in ("Points Possible", "Student, Test"):  # Canvas adds these rows
             continue
         if not student.name:
             raise ValueError(f"{path}, line {line} has no name. It goes under {WANTED}")

@@ -18,6 +18,7 @@ _LARGEST_FILE = 200_000
 _LITTER = re.compile(r"\.DS_Store|Thumbs\.db|desktop\.ini|\._.*")  # a file manager's own
 _WITH_COMMA = re.compile(r"(?<![\d,.])\d*,\d+(?![\d,.])")
 _AS_IN_ACCOUNTS = re.compile(r"\([\d.,]+\)")
+_DAY_NUMBER = re.compile(r"4[5-9]\d{3}")  # how Excel counts the days of these years
 _MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
@@ -61,6 +62,8 @@ def _from_file(homework: ClassSet, file: Path, source: str) -> Submission | Noti
         return Notice("damaged", source, f"it names {whose}, whose sheet is not {clean(number)}")
     if not set(answers) <= set(homework.sheets[number - 1].blanks):
         return Notice("damaged", source, f"it names {whose}, but has another sheet's blanks")
+    if not any(map(str.strip, answers.values())):
+        return Notice("damaged", source, f"it is by {whose}, and was saved with no answers")
     return Submission(source, number, _with_points(answers, _has_decimal_commas(answers.values())))
 
 
@@ -102,6 +105,12 @@ def _from_spreadsheet(homework: ClassSet, path: Path) -> Iterator[Submission | N
             yield Notice("wrong set", source, f"it is by {whose}, for set {clean(set_name)}")
         elif len(numbers) != 1:
             detail = f"{len(numbers)} students: add an id or a sheet" if numbers else "no student"
+            partly = (
+                f"its {clue[0]} is on sheet {min(directory[clue])}"
+                for clue in clues
+                if directory[clue]
+            )
+            detail = ", but ".join(filter(None, [detail, "" if numbers else " and ".join(partly)]))
             yield Notice("unmatched", source, f"{whose} fits {detail}")
         else:
             yield from _on_sheet(homework, numbers.pop(), source, typed, has_commas)
@@ -122,6 +131,12 @@ def _on_sheet(
         if _AS_IN_ACCOUNTS.fullmatch(text):
             detail = f"{text} for {label} is read as positive: give it a minus if it is not"
             yield Notice("unclear", source, detail)
+        elif _DAY_NUMBER.fullmatch(text):
+            yield Notice(
+                "unclear",
+                source,
+                f"{text} for {label} may be a fraction that Excel took for a date",
+            )
     answers = {label: text for label, text in typed if label not in stray}
     yield Submission(source, number, _with_points(answers, has_commas))
 

@@ -132,7 +132,7 @@ class Experiment:
         X = [self.model.features(*x) for x in self.training[0]]
         found = diagnose(self.net, X, self.training[1], self.loss)
         is_marked = any(finding.neurons for finding in found.findings)
-        words = html(map(Paragraph, map(str, found.findings or [found])))
+        words = html(map(Paragraph, [*map(str, found.findings)] or [str(found)]))
         return words + found._repr_html_() * is_marked
 
     def network_script(self, epochs: int) -> str:

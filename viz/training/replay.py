@@ -34,16 +34,18 @@ def replay(history: History, path: FilePath | None = None) -> TrainingPage:
     data = described(data, objective, parameters, (history.X, history.y))
     frames = _spread(history.snapshots, max(16, min(150, _MOST_NUMBERS // len(parameters))))
     held = dict(enumerate(history.val_loss, 1))
-
-    def loss_at(snapshot: Snapshot) -> float | None:
-        """One from 0.1.0 has no loss of its own."""
-        if snapshot.loss is not None or not history.loss:
-            return snapshot.loss
-        return history.loss[min(snapshot.epoch, len(history.loss) - 1)]
-
+    # A history from 0.1.0 has only the running loss of each next epoch.
+    losses = dict(enumerate([*history.loss, *history.loss[-1:]]))
+    losses |= zip((s.epoch for s in history.snapshots), history.snapshot_losses, strict=False)
     data["run"] = {
         "frames": [
-            [s.epoch, loss_at(s), held.get(s.epoch), _short(s.weights), _short(s.gradients)]
+            [
+                s.epoch,
+                losses.get(s.epoch),
+                held.get(s.epoch),
+                _short(s.weights),
+                _short(s.gradients),
+            ]
             for s in frames
         ],
         "best": None if history.best_epoch is None else history.best_epoch + 1,

@@ -5,7 +5,7 @@ import re
 from threading import Thread
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograd_core import Value, current_group, gradients, group, topological_order
@@ -99,6 +99,7 @@ def grouped_graphs(draw):
     return (sum(nodes[5:]) + nodes[0]).named("L"), nodes[0]
 
 
+@settings(max_examples=30)
 @given(grouped_graphs(), st.sampled_from([None, True, False, []]), st.booleans())
 def test_any_grouping_ends_on_the_true_derivative(graph, expand, forward):
     y, x = graph

@@ -215,3 +215,10 @@ def test_homework_is_never_written_over_another_set(tmp_path, capsys):
         assert make(*other) == 1 and "new folder" in capsys.readouterr().err and files() == before
     (tmp_path / "key-01.txt").unlink()
     assert make("--seed", "7") == 0 and files() == before
+
+
+@pytest.mark.parametrize("level", [1, 2, 3, 4])
+def test_zeros_in_nearly_every_blank_earn_only_where_they_are_right(level):
+    for sheet in exercises(8, level, seed=3):
+        feedback = sheet.check(dict.fromkeys(sheet.blanks, 0) | {sheet.blanks[-1]: 1})
+        assert feedback.points <= 1 + sum(mark.verdict == "right" for mark in feedback.marks)

@@ -209,7 +209,7 @@ def test_the_static_site_runs_offline_in_pyodide(enter, tmp_path):
         page.click("#network-tab")
         page.click("#step")
         page.click("#diagnose")
-        page.wait_for_selector("#content img")
+        expect(page.locator("#content")).to_contain_text("No findings")
         page.click("#dismiss")
         page.click("#worst")
         expect(page.frame_locator("#content iframe").locator("#title")).to_contain_text("the point")
