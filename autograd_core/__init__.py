@@ -14,7 +14,7 @@ from .formulas.parser import parse, spelling
 from .formulas.tokens import FormulaError
 from .formulas.values import parse_number, parse_values
 from .gradcheck import gradcheck
-from .groups import Group, current_group, group
+from .groups import Group, close_group, current_group, group, open_group
 from .mishaps import NoNumberError
 from .op import BUILT_IN, Op
 from .ops import cos, exp, log, maximum, minimum, relu, sigmoid, sin, softplus, sqrt, tan, tanh
@@ -34,7 +34,7 @@ __all__ = [
 # For code that is built on the engine, as `nn` and `viz` are.
 __all__ += [
     "BUILT_IN", "FloatOnlyError", "Group", "NoNumberError", "Op", "Operand", "StandIn",
-    "backpropagate", "current_group", "edges_over", "kind_of", "make_node", "naming", "number_of",
-    "operands_as_seen", "ops", "parse_number", "parse_values", "require_values", "spelling",
-    "tangent_steps", "to_float",
+    "backpropagate", "close_group", "current_group", "edges_over", "kind_of", "make_node", "naming",
+    "number_of", "open_group", "operands_as_seen", "ops", "parse_number", "parse_values",
+    "require_values", "spelling", "tangent_steps", "to_float",
 ]  # fmt: skip

@@ -15,7 +15,14 @@ class Group:
 
 
 _current: ContextVar[Group | None] = ContextVar("group", default=None)
-current_group = _current.get
+current_group, close_group = _current.get, _current.reset
+
+
+def open_group(name: str) -> Token[Group | None]:
+    """With `close_group`, this is `group` for code that runs very often."""
+    begun = object.__new__(Group)
+    begun.name, begun.parent = name, current_group()
+    return _current.set(begun)
 
 
 class group:
@@ -28,7 +35,7 @@ class group:
         self._tokens: list[Token[Group | None]] = []
 
     def __enter__(self) -> None:
-        self._tokens.append(_current.set(Group(self._name)))
+        self._tokens.append(open_group(self._name))
 
     def __exit__(self, *error: object) -> None:
-        _current.reset(self._tokens.pop())
+        close_group(self._tokens.pop())

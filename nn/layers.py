@@ -8,7 +8,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from autograd_core import Group, Value, affine, current_group, group, to_float
+from autograd_core import (
+    Group,
+    Value,
+    affine,
+    close_group,
+    current_group,
+    group,
+    open_group,
+    to_float,
+)
 from autograd_core.naming import subscript, superscript
 
 from .activations import ACTIVATIONS, Activation, checked, name_of, weight_range
@@ -102,10 +111,12 @@ class Layer(Module):
 
     def forward(self, x: Any) -> list[Value]:
         x = x if type(x) is list else as_row(x)
-        outputs = []
-        with group("layer"):
+        outputs, token = [], open_group("layer")
+        try:
             for neuron in self.neurons:
                 outputs.append(neuron.forward(x))
+        finally:
+            close_group(token)
         if self.softmax:  # its neurons are linear, so what they give is z
             logits, outputs = outputs, softmax(outputs)
             for neuron, z, a in zip(self.neurons, logits, outputs, strict=True):

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, ClassVar, Self
 
-from autograd_core import Value, group, topological_order
+from autograd_core import Value, close_group, open_group, topological_order
 
 from .classification import Pair, accuracy, classify
 from .data import by_name
@@ -48,8 +48,11 @@ class Module:
                 module._may_hold_results = True
         if self.input_names and len(inputs) == 1:
             inputs = (by_name(inputs[0], self.input_names, "x", is_row=True),)
-        with group(type(self).__name__):
+        token = open_group(type(self).__name__)
+        try:
             return self.forward(*inputs)
+        finally:
+            close_group(token)
 
     def parameters(self) -> list[Value]:
         """Every parameter, once each."""

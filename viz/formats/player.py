@@ -16,7 +16,7 @@ from .svg import svg
 from .web import asset, data_script, html, page
 
 _ROOM = 1264, 604  # at 1280 × 720, between the header and the buttons
-_SAMPLED = 12  # captions that are set, to find the panel's height
+_SAMPLED = 5  # captions that are set, to find the panel's height
 
 
 def walkthrough_page(story: Story) -> str:

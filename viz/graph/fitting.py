@@ -20,6 +20,7 @@ from .view import View
 Expand: TypeAlias = bool | str | Sequence[str] | None
 STYLES = (None, "boxes", "circuit")
 _MOST_BOXES, _MOST_ITEMS = 14, 90  # more than these cannot fit a slide, so they are not tried
+_LEAST_GATE, _LEAST_BOX = (90, 42), (215, 80)  # with its share of the wires
 # A walkthrough opens all its groups if it is then short, and otherwise just enough to stay brief.
 _SHORT, _BRIEF = 22, 16
 
@@ -78,6 +79,7 @@ class Fitter:
             return self._boxes(flat)
         is_small = len(self.record.nodes) <= _MOST_BOXES and (opened or not every)
         suits_boxes = is_whole and is_small and self.style is None
+        suits_boxes = suits_boxes and self._might_fit(View(self.record, flat), _LEAST_BOX)
         if suits_boxes and self._fits(fit := self._boxes(flat, fold=False)):
             return fit
         if opened is not None:
@@ -87,6 +89,11 @@ class Fitter:
 
     def _fits(self, fit: Fit) -> bool:
         return zoom(fit.drawing, self.page) >= 1
+
+    def _might_fit(self, view: View, least: Point) -> bool:
+        """A bound that spares most of the layouts that would fail."""
+        across, down = len(view.columns) * least[0], max(view.columns) * least[1]
+        return across <= self.page[0] and down <= self.page[1]
 
     def _by_itself(self, scope: Cluster) -> Fit:
         record, focus = self.record, self.record.focus
@@ -138,28 +145,28 @@ class Fitter:
 
     def _legible(self, view: View, terse: bool = False) -> Fit | None:
         """The view with as much detail as fits. A `terse` one may leave its tables out."""
-        if view.size > _MOST_ITEMS:
+        if view.size > _MOST_ITEMS or not self._might_fit(view, _LEAST_GATE):
             return None
         cues, digits = self.cues(view), self.record.digits
         fewer = 3 if digits == 4 else digits  # any other number was the user's choice
         has_tables = any(len(view.nodes_of(i)) > 1 for i in view.home if i not in view.opened)
+        forks = (f.taker for f in view.edges if len(self.record.arriving[f.taker]) > 1)
+        has_forks = any(
+            len(view.nodes_of(view.item_of[node])) == 1 for node in forks if node in view.item_of
+        )
+        wants_shares = has_forks and cues.slopes and not self.is_film
         details = [(9, digits), (9, fewer), (4, fewer), *[(0, fewer)] * terse]
         for rows, shown in dict.fromkeys(details if has_tables else details[:2]):
-            circuit = self._circuit(view, cues, rows, shown)
-            drawing = Wired(circuit.parts, circuit.wires, gap=GAP)
-            if zoom(drawing, self.page) >= 1:
-                return Fit(view, cues, self._with_shares(view, cues, rows, shown) or drawing)
+            for shares in (True, False)[not wants_shares :]:
+                circuit = self._circuit(view, cues, rows, shown, shares)
+                drawing = Wired(circuit.parts, circuit.wires, gap=GAP)
+                if zoom(drawing, self.page) >= 1:
+                    return Fit(view, cues, drawing)
+                if zoom(drawing, self.page) < 0.7:  # the shares are not what is in the way
+                    break
             if zoom(drawing, self.page) < (0.3 if has_tables else 0.85):
                 break
         return None
-
-    def _with_shares(self, view: View, cues: Cues, rows: int, digits: int) -> Wired | None:
-        has_forks = any(len(self.record.arriving[flow.taker]) > 1 for flow in view.edges)
-        if self.is_film or not cues.slopes or not has_forks:
-            return None
-        circuit = self._circuit(view, cues, rows, digits, shares=True)
-        drawing = Wired(circuit.parts, circuit.wires, gap=GAP)
-        return drawing if zoom(drawing, self.page) >= 1 else None
 
     def _anyhow(self, view: View) -> Fit:
         cues = self.cues(view)

@@ -15,12 +15,15 @@ from .record import Record
 _MOST_HINTS, _MOST_FOR_ALL_HABITS = 24, 60
 
 
-def questions(record: Record, frames: Sequence[Frame]) -> dict[int, dict[str, Any]]:
-    """By frame, the derivative that it completes, with its right answers and its likely slips."""
+def ways_of_rounding(record: Record) -> list[Working]:
     habits = HABITS if len(record.nodes) <= _MOST_FOR_ALL_HABITS else HABITS[:1]
-    rounded = (
-        [] if is_free_of_rounding(record) else [Working(record, h).all_through() for h in habits]
-    )
+    return [] if is_free_of_rounding(record) else [Working(record, h).all_through() for h in habits]
+
+
+def questions(
+    record: Record, frames: Sequence[Frame], rounded: list[Working]
+) -> dict[int, dict[str, Any]]:
+    """By frame, the derivative that it completes, with its right answers and its likely slips."""
     exact, asked = Working(record), {}
     for index, frame in enumerate(frames):
         if len(frame.flows) != 1 or frame.flows[0].taker is not frame.node:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache, partial
 from typing import Any
 
 from ..canvas.diagram import as_scene
@@ -13,7 +14,7 @@ from .clusters import Cluster
 from .cues import Cues
 from .fitting import Fitter
 from .group_narration import narrate_view
-from .practice import questions
+from .practice import questions, ways_of_rounding
 from .record import Record
 from .view import View
 
@@ -25,6 +26,7 @@ class Showing:
         self.record, self.page = record, (room[0] - 4, room[1] - _PANEL - 4)
         self._frames: dict[View, list[Frame]] = {}
         self._fitter = Fitter(record, self._cues, self.page, style, is_film=True)
+        self._rounded = cache(partial(ways_of_rounding, record))
         self._insides: dict[Cluster, Show] = {}
 
     def _cues(self, view: View) -> Cues:
@@ -41,7 +43,7 @@ class Showing:
             ends = ((view.item_of[f.step.input], view.item_of[f.step.node]) for f in view.edges)
             edges = {(view.number_of(a), view.number_of(b)) for a, b in set(ends)}
             return {
-                "questions": questions(self.record, frames),
+                "questions": questions(self.record, frames, self._rounded()),
                 "edges": sorted(edges, key=lambda e: e[::-1]),
             }
 

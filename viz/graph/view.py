@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
+from functools import cached_property
 from typing import TypeAlias
 
 from autograd_core import Value
@@ -111,6 +112,15 @@ class View:
     @property
     def size(self) -> int:
         return len(self.home) - len(self.opened)
+
+    @cached_property
+    def columns(self) -> list[int]:
+        """How many items stand at each distance from the end, as a layout will have them."""
+        distance = dict.fromkeys(self.item_of.values(), 0)
+        for flow in reversed(self.edges):
+            item, user = self.item_of[flow.step.input], self.item_of[flow.step.node]
+            distance[item] = max(distance[item], distance[user] + 1)
+        return list(Counter(distance.values()).values())
 
     @property
     def steps(self) -> int:
