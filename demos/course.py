@@ -1,40 +1,44 @@
-"""The lessons in teaching order, and the index page of `gradwalk demo all`."""
+"""The lessons in teaching order, and how to run them."""
 
 from __future__ import annotations
 
-from html import escape
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from .prose import LESSON_FOLDER, Prose
 
 if TYPE_CHECKING:
     from .report import Report
 
 LESSONS = {
+    "derivative": "Slopes by nudging, a loss, and a step of descent",
     "chain-rule": "One chain, a fork as a sum over paths, and why the order matters",
-    "classics": "Five published examples, beside our numbers",
     "neuron": "One neuron forward and backward, and three activations",
     "xor": "One neuron fails, and a hidden layer succeeds",
     "untangle": "A net bends the plane until a line parts the classes",
     "layers": "Neurons, layers, and the δ recursion",
+    "classics": "Five published examples, beside our numbers",
+    "own-engine": "Write backprop in four stages, and check each",
     "momentum": "Descent in a trough, with and without momentum",
     "approximate": "A wider layer fits a curve better",
     "losses": "Losses as likelihoods, a saturated neuron, and softmax",
     "overfitting": "L1, L2, dropout, early stopping and clipping",
     "vanishing": "Vanishing gradients, dead units and a start from zero",
+    "through-time": "Shared weights, and backprop through time",
     "evolution": "Evolution strategies against backprop",
 }
 
 
 def listing() -> str:
     lines = [f"  {name:<12} {summary}" for name, summary in LESSONS.items()]
-    source = Path(__file__).parent / "lessons"
     return "\n".join(
         [
             *lines,
             "",
             "Run one with `gradwalk demo NAME`, or all with `gradwalk demo all`.",
-            f"Their scripts are in {source}",
+            f"Their scripts and their prose are in {LESSON_FOLDER}",
         ]
     )
 
@@ -44,31 +48,37 @@ def teach(name: str, folder: Path, seed: int) -> bool:
     name = name.strip().lower().replace("_", "-")
     if name != "all" and name not in LESSONS:
         raise ValueError(f"there is no lesson {name!r}: choose from {', '.join(LESSONS)}, all")
+    from .pages import write_index, write_lesson
     from .report import Report
 
-    reports = []
+    # A lesson links to the others only where they will be there to open.
+    in_course = name == "all" or all((folder / f"{other}.html").exists() for other in LESSONS)
+    titles = {other: _title(other) for other in LESSONS if in_course}
+    as_expected = True
     for lesson in LESSONS if name == "all" else [name]:
-        print(f"\n== {lesson}: {LESSONS[lesson]} ==")
-        reports.append(Report(lesson, folder))
-        import_module(f"demos.lessons.{lesson.replace('-', '_')}").run(reports[-1], seed)
+        print(f"\n== {lesson}: {LESSONS[lesson]} ==\nIts page is {folder / lesson}.html")
+        report = Report(lesson, folder)
+        import_module(f"demos.lessons.{lesson.replace('-', '_')}").run(report, seed)
+        write_lesson(report, titles)
+        as_expected &= report.as_expected
     if name == "all":
-        _write_index(reports, folder / "index.html")
-    return all(report.as_expected for report in reports)
+        write_index(folder, titles, LESSONS)
+        print(f"\nOpen {folder / 'index.html'}")
+    return as_expected
 
 
-def _write_index(reports: list[Report], path: Path) -> None:
-    from nn.files import write_whole
-    from viz import page
+def teach_script(name: str, run: Callable[[Report], None], script: str) -> None:
+    """Run a teacher's copy of a lesson, with the prose that lies beside it if there is any."""
+    from .pages import write_lesson
+    from .report import Report
 
-    contents = "".join(
-        f'<li><a href="#{n}">{n}</a>: {escape(summary)}</li>' for n, summary in LESSONS.items()
-    )
-    parts = ["<h1>A short course on backprop</h1>", f"<ol>{contents}</ol>"]
-    for number, report in enumerate(reports, 1):
-        parts += [
-            f'<h2 id="{report.name}">{number}. {escape(LESSONS[report.name])}</h2>',
-            *report.html,
-        ]
-    body = "\n".join(parts)
-    write_whole(path, page("A short course on backprop", f"<article>\n{body}\n</article>").encode())
-    print(f"\nOpen {path}")
+    prose = Path(script).with_suffix(".md")
+    report = Report(name, "out", prose if prose.exists() else None)
+    print(f"Its page is {report.folder / name}.html")
+    run(report)
+    write_lesson(report, {})
+    raise SystemExit(0 if report.as_expected else 1)
+
+
+def _title(lesson: str) -> str:
+    return Prose(LESSON_FOLDER / f"{lesson.replace('-', '_')}.md").title

@@ -1,9 +1,8 @@
-"""`Report`: what a lesson prints and the files that it writes."""
+"""`Report`: what a lesson's script hands to its prose. It also prints, and writes the files."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from html import escape
 from io import BytesIO
 from pathlib import Path
 from textwrap import fill
@@ -12,61 +11,62 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from nn.files import write_whole
-from viz import gif, html, plain, styled, text_table
+from viz import gif, html, plain, text_table
+
+from . import figures
+from .prose import LESSON_FOLDER, Prose, written
+
+FAILURE = "This run FAILED to show the usual result, so try another --seed. Expected: "
 
 
 class Report:
-    def __init__(self, name: str, folder: str | Path = "out") -> None:
+    def __init__(self, name: str, folder: str | Path = "out", prose: Path | None = None) -> None:
         self.name, self.folder = name, Path(folder)
-        self.html: list[str] = []
-        self.as_expected = True
+        self.prose = Prose(prose or LESSON_FOLDER / f"{name.replace('-', '_')}.md")
+        self.claims: dict[str, bool] = {}
+        self.exhibits: dict[str, str] = {}  # the HTML of each table and file
 
-    def say(self, text: str) -> None:
-        print(f"\n{fill(text, 88)}")
-        self.html.append(f"<p>{escape(text)}</p>")
+    @property
+    def as_expected(self) -> bool:
+        return all(self.claims.values())
 
-    def notice(self, holds: bool, text: str) -> None:
-        """Say `text` as a fact only if this run bears it out."""
-        self.as_expected &= bool(holds)
-        self.say(
-            text
-            if holds
-            else (
-                f"This run FAILED to show the usual result, so try another --seed. Expected: {text}"
-            )
-        )
+    def note(self, **numbers: Any) -> None:
+        """Give the prose the numbers for its {fields}."""
+        self.prose.numbers |= numbers
 
-    def table(self, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-        cells = [[f"{c:.4g}" if isinstance(c, float) else str(c) for c in row] for row in rows]
-        table = text_table(header, cells)
+    def notice(self, name: str, holds: bool, **numbers: Any) -> None:
+        """Say the paragraph marked `> [name]`, and as a fact only if this run bears it out."""
+        self.note(**numbers)
+        self.claims[name] = bool(holds)
+        text = self.prose.claim(name).replace("**", "").replace("`", "")
+        print(f"\n{fill(text if holds else FAILURE + text, 88)}")
+
+    def table(self, name: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+        table = text_table(header, [[written(cell) for cell in row] for row in rows])
         print(f"\n{plain([table])}")
-        self.html.append(html([table]))
+        self.exhibits[name] = f'<div class="scrolls">{html([table])}</div>'
 
-    def save(self, thing: Any, file: str, caption: str) -> None:
-        """Write a picture, a walkthrough, a replay, a Matplotlib figure or a GIF's frames."""
-        path = self.folder / f"{self.name}-{file}"
+    def save(self, thing: Any, name: str) -> Path:
+        """Write a picture, a page, slides, a Matplotlib figure, a GIF's frames or some text."""
+        path, caption = self.folder / f"{self.name}-{name}", self.prose.caption(name)
+        shown = figures.download(path.name)
         if isinstance(thing, Figure):
-            thing.savefig(content := BytesIO(), format="png", dpi=170)
+            thing.savefig(content := BytesIO(), format="png", dpi="figure")
             write_whole(path, content.getvalue())
+            shown = figures.in_columns(thing, path.name, caption)
         elif isinstance(thing, list):
             images, pauses = zip(*thing, strict=True)
             write_whole(path, gif(images, pauses))
+            shown = figures.animation(path.name, caption)
+        elif isinstance(thing, str):
+            write_whole(path, thing.encode())
         else:
             thing.save(path)
+            if path.suffix == ".html":
+                shown = figures.framed(path.name, caption)
+            elif path.suffix in (".png", ".svg"):
+                scene = thing.scene
+                shown = figures.at_own_size(path.name, caption, scene.width, scene.height)
+        self.exhibits[name] = shown
         print(f"  wrote {path}: {caption}")
-        link, text = escape(path.name), escape(caption)
-        if path.suffix in (".png", ".svg", ".gif"):
-            self.html.append(
-                f'<figure><a href="{link}"><img src="{link}" '
-                f'alt="{text}"></a><figcaption>{text}</figcaption></figure>'
-            )
-        else:
-            self.html.append(f'<p>▶ <a href="{link}">{text}</a></p>')
-
-
-def panels(
-    columns: int = 1, rows: int = 1, size: tuple[float, float] = (4.2, 3.6), **shared: Any
-) -> tuple[Figure, list[Any]]:
-    """A figure and its axes, row by row. `size` is that of one panel, in inches."""
-    figure = Figure((size[0] * columns, size[1] * rows), layout="constrained")
-    return figure, list(map(styled, figure.subplots(rows, columns, squeeze=False, **shared).flat))
+        return path

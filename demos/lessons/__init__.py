@@ -1,1 +1,1 @@
-"""One script for each lesson. Copy one, change it, and run it with Python."""
+"""Each lesson is a script, which computes and checks, and a Markdown file of its prose."""

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from demos.report import Report, panels
+from demos.course import teach_script
+from demos.figures import panels
+from demos.report import Report
 from nn import MLP, Adam, datasets, fit
 from viz import palette, plot_fit
 
@@ -20,14 +22,13 @@ def train(width: int, seed: int) -> tuple[MLP, float]:
 
 def run(report: Report, seed: int = 0) -> None:
     models, losses = zip(*(train(width, seed) for width in WIDTHS), strict=True)
-    report.notice(
-        losses[0] > losses[1] > losses[2],
-        "Each tanh neuron gives one soft step, and the output adds the steps up. More neurons "
-        "follow more of the bends, so the error falls as the layer widens.",
+    report.note(widths=WIDTHS, errors=losses, points=len(datasets.curve(seed=seed)[1]))
+    report.notice("wider", losses[0] > losses[1] > losses[2])
+    report.table(
+        "errors", ["hidden neurons", "mean squared error"], list(zip(WIDTHS, losses, strict=True))
     )
-    report.table(["hidden neurons", "mean squared error"], list(zip(WIDTHS, losses, strict=True)))
 
-    figure, axes = panels(3, 2, size=(4, 3), sharey="row")
+    figure, axes = panels(3, 2, size=(3.7, 2.7), sharey="row")
     xs = np.linspace(-2, 2, 200)
     for width, model, above, below in zip(WIDTHS, models, axes, axes[3:], strict=False):
         plot_fit(model, *datasets.curve(seed=seed), above).set(title=f"{width} hidden")
@@ -37,8 +38,8 @@ def run(report: Report, seed: int = 0) -> None:
         below.set_prop_cycle(color=palette.SERIES)
         below.plot(xs, parts, linewidth=1.8)
         below.set(title="Each neuron's part", xlabel="x", ylabel="weight × output")
-    report.save(figure, "curves.png", "The fit, and the parts that add up to it")
+    report.save(figure, "curves.png")
 
 
 if __name__ == "__main__":
-    run(Report("approximate"))
+    teach_script("approximate", run, __file__)

@@ -1,8 +1,13 @@
 """The chain rule along one chain, at a fork, and in the right order."""
 
-from autograd_core import Value, parse, paths, steps
+from math import isclose
+
+from autograd_core import Value, gradients, parse, paths, steps
+from demos.course import teach_script
 from demos.report import Report
 from viz import draw, explain
+
+NUDGE, RUNGS = 1e-7, 12
 
 
 def ladder(rungs: int) -> tuple[Value, Value]:
@@ -35,38 +40,39 @@ def run(report: Report, seed: int = 0) -> None:
     x = Value(0.5)
     y = parse("u = 3x; v = u^2; y = sin(v)", {"x": x})
     [chain] = paths(y, x)
-    factors = " × ".join(f"{factor:.4g}" for factor in chain.factors)
-    report.say(
-        f"Along a chain, the local derivatives multiply: ∂y/∂x = {factors} = {chain.product:.4g}."
-    )
-    report.save(draw(y), "chain.png", "One chain")
+    nudged = parse("u = 3x; v = u^2; y = sin(v)", {"x": x.data + NUDGE})
+    measured = (nudged.data - y.data) / NUDGE
+    [v] = y.inputs
+    report.note(x=x, u=v.inputs[0], v=v, y=y, factors=chain.factors, product=chain.product)
+    report.notice("chain", isclose(measured, chain.product, rel_tol=1e-4), measured=measured)
+    report.save(draw(y), "chain.png")
 
-    b = Value(1.0)
-    e = parse("c = a + b; d = b + 1; e = c * d", {"a": 2, "b": b})
+    a, b = Value(2.0), Value(1.0)
+    e = parse("c = a + b; d = b + 1; e = c * d", {"a": a, "b": b})
     fork = paths(e, b)
-    report.say(
-        f"b reaches e along {fork.count} paths. Their products add up to ∂e/∂b = {fork.total:g}."
-    )
+    report.note(a=a, b=b, e=e, count=fork.count, total=fork.total)
+    report.notice("fork", fork.total == gradients(e, [b])[0])
     report.table(
-        ["path", "product"], [[" → ".join(n.label for n in p.nodes), p.product] for p in fork]
+        "paths",
+        ["path", "product"],
+        [[" → ".join(n.label for n in p.nodes), p.product] for p in fork],
     )
-    report.save(draw(e, focus=b), "fork.png", "A fork is a sum over paths")
-    report.save(explain(e), "fork.html", "The fork, step by step")
+    report.save(draw(e, focus=b), "fork.png")
+    report.save(explain(e), "fork.html")
 
-    top, bottom = ladder(12)
+    top, bottom = ladder(RUNGS)
     right = paths(top, bottom).total
     hasty, tireless = push_eagerly(top, bottom, once=True), push_eagerly(top, bottom, once=False)
-    report.notice(
-        hasty[0] != right and tireless[1] > 100 * len(steps(top)),
-        "Order matters. Double x twelve times, and push the gradient back without waiting for "
-        "all of a node's contributions. That gives a wrong answer, or exponential work.",
-    )
+    report.note(rungs=RUNGS, right=right, edges=len(steps(top)), hasty=hasty[0], work=tireless[1])
+    report.notice("order", hasty[0] != right and tireless[1] > 100 * len(steps(top)))
     rows = [["first arrival only", *hasty], ["every arrival", *tireless]]
     report.table(
-        ["method", "∂y/∂x", "edges visited"], [*rows, ["topological order", right, len(steps(top))]]
+        "orders",
+        ["method", "∂y/∂x", "edges visited"],
+        [*rows, ["topological order", right, len(steps(top))]],
     )
-    report.save(draw(ladder(3)[0]), "ladder.png", "Three rungs: 6 edges, but 8 paths")
+    report.save(draw(ladder(3)[0]), "ladder.png")
 
 
 if __name__ == "__main__":
-    run(Report("chain-rule"))
+    teach_script("chain-rule", run, __file__)

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from random import Random
 
 from autograd_core import Value, total
-from demos.report import Report, panels
+from demos.course import teach_script
+from demos.figures import panels
+from demos.report import Report
 from nn import SGD, EvolutionStrategies
 from viz import palette
 
@@ -47,17 +49,14 @@ def run(report: Report, seed: int = 0) -> None:
     backprop, evolution = (
         [method(size, seed) for size in SIZES] for method in (by_backprop, by_evolution)
     )
-    report.notice(
-        evolution[-1] > 10 * max(evolution[0], backprop[-1]),
-        "One backward pass gives the slope for every parameter, and one random trial gives it in "
-        f"a single direction. With {SIZES[-1]} parameters, evolution needs "
-        f"{evolution[-1] / backprop[-1]:.0f} times as many evaluations to cut the cost a "
-        "thousandfold.",
-    )
+    report.note(sizes=SIZES, most=SIZES[-1], trials=2 * PAIRS, ratio=evolution[-1] / backprop[-1])
+    report.notice("dearer", evolution[-1] > 10 * max(evolution[0], backprop[-1]))
     report.table(
-        ["parameters", "backprop", "evolution"], list(zip(SIZES, backprop, evolution, strict=True))
+        "evaluations",
+        ["parameters", "backprop", "evolution"],
+        list(zip(SIZES, backprop, evolution, strict=True)),
     )
-    figure, [ax] = panels(size=(6, 3.8))
+    figure, [ax] = panels()
     ax.loglog(
         SIZES, backprop, "o-", color=palette.BLUE, linewidth=2, label="backprop (3 for each step)"
     )
@@ -66,9 +65,10 @@ def run(report: Report, seed: int = 0) -> None:
     )
     ax.set(xlabel="parameters", ylabel="evaluations of the cost", xticks=SIZES, xticklabels=SIZES)
     ax.minorticks_off()
+    ax.set_ylim(top=8 * max(evolution))  # room for the legend
     ax.legend(frameon=False)
-    report.save(figure, "evaluations.png", "Evaluations needed, as the parameters grow")
+    report.save(figure, "evaluations.png")
 
 
 if __name__ == "__main__":
-    run(Report("evolution"))
+    teach_script("evolution", run, __file__)

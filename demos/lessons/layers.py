@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from demos.course import teach_script
 from demos.report import Report
 from nn import MLP, mse
 from viz import draw_network, explain_network, side_by_side
 
 X, TARGET = [1.0, -0.5], [1.0, 0.0]
+RATE = 0.1
 
 
 def deltas_by_matrices(model: MLP) -> list[np.ndarray]:
@@ -24,40 +26,27 @@ def deltas_by_matrices(model: MLP) -> list[np.ndarray]:
 
 def run(report: Report, seed: int = 0) -> None:
     model = MLP(2, [3, 2], seed=seed)
-    report.say(
-        f"This net has {len(model.parameters())} parameters. Seen by layers, they are two "
-        "matrices and two vectors."
-    )
+    report.note(x=X, target=TARGET, parameters=len(model.parameters()), rate=RATE)
     views = side_by_side(draw_network(model), draw_network(model, level="layer"))
-    report.save(views, "views.png", "The same net as neurons and as layers")
+    report.save(views, "views.png")
 
-    report.say(
-        "A neuron's δ = ∂L/∂z gathers the δ of each neuron that it feeds, through the weight "
-        "between them."
-    )
-    report.save(
-        draw_network(model, X, TARGET, focus=(0, 1)), "neuron.png", "Backprop at one neuron"
-    )
+    report.save(draw_network(model, X, TARGET, focus=(0, 1)), "neuron.png")
 
     mse(model(X), TARGET).backward()
     by_scalars = [neuron.b.grad for layer in model.layers for neuron in layer.neurons]  # ∂L/∂b is δ
     by_matrices = np.concatenate(deltas_by_matrices(model)).tolist()
-    report.notice(
-        np.allclose(by_scalars, by_matrices, rtol=0, atol=1e-12),
-        "For a whole layer that is δˡ = (Wˡ⁺¹)ᵀ δˡ⁺¹ ⊙ g′(zˡ), which gives the same numbers as "
-        "the chain rule edge by edge.",
-    )
+    report.notice("same", np.allclose(by_scalars, by_matrices, rtol=0, atol=1e-12))
     names = [neuron.z_name.replace("z", "δ") for layer in model.layers for neuron in layer.neurons]
     report.table(
-        ["", "edge by edge", "by matrices"], list(zip(names, by_scalars, by_matrices, strict=True))
+        "deltas",
+        ["neuron", "edge by edge", "by matrices"],
+        list(zip(names, by_scalars, by_matrices, strict=True)),
     )
-    report.save(
-        draw_network(model, X, TARGET, level="layer", focus=0), "recursion.png", "The δ recursion"
-    )
-    walk = explain_network(model, X, TARGET, lr=0.1)
-    report.save(walk, "step.html", "One training step, layer by layer")
-    report.save(walk, "slides.pdf", "The same as slides")
+    report.save(draw_network(model, X, TARGET, level="layer", focus=0), "recursion.png")
+    walk = explain_network(model, X, TARGET, lr=RATE)
+    report.save(walk, "step.html")
+    report.save(walk, "slides.pdf")
 
 
 if __name__ == "__main__":
-    run(Report("layers"))
+    teach_script("layers", run, __file__)

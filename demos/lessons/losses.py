@@ -6,7 +6,9 @@ from statistics import NormalDist
 
 import numpy as np
 
-from demos.report import Report, panels
+from demos.course import teach_script
+from demos.figures import panels
+from demos.report import Report
 from nn import MLP, SGD, Adam, Neuron, binary_cross_entropy, datasets, fit, mse
 from viz import palette, plot_boundary
 
@@ -45,13 +47,11 @@ def likelihoods(report: Report, seed: int) -> None:
     normal = np.array([-np.mean([log(NormalDist(m).pdf(h)) for h in heights]) for m in means])
     entropy = [binary_cross_entropy([p] * 20, tosses).data for p in chances]
     bernoulli = [-log(p**14 * (1 - p) ** 6) / 20 for p in chances]
-    report.notice(
-        np.allclose(normal, squared / 2 + log(2 * pi) / 2) and np.allclose(entropy, bernoulli),
-        "A loss is a negative log-likelihood. For normal noise it is half the squared error plus "
-        f"a constant, and least at the mean, {np.mean(heights):.2f}. For a coin it is the "
-        f"cross-entropy, and least at the share of heads, {chances[np.argmin(entropy)]:.2f}.",
-    )
-    figure, axes = panels(2, size=(4.8, 3.6))
+    report.note(mean=np.mean(heights), share=chances[np.argmin(entropy)])
+    report.note(draws=len(heights), heads=sum(tosses), tosses=len(tosses))
+    same = np.allclose(normal, squared / 2 + log(2 * pi) / 2) and np.allclose(entropy, bernoulli)
+    report.notice("likelihood", same)
+    figure, axes = panels(2)
     for ax, title, xlabel, xs, ours, theirs, name in [
         (
             axes[0],
@@ -76,7 +76,7 @@ def likelihoods(report: Report, seed: int) -> None:
         ax.plot(xs, theirs, "--", color=palette.ORANGE, linewidth=2, label="mean −ln likelihood")
         ax.set(title=title, xlabel=xlabel, ylabel="loss")
         ax.legend(frameon=False, loc="upper center")
-    report.save(figure, "likelihood.png", "Each loss is least where the data are likeliest")
+    report.save(figure, "likelihood.png")
 
 
 def run(report: Report, seed: int = 0) -> None:
@@ -84,30 +84,21 @@ def run(report: Report, seed: int = 0) -> None:
 
     outputs = {"squared error": recover("mse"), "cross-entropy": recover("bce")}
     slow, quick = (sum(p > 0.5 for p in series) for series in outputs.values())
-    report.notice(
-        quick < slow,
-        "A saturated sigmoid has almost no slope, so under squared error a neuron that is badly "
-        f"wrong takes {slow} steps to cross 0.5. Cross-entropy's logarithm cancels that slope and "
-        f"leaves δ = p − y, so it takes {quick}.",
-    )
-    figure, [ax] = panels(size=(6, 3.6))
+    report.note(wrong=outputs["squared error"][0], slow=slow, quick=quick)
+    report.notice("saturated", quick < slow)
+    figure, [ax] = panels()
     for (name, series), colour in zip(outputs.items(), palette.SERIES, strict=False):
         ax.plot(series, color=colour, linewidth=2.5, label=name)
     ax.set(xlabel="step", ylabel="output (the target is 0)")
     ax.legend(frameon=False)
-    report.save(figure, "saturated.png", "A saturated neuron under two losses")
+    report.save(figure, "saturated.png")
 
     model, accuracy = classify(seed)
-    middle = ", ".join(f"{p:.2f}" for p in model.predict([[0, 0]])[0])
-    report.notice(
-        accuracy > 0.9,
-        f"Softmax shares a probability of 1 among three classes: ({middle}) at the origin. It "
-        f"gets {accuracy:.0%} of the points right.",
-    )
-    figure, [ax] = panels(size=(5, 5))
+    report.notice("softmax", accuracy > 0.9, accuracy=accuracy, middle=model.predict([[0, 0]])[0])
+    figure, [ax] = panels(1, size=(3.9, 4.2))
     plot_boundary(model, *datasets.blobs(seed=seed), ax)
-    report.save(figure, "softmax.png", "Softmax on three classes")
+    report.save(figure, "softmax.png")
 
 
 if __name__ == "__main__":
-    run(Report("losses"))
+    teach_script("losses", run, __file__)

@@ -1,4 +1,4 @@
-"""Descent in a narrow trough: steepest descent bounces between the walls, and momentum does not."""
+"""Descent in a narrow trough: steepest descent bounces and then creeps, and momentum is quicker."""
 
 from functools import partial
 from random import Random
@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from autograd_core import Value
-from demos.report import Report, panels
+from demos.course import teach_script
+from demos.figures import panels
+from demos.report import Report
 from nn import SGD
 from viz import plot_descent, plot_loss
 
@@ -36,30 +38,31 @@ def descend(seed: int, lr: float, momentum: float) -> np.ndarray:
     return np.array(visited)
 
 
+def last_bounce(route: np.ndarray) -> int:
+    """The step from which the route stays within a twentieth of its first distance up the wall."""
+    up_the_wall = np.abs(route[:, 1])
+    return int(np.flatnonzero(up_the_wall > up_the_wall[0] / 20)[-1]) + 1
+
+
 def run(report: Report, seed: int = 0) -> None:
     routes = {name: descend(seed, *settings) for name, settings in RUNS.items()}
     plain, quick, wild = routes.values()
-    report.notice(
-        len(quick) < len(plain),
-        f"The trough is {STEEPNESS} times as curved across as along. Steepest descent spends its "
-        f"{len(plain) - 1} steps bouncing between the walls. With momentum the bounces cancel and "
-        f"the pull along the floor adds up, so it needs {len(quick) - 1}.",
-    )
-    report.notice(
-        trough(*wild[20]) > trough(*wild[0]),
-        f"Above a rate of 2/{STEEPNESS} = {2 / STEEPNESS}, each bounce is higher than the last. "
-        f"In 20 steps the cost goes from {trough(*wild[0]):.0f} to {trough(*wild[20]):.0f}.",
-    )
-    figure, (plane, costs) = panels(2, size=(5.8, 4.6), width_ratios=(3, 2))
+    report.note(steepness=STEEPNESS, goal=GOAL, start=plain[0].tolist(), runs=list(RUNS.values()))
+    report.note(first=trough(*wild[0]), later=trough(*wild[20]), limit=2 / STEEPNESS)
+    report.notice("wild", trough(*wild[20]) > trough(*wild[0]))
+    steps, bounces = len(plain) - 1, last_bounce(plain)
+    report.notice("plain", bounces < steps / 2, steps=steps, bounces=bounces, rest=steps - bounces)
+    report.notice("quick", len(quick) < len(plain), quick=len(quick) - 1)
+    figure, (plane, costs) = panels(2, size=(3.9, 4.2))
     optimizers = {
         f"{name}: rate {lr}" + f", β = {beta}" * bool(beta): partial(SGD, lr=lr, momentum=beta)
         for name, (lr, beta) in RUNS.items()
     }
     plot_descent(trough, plain[0], optimizers, len(plain) - 1, plane, ((-10.5, 2), (-1.6, 1.6)))
     plot_loss({name: trough(*route[1 : len(plain)].T) for name, route in routes.items()}, costs)
-    costs.set(ylabel="cost", ylim=(GOAL / 2, 1e5))
-    report.save(figure, "trough.png", "Three descents in one trough")
+    costs.set(ylabel="cost", ylim=(GOAL / 2, 1e8))
+    report.save(figure, "trough.png")
 
 
 if __name__ == "__main__":
-    run(Report("momentum"))
+    teach_script("momentum", run, __file__)

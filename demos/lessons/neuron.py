@@ -1,7 +1,11 @@
 """One neuron, forward and backward, and the activations that it can have."""
 
+from math import isclose, tanh
+
 from autograd_core import Value, gradients
-from demos.report import Report, panels
+from demos.course import teach_script
+from demos.figures import panels
+from demos.report import Report
 from nn import Neuron
 from viz import draw, explain, plot_activations
 
@@ -17,34 +21,26 @@ def run(report: Report, seed: int = 0) -> None:
     a = neuron(x)
     [z] = a.inputs
     a.backward()
-    report.say(
-        f"A neuron weighs its inputs, z = w·x + b = {z.data:.3f}, and squashes the sum: a = "
-        f"tanh(z) = {a.data:.3f}."
-    )
-    report.notice(
-        all(w.grad == z.grad * value.data for w, value in zip(neuron.w, x, strict=True)),
-        f"Going back, ∂a/∂z = {z.grad:.3f}. Each weight's gradient is that times its own input: "
-        f"{neuron.w[0].grad:.3f} and {neuron.w[1].grad:.3f}. The bias gets it as it is.",
-    )
-    report.save(draw(a), "graph.png", "One neuron, as products and a sum")
-    report.save(explain(a), "steps.html", "The neuron, step by step")
-    report.save(explain(a), "slides.pdf", "The same as slides")
+    report.note(x=x, w=neuron.w, b=neuron.b, z=z, a=a)
+    report.notice("forward", isclose(a.data, tanh(z.data)))
+    in_step = [w.grad == z.grad * value.data for w, value in zip(neuron.w, x, strict=True)]
+    report.notice("backward", all(in_step))
+    report.save(draw(a), "graph.png")
+    report.save(explain(a), "steps.html")
+    report.save(explain(a), "slides.pdf")
 
     names = ("relu", "sigmoid", "tanh")
-    report.notice(
-        slope("sigmoid", 4) < 0.02 < slope("relu", 4),
-        "The activation's slope multiplies every gradient behind it. Sigmoid and tanh flatten out "
-        "far from 0. ReLU passes the gradient whole, or not at all.",
-    )
+    report.notice("slopes", slope("sigmoid", 4) < 0.02 < slope("relu", 4))
     report.table(
-        ["slope at z =", "-4", "0.5", "4"],
+        "slopes",
+        ["slope at z =", "−4", "0.5", "4"],
         [[n, *(slope(n, z) for z in (-4, 0.5, 4))] for n in names],
     )
-    figure, axes = panels(3, size=(3.8, 3.4), sharey=True)
+    figure, axes = panels(3, sharey=True)
     for name, ax in zip(names, axes, strict=True):
         plot_activations(name, ax).set(title=name, ylim=(-1.2, 2.6))
-    report.save(figure, "activations.png", "ReLU beside sigmoid and tanh, with their slopes")
+    report.save(figure, "activations.png")
 
 
 if __name__ == "__main__":
-    run(Report("neuron"))
+    teach_script("neuron", run, __file__)

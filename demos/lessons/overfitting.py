@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from demos.report import Report, panels
+from demos.course import teach_script
+from demos.figures import panels
+from demos.report import Report
 from nn import MLP, Adam, History, binary_cross_entropy, datasets, fit
 from viz import palette, plot_boundary, plot_loss
 
@@ -16,7 +18,7 @@ GUARDS: dict[str, dict[str, Any]] = {
     "Dropout": {},
     "Early stopping": {"patience": 20},
 }
-MAX_STEP = 0.03
+POINTS, NEW_POINTS, MAX_STEP = 36, 300, 0.03
 
 
 def data(count: int, seed: int) -> tuple[list[list[float]], list[int]]:
@@ -27,11 +29,11 @@ def train(guard: str, seed: int, **settings: Any) -> History:
     model = MLP(2, [14, 1], output="sigmoid", dropout=0.4 if guard == "Dropout" else 0, seed=seed)
     optimizer = Adam(model.parameters(), lr=0.06)
     settings = {"validation": data(40, seed + 1000), "epochs": 250, **GUARDS[guard], **settings}
-    return fit(model, *data(36, seed), "bce", optimizer, seed=seed, progress=False, **settings)
+    return fit(model, *data(POINTS, seed), "bce", optimizer, seed=seed, progress=False, **settings)
 
 
 def loss_on_new_points(history: History, seed: int) -> float:
-    X, y = data(300, seed + 2000)
+    X, y = data(NEW_POINTS, seed + 2000)
     history.model.eval()
     return binary_cross_entropy([history.model(x) for x in X], y).data
 
@@ -48,12 +50,11 @@ def run(report: Report, seed: int = 0) -> None:
     runs = {guard: train(guard, seed) for guard in GUARDS}
     unseen = {guard: loss_on_new_points(history, seed) for guard, history in runs.items()}
     weights = {g: np.abs([p.data for p in h.model.parameters()]) for g, h in runs.items()}
-    report.notice(
-        max(unseen, key=unseen.__getitem__) == "No guard",
-        "With no guard, the net bends around single noisy points: it fits its own data closely, "
-        "and does worst on new points. L2 keeps all weights small, and L1 drives many to zero.",
-    )
+    report.note(points=POINTS, new=NEW_POINTS, parameters=len(weights["L1"]))
+    report.note(seen=runs["No guard"].loss[-1], unseen=unseen["No guard"])
+    report.notice("worst", max(unseen, key=unseen.__getitem__) == "No guard")
     report.table(
+        "guards",
         ["guard", "training cost", "loss on new points", "largest weight", "weights under 0.02"],
         [
             [g, h.loss[-1], unseen[g], weights[g].max(), (weights[g] < 0.02).sum()]
@@ -63,31 +64,28 @@ def run(report: Report, seed: int = 0) -> None:
     figure, axes = panels(5, 3, size=(2.9, 2.6), sharey="row")
     for column, (guard, history) in enumerate(runs.items()):
         plane, curves, sizes = axes[column::5]
-        plot_boundary(history.model, *data(36, seed), plane, resolution=50, legend=False).set(
+        plot_boundary(history.model, *data(POINTS, seed), plane, resolution=50, legend=False).set(
             title=guard
         )
         plot_loss(history, curves).set(yscale="linear", ylim=(0, 2), xlim=(0, 250))
         curves.get_legend().set_visible(column == 1)
         sizes.bar(range(len(weights[guard])), np.sort(weights[guard])[::-1], 1, color=palette.BLUE)
         sizes.set(xlabel="parameters, largest first", ylabel="size")
-    report.save(figure, "guards.png", "Boundaries, losses and weights under each guard")
+    report.save(figure, "guards.png")
 
     free, held = travel(seed, None), travel(seed, MAX_STEP)
     bound = MAX_STEP * np.arange(len(held))
-    report.notice(
-        all(held <= bound + 1e-12),
-        f"Clipping is a guard too. With each step held to {MAX_STEP}, 40 steps cannot move the "
-        f"weights more than {bound[-1]:.1f}. They moved {held[-1]:.2f}, against {free[-1]:.2f} "
-        "when free.",
-    )
-    figure, [ax] = panels(size=(6, 3.6))
+    report.note(step=MAX_STEP, steps=len(held) - 1, bound=bound[-1], held=held[-1], free=free[-1])
+    report.notice("clipping", all(held <= bound + 1e-12))
+    figure, [ax] = panels()
     ax.plot(free, color=palette.BLUE, linewidth=2.5, label="free")
     ax.plot(held, color=palette.ORANGE, linewidth=2.5, label=f"max_step = {MAX_STEP}")
     ax.plot(bound, ":", color=palette.INK, label="the bound: steps × max_step")
     ax.set(xlabel="step", ylabel="distance from the first weights")
-    ax.legend(frameon=False, loc="center right")
-    report.save(figure, "clipping.png", "The bound that clipping gives")
+    ax.set_ylim(top=1.5 * max(free))  # room for the legend
+    ax.legend(frameon=False, loc="upper left")
+    report.save(figure, "clipping.png")
 
 
 if __name__ == "__main__":
-    run(Report("overfitting"))
+    teach_script("overfitting", run, __file__)

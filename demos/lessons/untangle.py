@@ -8,7 +8,9 @@ import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
-from demos.report import Report, panels
+from demos.course import teach_script
+from demos.figures import panels
+from demos.report import Report
 from nn import MLP, Adam, fit
 from viz import palette, plot_points
 
@@ -63,23 +65,19 @@ def separate(ax: Any, model: MLP) -> None:
 def run(report: Report, seed: int = 0) -> None:
     X, y = two_waves(seed)
     model, accuracy = train(X, y, seed)
-    report.notice(
-        accuracy == 1,
-        "No line parts the two waves. An affine map turns and stretches the plane, which keeps "
-        "lines straight, and only tanh bends them. After two of each, one line puts "
-        f"{accuracy:.0%} of the points on the right side.",
-    )
+    report.notice("parted", accuracy == 1, accuracy=accuracy, points=len(X))
     mesh = np.stack(np.meshgrid(*[np.linspace(-1, 1, 49)] * 2), axis=-1)
     points, meshes = stages(model, X), stages(model, mesh)
-    figure, axes = panels(5, size=(2.9, 3.1))
+    figure, axes = panels(5, size=(3.2, 2.9))
     for stage, ax in enumerate(axes):
         show(ax, points[stage], y, meshes[stage], TITLES[stage])
     separate(axes[-1], model)
-    report.save(figure, "strip.png", "The plane after each step")
+    report.save(figure, "strip.png")
 
-    figure, [ax] = panels(size=(5.6, 5))
-    ax.set_position((0.16, 0.12, 0.8, 0.8))  # fixed, so that the frame does not jitter
+    figure, [ax] = panels()
+    ax.set_position((0.2, 0.15, 0.76, 0.75))  # fixed, so that the frame does not jitter
     figure.set_layout_engine("none")
+    figure.set_dpi(140)
     canvas, frames = FigureCanvasAgg(figure), []
     for time in np.linspace(0, 4, 41):
         before, after = int(time), int(np.ceil(time))
@@ -92,8 +90,8 @@ def run(report: Report, seed: int = 0) -> None:
         canvas.draw()
         image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
         frames.append((image, 1400 if before == after else 90))
-    report.save(frames, "animation.gif", "The same as an animation")
+    report.save(frames, "animation.gif")
 
 
 if __name__ == "__main__":
-    run(Report("untangle"))
+    teach_script("untangle", run, __file__)

@@ -2,7 +2,9 @@
 
 from math import hypot
 
-from demos.report import Report, panels
+from demos.course import teach_script
+from demos.figures import panels
+from demos.report import Report
 from nn import MLP, SGD, datasets, fit, mse
 from viz import diagnose, palette
 
@@ -34,40 +36,24 @@ def started_from_zero() -> MLP:
 def run(report: Report, seed: int = 0) -> None:
     sizes = {name: gradient_by_layer(name, seed) for name in ("relu", "sigmoid")}
     relu, sigmoid = (series[0] / series[-1] for series in sizes.values())
-    report.notice(
-        sigmoid < relu / 1000,
-        "A sigmoid's slope is at most 1/4, and each layer multiplies by one. Behind "
-        f"{DEPTH} of them, the first layer's gradient is {sigmoid:.1e} times the last's. With "
-        f"ReLU it is {relu:.2f} times.",
-    )
-    figure, [ax] = panels(size=(6, 3.8))
+    report.note(depth=DEPTH, points=len(X), relu=relu, fade=round(1 / sigmoid))
+    report.notice("fade", sigmoid < relu / 1000)
+    figure, [ax] = panels()
     for (name, series), colour in zip(sizes.items(), palette.SERIES, strict=False):
         ax.semilogy(range(1, DEPTH + 2), series, "o-", color=colour, linewidth=2, label=name)
     ax.set(xlabel="layer (1 is next to the input)", ylabel="length of the gradient")
     ax.legend(frameon=False, loc="lower right")
-    report.save(figure, "layers.png", "The gradient by layer, before any training")
+    report.save(figure, "layers.png")
 
-    for model, kind, file, story in [
-        (
-            overdriven(seed),
-            "dead ReLUs",
-            "dead.png",
-            "Steps that are too long can push a ReLU shut on every row, and nothing then pulls "
-            "it back.",
-        ),
-        (
-            started_from_zero(),
-            "identical neurons",
-            "zero.png",
-            "Neurons that all start at zero get the same gradient, so 100 epochs later they are "
-            "still the same.",
-        ),
+    for name, model, kind in [
+        ("dead", overdriven(seed), "dead ReLUs"),
+        ("zero", started_from_zero(), "identical neurons"),
     ]:
         diagnosis = diagnose(model, X, Y)
         found = [str(finding) for finding in diagnosis.findings if finding.kind == kind]
-        report.notice(bool(found), " ".join([story, *found]))
-        report.save(diagnosis, file, f"The diagnosis: {kind}")
+        report.notice(name, bool(found), **{name: " ".join(found)})
+        report.save(diagnosis.picture, f"{name}.png")
 
 
 if __name__ == "__main__":
-    run(Report("vanishing"))
+    teach_script("vanishing", run, __file__)

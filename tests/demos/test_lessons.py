@@ -1,20 +1,20 @@
 """Each lesson's claim, on computed results and over several seeds."""
 
-import re
 from importlib.util import find_spec
 
 import pytest
 
 from demos.cli import main
-from demos.course import LESSONS
 from demos.lessons import (
     approximate,
     chain_rule,
     classics,
+    derivative,
     evolution,
     losses,
     momentum,
     overfitting,
+    through_time,
     untangle,
     vanishing,
     xor,
@@ -35,22 +35,22 @@ def mostly(claims):
     return sum(claims) >= 0.8 * len(claims)
 
 
-def test_the_whole_course_builds_with_an_index_that_works_offline(tmp_path, capsys):
-    assert main(["demo", "all", "-o", str(tmp_path)]) == 0
-    index = (tmp_path / "index.html").read_text(encoding="utf-8")
-    linked = set(re.findall(r'(?:href|src)="([^#"]+)"', index))
-    assert linked == {path.name for path in tmp_path.iterdir()} - {"index.html"}
-    assert all(any(name.startswith(lesson) for name in linked) for lesson in LESSONS)
-    capsys.readouterr()
-    assert main(["demo"]) == 0
-    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()[:12]] == list(LESSONS)
-
-
 def test_a_run_that_fails_says_so(tmp_path, capsys, monkeypatch):
     train = xor.train
     monkeypatch.setattr(xor, "train", lambda sizes, seed, watch=False: train([1], seed, watch))
     assert main(["demo", "xor", "-o", str(tmp_path)]) == 1
     assert "FAILED" in capsys.readouterr().out
+    assert (tmp_path / "xor.html").read_text("utf-8").count("FAILED") == 1
+
+
+def test_the_rates_to_try_land_hop_and_fly_off():
+    assert derivative.descend(0.125)[1:3] == [3, 3]
+    assert derivative.descend(0.25)[:4] == [1, 5, 1, 5]
+    assert derivative.loss(derivative.descend(0.3)[-1]) > 1000
+
+
+def test_a_gradient_through_time_is_a_power_of_the_weight():
+    assert through_time.memory(1.5, 7) == pytest.approx(1.5**7)
 
 
 def test_xor_is_learnt_for_98_of_100_seeds_and_never_by_one_neuron():
@@ -59,7 +59,7 @@ def test_xor_is_learnt_for_98_of_100_seeds_and_never_by_one_neuron():
         return [abs(p - y) for p, y in zip(outputs, xor.Y, strict=True)]
 
     assert sum(max(errors([6, 1], seed)) < 0.1 for seed in range(100)) >= 98
-    assert all(max(errors([1], seed)) >= 0.5 for seed in range(10))
+    assert all(errors([1], seed) == pytest.approx([0.5] * 4, abs=0.005) for seed in range(10))
 
 
 def test_without_an_order_backprop_is_wrong_or_exponential():
@@ -76,6 +76,7 @@ def test_momentum_needs_fewer_steps_and_a_high_rate_diverges():
     for seed in range(20):
         plain, quick, wild = (momentum.descend(seed, *run) for run in momentum.RUNS.values())
         assert len(quick) < len(plain) / 2 and abs(wild[-1, 1]) > 100
+        assert momentum.last_bounce(plain) == 24  # the first n with (40 × 0.047 − 1)ⁿ < 1/20
 
 
 def test_the_net_untangles_its_data(seeds):

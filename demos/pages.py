@@ -1,0 +1,122 @@
+"""The course as web pages. They need no script and no network."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from contextlib import redirect_stdout
+from html import escape
+from io import StringIO
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+
+from nn.files import write_whole
+from viz import page
+
+from .prose import CLAIM, CODE, EXHIBIT, LESSON_FOLDER, Prose
+from .report import FAILURE, Report
+
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+_CHOICE = re.compile(r"^- \[([ x])\] (.*?) \| (.*?)(?=^- |\Z)", re.DOTALL | re.MULTILINE)
+
+
+def write_lesson(report: Report, titles: Mapping[str, str]) -> None:
+    """`titles` has each lesson of the course around it, and is empty for a lesson on its own."""
+    body = [_block(block, report, n) for n, block in enumerate(report.prose.blocks)]
+    if titles:
+        body = [_contents(report.name, titles), *body, _neighbours(report.name, titles)]
+    _write(report.folder / f"{report.name}.html", report.prose.title, body)
+
+
+def write_index(folder: Path, titles: Mapping[str, str], summaries: Mapping[str, str]) -> None:
+    prose = Prose(LESSON_FOLDER / "index.md")
+    entries = "".join(
+        f"<li>{_link(name, title)}<br><small>{escape(summaries[name])}</small></li>"
+        for name, title in titles.items()
+    )
+    body = [*map(_MARKDOWN.render, prose.blocks), f'<ol class="lessons">{entries}</ol>']
+    _write(folder / "index.html", prose.title, body)
+
+
+def _write(path: Path, title: str, body: list[str]) -> None:
+    style = Path(__file__).with_name("course.css").read_text("utf-8")
+    lines = [f"<style>{style}</style>", '<main class="course">', *body, "</main>"]
+    write_whole(path, page(title, "\n".join(lines)).encode())
+
+
+def _block(block: str, report: Report, position: int) -> str:
+    prose = report.prose
+    if code := CODE.fullmatch(block):
+        return _code(code[1], code[2], prose)
+    if claim := CLAIM.fullmatch(block):
+        if claim[1] not in report.claims:
+            raise ValueError(f"{prose.path.name} claims [{claim[1]}], which no script checks")
+        kind, warning = ("claim", "") if report.claims[claim[1]] else ("claim failed", FAILURE)
+        return f'<p class="{kind}">{warning}{_MARKDOWN.renderInline(prose.claim(claim[1]))}</p>'
+    if exhibit := EXHIBIT.fullmatch(block):
+        if exhibit[2] not in report.exhibits:
+            known = ", ".join(report.exhibits)
+            raise ValueError(f"{prose.path.name} shows {exhibit[2]}, but the script makes {known}")
+        caption = f"<figcaption>{escape(prose.caption(exhibit[2]))}</figcaption>"
+        return f"<figure>{report.exhibits[exhibit[2]]}{caption}</figure>"
+    text = prose.fill(block)
+    if text.startswith("$$"):
+        return f'<p class="maths">{escape(text.strip("$ "))}</p>'
+    if choices := _CHOICE.findall(text):
+        return _quiz(choices, f"question-{position}")
+    return str(_MARKDOWN.render(text))
+
+
+def _code(label: str, code: str, prose: Prose) -> str:
+    listing = f'<pre tabindex="0"><code>{escape(code)}</code></pre>'
+    if label == "python answer":
+        return f"<details><summary>Show one way to write it</summary>{listing}</details>"
+    if label == "output":
+        return f'<pre class="printed">{escape(prose.fill(code))}</pre>'
+    if label == "python":  # it is run, so that what it prints cannot go out of date
+        with redirect_stdout(StringIO()) as printed:
+            exec(compile(code, prose.path.name, "exec"), {})
+        if printed.getvalue():
+            listing += f'<pre class="printed">{escape(printed.getvalue())}</pre>'
+    return listing
+
+
+def _quiz(choices: list[tuple[str, str, str]], name: str) -> str:
+    """Radio buttons. The style sheet shows the reply to the one that is chosen."""
+    labels = []
+    for mark, answer, reason in choices:
+        kind, verdict = ("right", "Yes.") if mark == "x" else ("wrong", "Not quite.")
+        labels.append(
+            f'<label class="{kind}"><input type="radio" name="{name}">'
+            f"<span>{_MARKDOWN.renderInline(answer)}</span>"
+            f'<span class="reply"><b>{verdict}</b> {_MARKDOWN.renderInline(reason)}</span></label>'
+        )
+    return f'<div role="radiogroup" aria-label="Answers" aria-live="polite">{"".join(labels)}</div>'
+
+
+def _contents(name: str, titles: Mapping[str, str]) -> str:
+    entries = "".join(
+        f"<li><b>{escape(title)}</b></li>" if other == name else f"<li>{_link(other, title)}</li>"
+        for other, title in titles.items()
+    )
+    place = f"Contents: lesson {list(titles).index(name) + 1} of {len(titles)}"
+    home = _link("index", "About this course")
+    return f"<nav><details><summary>{place}</summary><ol>{entries}</ol>{home}</details></nav>"
+
+
+def _neighbours(name: str, titles: Mapping[str, str]) -> str:
+    ring = [("index", "Contents"), *titles.items(), ("index", "Contents")]
+    place = list(titles).index(name) + 1
+    links = [
+        f'<a rel="{rel}" href="{other}.html"><small>{word}</small><br>{escape(title)}</a>'
+        for rel, word, (other, title) in [
+            ("prev", "← Previous", ring[place - 1]),
+            ("next", "Next →", ring[place + 1]),
+        ]
+    ]
+    return f'<nav class="neighbours">{"".join(links)}</nav>'
+
+
+def _link(name: str, title: str) -> str:
+    return f'<a href="{name}.html">{escape(title)}</a>'

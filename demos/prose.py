@@ -1,0 +1,72 @@
+"""`Prose`: a lesson's Markdown, cut into blocks, with the run's numbers put in its {fields}."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from string import Formatter
+from typing import Any
+
+from autograd_core import Value
+
+LESSON_FOLDER = Path(__file__).parent / "lessons"
+
+CODE = re.compile(r"```([^\n]*)\n(.*)\n```", re.DOTALL)  # its label, and the code
+CLAIM = re.compile(r"> \[([\w-]+)\] (.*)", re.DOTALL)  # its name, and what it says
+EXHIBIT = re.compile(r"!\[(.*)\]\(([\w.-]+)\)", re.DOTALL)  # a caption, and a file or table
+
+
+def written(thing: Any, form: str = "") -> str:
+    """As in a book: four digits unless `form` says otherwise, and a true minus sign."""
+    if isinstance(thing, Value):
+        thing = thing.data
+    if isinstance(thing, list | tuple):
+        return ", ".join(written(entry, form) for entry in thing)
+    if isinstance(thing, float) and not form:
+        form = ".4g"
+    text = format(thing, form)
+    return text if isinstance(thing, str) else text.replace("-", "−")
+
+
+class _Filler(Formatter):
+    def format_field(self, value: Any, format_spec: str) -> str:
+        return written(value, format_spec)
+
+
+class Prose:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.numbers: dict[str, Any] = {}
+        # A blank line ends a block, except in code.
+        text = re.sub(r" +$", "", path.read_text("utf-8"), flags=re.MULTILINE)
+        blocks = re.findall(r"(?ms)^```.*?^```|^[^\n].*?(?=\n\n|\n```|\Z)", text)
+        self.blocks: list[str] = [block.rstrip() for block in blocks]
+        if not text.startswith("# "):
+            raise ValueError(f"{path.name} must start with its title, as in '# What is a slope?'")
+        self.title = self.blocks[0].removeprefix("# ")
+
+    def fill(self, text: str) -> str:
+        try:
+            return _Filler().vformat(text, (), self.numbers)
+        except (LookupError, AttributeError, TypeError, ValueError) as error:
+            raise ValueError(
+                f"{self.path.name} has a field that cannot be filled ({error}). The script "
+                f"gives {', '.join(self.numbers)}. For a brace itself, write {{{{ or }}}}"
+            ) from error
+
+    def claim(self, name: str) -> str:
+        for match in self._matches(CLAIM):
+            if match[1] == name:
+                return self.fill(match[2].replace("\n> ", " "))
+        raise ValueError(f"{self.path.name} lacks the paragraph that starts '> [{name}] '")
+
+    def caption(self, name: str) -> str:
+        """It is empty for a file or table that the page leaves out."""
+        captions = {match[2]: match[1] for match in self._matches(EXHIBIT)}
+        return self.fill(captions.get(name, "").replace("\n", " "))
+
+    def code(self, label: str) -> list[str]:
+        return [match[2] for match in self._matches(CODE) if match[1] == label]
+
+    def _matches(self, pattern: re.Pattern[str]) -> list[re.Match[str]]:
+        return [match for block in self.blocks if (match := pattern.fullmatch(block))]
