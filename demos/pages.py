@@ -17,7 +17,8 @@ from viz import page
 from .prose import CLAIM, CODE, EXHIBIT, LESSON_FOLDER, Prose
 from .report import FAILURE, Report
 
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+_MARKDOWN = MarkdownIt("commonmark", {"typographer": True, "html": False})
+_MARKDOWN.enable(["table", "smartquotes"])
 _CHOICE = re.compile(r"^- \[([ x])\] (.*?) \| (.*?)(?=^- |\Z)", re.DOTALL | re.MULTILINE)
 
 
@@ -52,20 +53,26 @@ def _block(block: str, report: Report, position: int) -> str:
     if claim := CLAIM.fullmatch(block):
         if claim[1] not in report.claims:
             raise ValueError(f"{prose.path.name} claims [{claim[1]}], which no script checks")
+        text = _unbroken(prose.claim(claim[1]))
         kind, warning = ("claim", "") if report.claims[claim[1]] else ("claim failed", FAILURE)
-        return f'<p class="{kind}">{warning}{_MARKDOWN.renderInline(prose.claim(claim[1]))}</p>'
+        return f'<p class="{kind}">{warning}{_MARKDOWN.renderInline(text)}</p>'
     if exhibit := EXHIBIT.fullmatch(block):
         if exhibit[2] not in report.exhibits:
             known = ", ".join(report.exhibits)
             raise ValueError(f"{prose.path.name} shows {exhibit[2]}, but the script makes {known}")
         caption = f"<figcaption>{escape(prose.caption(exhibit[2]))}</figcaption>"
         return f"<figure>{report.exhibits[exhibit[2]]}{caption}</figure>"
-    text = prose.fill(block)
+    text = _unbroken(prose.fill(block))
     if text.startswith("$$"):
         return f'<p class="maths">{escape(text.strip("$ "))}</p>'
     if choices := _CHOICE.findall(text):
         return _quiz(choices, f"question-{position}")
     return str(_MARKDOWN.render(text))
+
+
+def _unbroken(text: str) -> str:
+    """Keep x = 2 on one line. Code keeps its plain spaces, since it may be copied."""
+    return re.sub(r"(`[^`]*`)| = ", lambda match: match[1] or "\u00a0=\u00a0", text)
 
 
 def _code(label: str, code: str, prose: Prose) -> str:

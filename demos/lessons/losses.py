@@ -89,8 +89,8 @@ def run(report: Report, seed: int = 0) -> None:
     figure, [ax] = panels()
     for (name, series), colour in zip(outputs.items(), palette.SERIES, strict=False):
         ax.plot(series, color=colour, linewidth=2.5, label=name)
-    ax.set(xlabel="step", ylabel="output (the target is 0)")
-    ax.legend(frameon=False)
+    ax.set(xlabel="step", ylabel="output (the target is 0)", ylim=(0, 1.19))
+    ax.legend(frameon=False, loc="upper center", ncols=2, columnspacing=1, handlelength=1)
     report.save(figure, "saturated.png")
 
     model, accuracy = classify(seed)

@@ -1,10 +1,11 @@
 """An engine built in stages. Their code is in the prose, and each is checked as a student's is."""
 
 import re
+from runpy import run_path
 
 from demos.course import teach_script
 from demos.report import Report
-from viz import check_file
+from viz import check_file, draw
 
 
 def stages(answers: list[str]) -> list[str]:
@@ -22,12 +23,14 @@ def run(report: Report, seed: int = 0) -> None:
     files = stages(report.prose.code("python answer"))
     paths = [report.save(code, f"stage{number}.py") for number, code in enumerate(files, 1)]
     checks = [check_file(path, seconds=60) for path in paths]  # a busy machine is no endless loop
-    hasty, ordered, friendly, whole = checks
+    _, ordered, friendly, whole = checks
     faults = [[finding.kind for finding in check.findings] for check in checks]
     report.note(printed=list(map(str, checks)), scores=[check.score for check in checks])
     report.notice("hasty", faults[0] == ["= for +="])
-    if hasty.picture:
-        report.save(hasty.picture, "fault.svg")
+    a = run_path(str(paths[0]))["Value"](3.0)
+    y = a + a
+    y.backward()
+    report.save(draw(y, names={"a": a, "y": y}, grads="stored"), "fault.svg")
     report.notice("ordered", faults[1] == ["plain number not wrapped"])
     report.notice("friendly", friendly.ok and friendly.score > ordered.score)
     report.notice("whole", whole.ok and whole.score == 12, lines=files[-1].count("\n"))

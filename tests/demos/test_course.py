@@ -76,8 +76,8 @@ def test_a_lesson_alone_has_its_own_numbers_and_no_dead_link(tmp_path, capsys):
     sums = set()
     for seed in "01":
         assert main(["demo", "neuron", "--seed", seed, "-o", str(tmp_path)]) == 0
-        [printed] = re.findall(r"to get z = \S+", capsys.readouterr().out)
-        assert printed in (tmp_path / "neuron.html").read_text("utf-8")
+        [printed] = re.findall(r"(?<=to get z = )\S+", capsys.readouterr().out)
+        assert f"to get z\u00a0=\u00a0{printed}" in (tmp_path / "neuron.html").read_text("utf-8")
         sums.add(printed)
     assert len(sums) == 2
     assert all((tmp_path / link).exists() for link in links(tmp_path / "neuron.html"))
