@@ -149,7 +149,7 @@ def main(folder):
         ("draw tanh(w*x) w=1 x=2", "g.svg"),
         ("draw tanh(w*x) w=1 x=2", "g.png"),
         ("explain tanh(w*x) w=1 x=2", "w.html"),
-        ("exercise --count 30 --level 2", "hw"),
+        ("exercise --count 30 --level 2 --seed 1", "hw"),
         ("demo xor", "out"),
         ("demo all", "out"),
     ]:
