@@ -1,4 +1,4 @@
-"""The player in Firefox and WebKit: the page drives itself, and reports to a server of ours."""
+"""The player and the training page in Firefox and WebKit: the page drives itself, and reports to a server of ours."""
 
 import json
 import os
@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from viz import explain
+from nn import MLP, datasets, fit
+from viz import explain, live
 
 from ...conftest import need
 from ..lecture_graphs import GRAPHS
@@ -19,6 +20,9 @@ const errors = [];
 addEventListener("error", (event) => errors.push(event.message));
 addEventListener("load", () => {
   const get = (id) => document.getElementById(id), seen = [];
+  const training = document.querySelector("iframe").contentWindow;
+  for (let i = 0; i < 3; i++) training.document.getElementById("step").click();
+  seen.push(training.document.getElementById("training-loss").textContent);
   for (let i = 0; i < 150; i++) get(i % 2 ? "back" : "next").click();
   for (const id of ["next", "into", "out", "zoom-in", "fit", "practice"]) {
     get(id).click();
@@ -38,7 +42,7 @@ def report_from(command, page):
             self.send_response(200)
             self.send_header("Content-Type", "text/html")
             self.end_headers()
-            self.wfile.write(page.replace("<head>", "<head>" + DRIVE).encode())
+            self.wfile.write(page.replace("<head>", "<head>" + DRIVE, 1).encode())
 
         def do_POST(self):
             reports.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
@@ -57,13 +61,16 @@ def report_from(command, page):
 
 
 @pytest.mark.parametrize("engine", ["firefox", "webkit"])
-def test_the_player_steps_opens_a_group_and_zooms(engine, tmp_path):
+def test_the_player_opens_a_group_and_the_page_trains(engine, tmp_path):
     if engine == "firefox":
         command = [need("firefox-esr", "firefox"), "--headless", "--profile", str(tmp_path)]
     else:  # Debian's WebKit driver comes with this small browser, which is not on PATH
         folder = next(Path("/usr/lib").glob("*/webkit2gtk-*/MiniBrowser"), "MiniBrowser")
         command = [need("xvfb-run"), "-a", need(str(folder))]
     page = explain(GRAPHS["layer_norm"]).save(tmp_path / "walk.html").read_text("utf-8")
+    model, (X, y) = MLP(2, [3, 1], seed=0), datasets.xor()
+    page = page.replace("</body>", live(model, X, y)._repr_html_() + "</body>")
     [report] = report_from(command, page)
+    assert float(report["seen"].pop(0)) == pytest.approx(fit(model, X, y, epochs=4).loss[3], rel=5e-3)
     outside, inside = "Forward pass · step 2 of 7", "Forward pass · step 1 of 72"
     assert report == {"errors": [], "seen": [outside, inside, *[outside] * 4], "isDrawn": True}
