@@ -1,4 +1,4 @@
-"""The player and the training page in Firefox and WebKit: the page drives itself, and reports to a server of ours."""
+"""Firefox and WebKit: each page drives itself, and reports to a server of ours."""
 
 import json
 import os
@@ -71,6 +71,8 @@ def test_the_player_opens_a_group_and_the_page_trains(engine, tmp_path):
     model, (X, y) = MLP(2, [3, 1], seed=0), datasets.xor()
     page = page.replace("</body>", live(model, X, y)._repr_html_() + "</body>")
     [report] = report_from(command, page)
-    assert float(report["seen"].pop(0)) == pytest.approx(fit(model, X, y, epochs=4).loss[3], rel=5e-3)
+    assert float(report["seen"].pop(0)) == pytest.approx(
+        fit(model, X, y, epochs=4).loss[3], rel=5e-3
+    )
     outside, inside = "Forward pass · step 2 of 7", "Forward pass · step 1 of 72"
     assert report == {"errors": [], "seen": [outside, inside, *[outside] * 4], "isDrawn": True}
