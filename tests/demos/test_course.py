@@ -30,7 +30,7 @@ def course(tmp_path_factory):
 
 
 def links(page):
-    return set(re.findall(r'(?:href|src)="([^#"]+)"', page.read_text("utf-8")))
+    return set(re.findall(r'(?:href|src)="(?!data:)([^#"]+)"', page.read_text("utf-8")))
 
 
 def test_the_whole_course_reads_on_a_phone_from_first_page_to_last(course, visit):
