@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ..text.blocks import Frame
@@ -12,22 +11,30 @@ if TYPE_CHECKING:
     from .scene import Point, Scene
 
 
-@dataclass(eq=False)
+# These are no dataclasses, whose import would be a tenth of the time that `gradwalk explain` takes.
 class Show:
-    frames: Sequence[Frame]
-    film: Scene  # the picture, with all its frames
-    title: str = ""  # of the group that it looks into
-    extras: Callable[[], dict[str, Any]] = dict  # for the player
-    # By group, what a click on it leads to. With `inside` that is the group alone.
-    inside: Callable[[], dict[str, Show]] = field(default=dict)
-    closed: Callable[[], dict[str, Show]] = field(default=dict)
+    def __init__(
+        self,
+        frames: Sequence[Frame],
+        film: Scene,  # the picture, with all its frames
+        title: str = "",  # of the group that it looks into
+        extras: Callable[[], dict[str, Any]] = dict,  # for the player
+        inside: Callable[[], dict[str, Show]] = dict,  # by closed group, that group alone
+        closed: Callable[[], dict[str, Show]] = dict,  # by open group, this with it closed
+    ) -> None:
+        self.frames, self.film, self.title = frames, film, title
+        self.extras, self.inside, self.closed = extras, inside, closed
 
 
-@dataclass(repr=False, eq=False)
 class Story:
-    title: str
-    steps: Callable[[], Sequence[Frame]]  # all of them, as a text tells them
-    show: Callable[[Point], Show]  # as much as is legible in this much room, with its arithmetic
-    picture: Callable[[], Scene]  # for a handout
-    theme: str = "light"
-    cards: Callable[[], list[Any]] = list  # for each node, what the player says on a click
+    def __init__(
+        self,
+        title: str,
+        steps: Callable[[], Sequence[Frame]],  # all of them, as a text tells them
+        show: Callable[[Point], Show],  # as much as is legible in this much room
+        picture: Callable[[], Scene],  # for a handout
+        theme: str = "light",
+        cards: Callable[[], list[Any]] = list,  # for each node, what the player says on a click
+    ) -> None:
+        self.title, self.steps, self.show = title, steps, show
+        self.picture, self.theme, self.cards = picture, theme, cards

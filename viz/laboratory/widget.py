@@ -28,9 +28,8 @@ def lab(f: str | Callable[..., Value] = "", values: Mapping[str, float] | None =
     elif not isinstance(f, str):
         raise TypeError(f"lab takes a formula or a function, not a {type(f).__name__}")
     at = " ".join(f"{name}={number_of(n)!r}" for name, n in (values or {}).items())
-    start = (
-        {"formula": f if isinstance(f, str) else getattr(f, "__name__", "f"), "at": at} if f else {}
-    )
+    shown = f if isinstance(f, str) else f"f({', '.join(values or ())})"
+    start = {"formula": shown, "at": at} if f else {}
     answers = Lab(f if callable(f) else None)
 
     class LabWidget(AnyWidget):  # type: ignore[misc]
