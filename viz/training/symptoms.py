@@ -249,6 +249,9 @@ def no_hidden_layer(seen: Measurements) -> Iterator[Finding]:
 def stuck(seen: Measurements) -> Iterator[Finding]:
     if len(seen.layers) < 2 or not seen.objective.loss_name or seen.is_new:
         return
+    biases = [abs(n.b.data) for layer in seen.layers for n in layer if n.b is not None]
+    if max(biases, default=1) < 0.05:  # it has hardly begun, and the start is often flat
+        return
     missed = seen.unexplained(seen.outputs)
     if missed < max(0.25, 2 * seen.noise + 0.15) or not seen.has_settled:
         return

@@ -28,7 +28,8 @@
   };
 
   withStore(() => {
-    const kept = JSON.parse(localStorage.getItem(place) ?? "{}");
+    // A quick reload can outrun the store, but not the tab's own history.
+    const kept = history.state ?? JSON.parse(localStorage.getItem(place) ?? "{}");
     for (const field of fields) field.value = kept[field.name] ?? "";
   });
 
@@ -36,7 +37,10 @@
     field.addEventListener("input", () => {
       for (const twin of blanks) if (twin !== field && twin.name === field.name) twin.value = field.value;
       const typed = Object.fromEntries(fields.map(({ name, value }) => [name, value]));
-      withStore(() => localStorage.setItem(place, JSON.stringify(typed)));
+      withStore(() => {
+        localStorage.setItem(place, JSON.stringify(typed));
+        history.replaceState(typed, "");
+      });
     });
     field.addEventListener("keydown", ({ key }) => key === "Enter" && fields[index + 1]?.focus());
   });
