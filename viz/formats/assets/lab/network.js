@@ -32,11 +32,17 @@ const networkView = (() => {
     if ((byId("tool").disabled = !hasPoints)) byId("tool").value = "explain";
   }
 
+  /** What acts on the net is out of reach while there is none. @param {boolean} hasNet */
+  function offerNet(hasNet) {
+    for (const part of document.querySelectorAll(".bar, .net, .result, #worst, #diagnose")) part.toggleAttribute("inert", !hasNet);
+  }
+  offerNet(false);
+
   const rebuild = latest(async () => {
     const reply = await ask("page"), focused = document.activeElement?.id ?? "";
     training?.pause();
     byId("network-fault").textContent = reply.error ?? "";
-    for (const part of document.querySelectorAll(".bar, .net, .result")) part.toggleAttribute("inert", Boolean(reply.error));
+    offerNet(!reply.error);
     if (reply.error) return;
     training?.close();
     training = showTraining((model = reply.answer), { reach: state.data === "points" ? 1.5 : undefined, changed: change });
