@@ -323,7 +323,7 @@ class _Parser:
                 guess = " Write it with the others, as ln(x)/ln(2) for log2(x)."  # it is no typo
             known = ", ".join(op.name for op in _NAMED)
             self.fail(f"unknown function {name}.{guess} There are: {known}", token)
-        hint = f"give it one, as in {name}=1"
+        hint = ""
         for other in self.variables:
             if other.lower() == name.lower():
                 hint = f"did you mean {other}?"
@@ -331,4 +331,7 @@ class _Parser:
                 hint = f"did you mean {other}*{name[len(other) :]}?"
             elif name.endswith(other) and name[: -len(other)] in self.functions:
                 hint = f"did you mean {name[: -len(other)]}({other})?"
-        self.fail(f"{name} has no value: {hint}", token)
+        message = f"{name} has no value: {hint or f'give it one, as in {name}=1'}"
+        error = FormulaError(message, self.formula, token.position)
+        error.lacking = "" if hint else name
+        raise error

@@ -38,6 +38,8 @@ _BROKEN_NUMBER = re.compile(
 class FormulaError(ValueError):
     """A formula that cannot be read. The message points at the place."""
 
+    lacking = ""  # a name that only needs a value, if that is the cause
+
     def __init__(self, message: str, formula: str = "", position: int = 0) -> None:
         self.reason, self.position = message, position
         if formula:

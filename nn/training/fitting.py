@@ -63,11 +63,10 @@ def fit(
     job.clip_norm = None if clip_norm is None else positive("clip_norm", clip_norm)
     job.max_step = None if max_step is None else positive("max_step", max_step)
     job.schedule = schedule if is_foreseeable else None
-    objective, held_out = job.objective, job.held_out
     every = snapshots if snapshots is True else whole("snapshots", snapshots, 0)
     watchful_schedule = None if is_foreseeable else schedule
-    run = Run(job, engine, epochs, held_out, patience, watchful_schedule, callback, every)
-    objective.name_the_model()
+    run = Run(job, engine, epochs, patience, watchful_schedule, callback, every)
+    job.objective.name_the_model()
     with mode(model, training=True):
         return run.to_the_end(progress)
 

@@ -29,7 +29,6 @@ class Run:
     job: Job
     engine_name: str
     epochs: int
-    held_out: tuple[Table, Table] | None
     patience: int | None
     schedule: Callable[[int], float] | None  # one that may look at the run, or change it
     callback: Callable[[int, History], object] | None
@@ -46,7 +45,7 @@ class Run:
         with _progress_bar(self.epochs, with_bar) as show:
             self._go_through_epochs(show)
         self.history.accuracy = self._accuracy(self.job.training)
-        self.history.val_accuracy = self.held_out and self._accuracy(self.held_out)
+        self.history.val_accuracy = self.job.held_out and self._accuracy(self.job.held_out)
         return self.history
 
     def _accuracy(self, data: tuple[Table, Table]) -> float | None:
@@ -58,7 +57,7 @@ class Run:
         return None
 
     def _go_through_epochs(self, show: Callable[[list[float]], None]) -> None:
-        is_watched = self.held_out or self.callback or self.schedule
+        is_watched = self.job.held_out or self.callback or self.schedule
         done = 0
         try:
             next_snapshot = self._snapshot(0) if self.snapshots else self.epochs
@@ -111,10 +110,10 @@ class Run:
 
     def _validate(self, epoch: int) -> bool:
         """Record the validation loss, and say whether patience has run out."""
-        if not self.held_out:
+        if not self.job.held_out:
             return False
         history = self.history
-        history.val_loss.append(self.engine.evaluate(self.held_out)[0])
+        history.val_loss.append(self.engine.evaluate(self.job.held_out)[0])
         if (
             history.best_epoch is None
             or history.val_loss[-1] < history.val_loss[history.best_epoch]

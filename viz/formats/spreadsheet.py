@@ -34,6 +34,11 @@ def _cell(content: object) -> object:
     return f"'{content}" if is_formula else content
 
 
+def is_workbook(content: bytes) -> bool:
+    """An .xlsx, which is a zip archive, or an .xls."""
+    return content.startswith((b"PK\3\4", b"\xd0\xcf"))
+
+
 def decoded(content: bytes) -> str:
     """Text in one of the three encodings that Excel and Notepad save."""
     if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
@@ -50,7 +55,7 @@ def read_csv(path: FilePath, is_heading: Callable[[str], bool], wanted: str) -> 
     `wanted` describes such a cell, for the message if there is none.
     """
     content = Path(path).expanduser().read_bytes()
-    if content.startswith((b"PK\3\4", b"\xd0\xcf")):
+    if is_workbook(content):
         raise ValueError(f"{path} is a workbook or an archive: save it as CSV, or unpack it")
     try:
         text = normalize("NFC", decoded(content))

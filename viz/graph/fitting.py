@@ -49,10 +49,7 @@ def groups_to_open(record: Record, expand: Expand) -> set[Cluster] | None:
         titles = ", ".join(list(dict.fromkeys(cluster.title for cluster in every))[:20])
         raise ValueError(f"there is no group {unknown[0]!r}: this graph has {titles or 'none'}")
     return {
-        c
-        for c in every
-        if c.aliases & wanted
-        or any((d.aliases | d.dissolved) & wanted for d in [c, *c.all_below()])
+        c for c in every if any((d.aliases | d.dissolved) & wanted for d in [c, *c.all_below()])
     }
 
 
@@ -96,22 +93,25 @@ class Fitter:
         return across <= self.page[0] and down <= self.page[1]
 
     def _by_itself(self, scope: Cluster) -> Fit:
-        record, focus = self.record, self.record.focus
+        record = self.record
         whole = View(record, scope, set(scope.all_below()))
         may_open_all = not whole.opened or not self.is_film or whole.steps <= _SHORT
         if may_open_all and (fit := self._legible(whole, terse=not whole.opened)):
             return fit
-        needed = {c for c in whole.opened if focus is not None and focus in set(c.nodes())}
-        view = View(record, scope, needed) if whole.opened else whole
+        view = View(record, scope, self._around_focus(scope)) if whole.opened else whole
         if whole.opened and (fit := self._legible(view, terse=True)):
             return self._opened_further(fit)
-        if not self.is_film and self._fits(in_rows := self._anyhow(view)):
+        in_rows = None if self.is_film else self._anyhow(view)
+        if in_rows and self._fits(in_rows):
             return in_rows
         for summary in self._summaries(scope):
-            kept = {c for c in summary.all_below() if focus is not None and focus in set(c.nodes())}
-            if fit := self._legible(View(record, summary, kept), terse=True):
+            if fit := self._legible(View(record, summary, self._around_focus(summary)), terse=True):
                 return fit._replace(is_summary=True)
-        return self._anyhow(view)
+        return in_rows or self._anyhow(view)
+
+    def _around_focus(self, scope: Cluster) -> set[Cluster]:
+        focus = self.record.focus
+        return {c for c in scope.all_below() if focus is not None and focus in set(c.nodes())}
 
     def _summaries(self, scope: Cluster) -> Iterator[Cluster]:
         if merged := with_runs_merged(scope):

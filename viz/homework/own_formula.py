@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -63,9 +62,9 @@ class OwnFormula:
             except NumericError:
                 continue
             except FormulaError as error:
-                if not (unknown := re.match(r"(\S+) has no value: give it", error.args[0])):
+                if not error.lacking:
                     raise
-                ranges[unknown[1]] = _RANGE
+                ranges[error.lacking] = _RANGE
                 continue
             inputs = {spelling(node.label) for node in topological_order(output) if not node.op}
             if unused := [n for n in (*ranges, *self.parameters) if spelling(n) not in inputs]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from nn import datasets
 
-from ..formats.spreadsheet import decoded, lines_of
+from ..formats.spreadsheet import decoded, is_workbook, lines_of
 
 SETS = ("circles", "quadrants", "blobs", "spirals", "moons", "plane", "hills", "curve")
 MOST_ROWS, MOST_COLUMNS, MOST_CLASSES = 5000, 13, 8
@@ -81,7 +81,7 @@ def _number(cell: str) -> float | None:
 
 def checked_table(content: bytes) -> str:
     """A file's text, if the lab can train on it."""
-    if content.startswith((b"PK\3\4", b"\xd0\xcf")):
+    if is_workbook(content):
         raise ValueError("this is a workbook: save it as CSV")
     _from_table(text := decoded(content))
     return text

@@ -48,11 +48,11 @@ class Bench:
             try:
                 output = self.function(**leaves) if self.function else parse(self.formula, leaves)
             except FormulaError as error:
-                if not (lacking := re.match(r"(\S+) has no value: give", error.reason)):
+                if not error.lacking:
                     raise
                 if len(self.values) == MOST_INPUTS:
                     raise ValueError(f"the lab has sliders for {MOST_INPUTS} inputs") from None
-                self.values[lacking[1]] = self._given.get(lacking[1], 1.0)
+                self.values[error.lacking] = self._given.get(error.lacking, 1.0)
                 continue
             except NumericError:
                 named = set(re.findall(r"\w+", self.formula))  # the reading stopped short of these

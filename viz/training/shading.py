@@ -39,14 +39,6 @@ def as_array(table: Table) -> Any:
     return np.frombuffer(table.cells).reshape(len(table), -1)
 
 
-def plane_data(X: Any, y: Any) -> tuple[Any, Any, list[int]]:
-    """The points, each one's class as an index, and the label of each class."""
-    points, targets = sample_arrays(X, y)
-    if points.shape[1] != 2:
-        raise ValueError(f"the plane holds two inputs, but X has {points.shape[1]} columns")
-    return points, *class_indexes(targets)
-
-
 def class_indexes(targets: Any) -> tuple[Any, list[int]]:
     """Each row's class as an index, and the number that stands for each class."""
     labels = targets.argmax(axis=1) if targets.shape[1] > 1 else np.round(targets[:, 0]).astype(int)
