@@ -155,12 +155,12 @@ class Value(Conveniences):
     @property
     def inputs(self) -> tuple[Value, ...]:
         """The operands that are Values, in order. `x * x` has two, and `x * 2` has one."""
-        return tuple([operand for operand in self.operands if isinstance(operand, Value)])
+        return tuple([source for source in self._sources() if source is not None])
 
     @property
     def operands(self) -> tuple[Operand, ...]:
         """All the operands in order, with constants as floats."""
-        pairs = zip(self._sources(), self.numbers, strict=False)
+        pairs = zip(self._sources(), self.numbers)  # noqa: B905
         return tuple([number if source is None else source for source, number in pairs])
 
     @property

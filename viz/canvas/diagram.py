@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from .folding import Folded, folded
+from .folding import folded
 from .routing import Shape
 from .scene import Point, Rect, Scene
 from .wiring import Cell, Look, Part, Wire, Wired, outline_with, widest, write
@@ -31,11 +31,7 @@ class Diagram(NamedTuple):
 
 def paint(diagram: Diagram, page: Point) -> Scene:
     """Lay the diagram out, folded toward the size of `page` if it is too long."""
-    whole = diagram.wired()
-    return as_scene(folded(whole, page, GAP) if diagram.direction == "LR" else whole)
-
-
-def as_scene(drawing: Wired | Folded) -> Scene:
+    drawing = folded(diagram.wired(), page, GAP)
     scene = Scene(drawing.width + 4, drawing.height + 4)
     drawing.paint(scene, 2, 2)
     return scene

@@ -9,10 +9,10 @@ from itertools import accumulate
 from .. import palette
 from .layout import Edge, ranks_of
 from .routing import Shape
-from .scene import Point, Scene, polyline
+from .scene import Point, Rect, Scene, polyline
 from .wiring import Look, Part, Span, Wire, Wired, widest, write
 
-_BETWEEN_BANDS, _FOR_CONNECTORS = 26, 130
+BETWEEN_BANDS, _FOR_CONNECTORS = 20, 130
 
 
 class Folded:
@@ -21,15 +21,15 @@ class Folded:
     def __init__(self, bands: Sequence[Wired]) -> None:
         self.bands = bands
         self.width = max(band.width for band in bands)
-        self.height = sum(band.height for band in bands) + _BETWEEN_BANDS * (len(bands) - 1)
+        self.height = sum(band.height for band in bands) + BETWEEN_BANDS * (len(bands) - 1)
 
     def paint(self, scene: Scene, left: float, top: float) -> None:
         for band in self.bands:
             if band is not self.bands[0]:
-                y = top - _BETWEEN_BANDS / 2
+                y = top - BETWEEN_BANDS / 2
                 scene.add(polyline([(left, y), (left + self.width, y)], palette.FAINT, 1))
             band.paint(scene, left, top)
-            top += band.height + _BETWEEN_BANDS
+            top += band.height + BETWEEN_BANDS
 
 
 def zoom(drawing: Wired | Folded, page: Point) -> float:
@@ -160,8 +160,10 @@ def _connector(uses: Sequence[Wire], leaves: bool) -> Part:
         scene.add(polyline(flag, palette.LINE, 1.2, palette.PANEL))
         for look in (look for wire in uses if leaves for look in wire.looks[1:]):
             lit = polyline(flag, look.stroke, 2.5, palette.PANEL)
-            tags = {"spot": 1} if len(look.frames) == 1 else {}
-            scene.add(lit, frames=look.frames, lit="box", **tags)
+            scene.add(lit, frames=look.frames, lit="box")
+            scene.spotlight(
+                Rect(x, middle - 14, width, 28), [(look.frames.start, 1)] * (len(look.frames) == 1)
+            )
         write(scene, name, x + 6, middle, 0)
 
     return Part(Shape(width, 30, reach=width), paint)

@@ -7,9 +7,10 @@ waypoints, so a value that is used many times is one line that forks.
 
 from __future__ import annotations
 
-import itertools
 from bisect import bisect_right, insort
 from collections.abc import Sequence
+from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 
@@ -23,10 +24,10 @@ class Edge(NamedTuple):
 class Spot:
     """A node or a waypoint. `across` is the position of its middle in its column."""
 
-    __slots__ = ("across", "after", "before", "column", "is_node", "order", "size")
+    __slots__ = ("across", "after", "before", "column", "node", "order", "size")
 
-    def __init__(self, column: int, size: float, is_node: bool) -> None:
-        self.column, self.size, self.is_node = column, size, is_node
+    def __init__(self, column: int, size: float = 0, node: int | None = None) -> None:
+        self.column, self.size, self.node = column, size, node
         self.before: list[Link] = []
         self.after: list[Link] = []
         self.order = -1
@@ -38,9 +39,9 @@ class Link:
 
     __slots__ = ("aim", "head", "lane", "port", "tail")
 
-    def __init__(self, tail: Spot, head: Spot, port: float) -> None:
-        self.tail, self.head, self.lane = tail, head, 0.0
-        self.port = port if tail.is_node else 0.0  # where it leaves, from the middle of its tail
+    def __init__(self, tail: Spot, head: Spot, port: float, lane: float = 0.0) -> None:
+        self.tail, self.head, self.lane = tail, head, lane
+        self.port = 0.0 if tail.node is None else port  # where it leaves, from its tail's middle
         self.aim = 0.0  # where its tail would like to be, from that same middle
         tail.after.append(self)
         head.before.append(self)
@@ -64,92 +65,98 @@ class Layout:
         gap: float,
         pins: Sequence[int] = (),
     ) -> None:
-        self.gap = gap
         ranks = ranks_of(len(sizes), edges)
-        last = (
-            max(rank + (pin <= 0) for rank, pin in zip(ranks, pins, strict=True))
-            if 1 in pins
-            else 0
-        )
-        for i, pin in enumerate(pins):
-            ranks[i] = 0 if pin < 0 else last if pin else ranks[i]
-        self.nodes = [Spot(rank, size, True) for rank, size in zip(ranks, sizes, strict=True)]
+        if any(pins):
+            last = max(rank + (pin <= 0) for rank, pin in zip(ranks, pins, strict=True))
+            ranks = [(rank, last, 0)[pin] for rank, pin in zip(ranks, pins, strict=True)]
+        self.nodes = list(map(Spot, ranks, sizes, range(len(sizes))))
         trunks: dict[tuple[int, float], list[Spot]] = {}
         self.arrivals: list[Link] = []  # the last link of each edge
-        for source, target, port, _ in edges:
+        for source, target, port, lane in edges:
             trunk = trunks.setdefault((source, port), [self.nodes[source]])
-            while len(trunk) < ranks[target] - ranks[source]:
-                trunk.append(Spot(trunk[-1].column + 1, 0, False))
+            length = ranks[target] - ranks[source]
+            while len(trunk) < length:
+                trunk.append(Spot(trunk[-1].column + 1))
                 Link(trunk[-2], trunk[-1], port)
-            self.arrivals.append(
-                Link(trunk[ranks[target] - ranks[source] - 1], self.nodes[target], port)
-            )
-        for link, edge in zip(self.arrivals, edges, strict=True):
-            link.lane = edge.arrives_at or 0.0
+            self.arrivals.append(Link(trunk[length - 1], self.nodes[target], port, lane or 0.0))
         self.columns = _first_order(self.nodes)
         self._untangle()
         for node, pitch in zip(self.nodes, pitches, strict=True):
-            node.before.sort(key=lambda link: (link.tail.order, link.port))
-            for i, link in enumerate(node.before):
-                link.aim = link.lane = (i - (len(node.before) - 1) / 2) * pitch
-            for link in _spine(node):  # level with its node, or a long chain would run downhill
-                link.aim = 0.0
+            if len(node.before) > 1:
+                node.before.sort(key=lambda link: (link.tail.order, link.port))
+                for i, link in enumerate(node.before):
+                    link.aim = link.lane = (i - (len(node.before) - 1) / 2) * pitch
+                for link in _spine(node):  # level with its node, or a chain would run downhill
+                    link.aim = 0.0
         for link, edge in zip(self.arrivals, edges, strict=True):
             if edge.arrives_at is not None:
-                link.aim, link.lane = edge.arrives_at, edge.arrives_at
-        self._space_out()
+                link.aim = link.lane = edge.arrives_at
+        _space_out([_Column(spots, gap) for spots in self.columns])
 
     def _untangle(self) -> None:
-        best, fewest = list(map(list, self.columns)), self._crossings()
+        crowded = [column for column in self.columns if len(column) > 1]
+        best, fewest = list(map(list, self.columns)), sum(map(_crossings, crowded))
         backwards, idle_sweeps = False, 0
         while fewest and idle_sweeps < 2:
-            for column in reversed(self.columns) if backwards else self.columns:
+            for column in reversed(crowded) if backwards else crowded:
                 _sort_by_neighbours(column, backwards)
-            backwards, idle_sweeps, crossings = not backwards, idle_sweeps + 1, self._crossings()
-            if crossings < 0.98 * fewest:
+            backwards, idle_sweeps = not backwards, idle_sweeps + 1
+            if (crossings := sum(map(_crossings, crowded))) < 0.98 * fewest:
                 best, fewest, idle_sweeps = list(map(list, self.columns)), crossings, 0
         self.columns = best
-        for column in best:
-            _number(column)
+        for place, column in enumerate(best):
+            for order, spot in enumerate(column):
+                spot.column, spot.order = place, order
 
-    def _crossings(self) -> int:
-        count = 0
-        for column in self.columns:
-            heads: list[int] = []
-            for spot in column:
-                own = [link.head.order for link in spot.after]
-                count += sum(len(heads) - bisect_right(heads, head) for head in own)
-                for head in own:
-                    insort(heads, head)
-        return count
 
-    def _space_out(self) -> None:
-        """Each spot wishes to be level with its neighbours. Sweep to and fro until they settle."""
-        for column in self.columns:
-            self._place(column, [0.0] * len(column))
-        for backwards in (True, False) * 2 + (True,):
-            for column in reversed(self.columns) if backwards else self.columns:
-                self._place(column, [_wish(spot, backwards) for spot in column])
+class _Column:
+    """Spots in a fixed order, which slide to be level with their neighbours."""
 
-    def _place(self, column: list[Spot], wishes: list[float]) -> None:
-        """The positions nearest to the wishes with no overlap, by pooling adjacent violators."""
-        offsets = [0.0]
+    def __init__(self, spots: list[Spot], gap: float) -> None:
+        self.spots, self.offsets = spots, [0.0]
+        for above, spot in pairwise(spots):
+            between = 11 if above.node is None and spot.node is None else gap
+            self.offsets.append(self.offsets[-1] + (above.size + spot.size) / 2 + between)
+        self.pulls = [(_pulls_from_inputs(spot), _pulls_from_users(spot)) for spot in spots]
+
+    def settle(self, backwards: bool | None) -> None:
+        """As near to the wishes as can be with no overlap, by pooling adjacent violators."""
         blocks: list[tuple[float, float, int]] = []
-        for above, spot in itertools.pairwise(column):
-            gap = self.gap if above.is_node or spot.is_node else 11
-            offsets.append(offsets[-1] + (above.size + spot.size) / 2 + gap)
-        for spot, wish, offset in zip(column, wishes, offsets, strict=True):
+        for spot, offset, both in zip(self.spots, self.offsets, self.pulls, strict=True):
+            pulls = () if backwards is None else both[backwards]
+            wish = 0.0 if pulls else spot.across
+            for other, shift in pulls:
+                wish += (other.across + shift) / len(pulls)
             # A long line or a chain should stay straight, and a leaf can give way to them.
-            weight = 30.0 if spot.before else 1.0
-            start, count = wish - offset, 1
+            start, weight, count = wish - offset, 30.0 if spot.before else 1.0, 1
             while blocks and blocks[-1][0] > start:
                 other_start, other_weight, other_count = blocks.pop()
                 start = (start * weight + other_start * other_weight) / (weight + other_weight)
                 weight, count = weight + other_weight, count + other_count
             blocks.append((start, weight, count))
-        starts = (start for start, _, count in blocks for _ in range(count))
-        for spot, start, offset in zip(column, starts, offsets, strict=True):
-            spot.across = start + offset
+        i = 0
+        for start, _, count in blocks:
+            for _ in range(count):
+                self.spots[i].across = start + self.offsets[i]
+                i += 1
+
+
+def _space_out(columns: list[_Column]) -> None:
+    """Sweep to and fro, after a first pass that only parts the spots."""
+    for backwards in (None, True, False, True):
+        for column in reversed(columns) if backwards else columns:
+            column.settle(backwards)
+
+
+def _crossings(column: list[Spot]) -> int:
+    """Among the links that leave it."""
+    count, heads = 0, list[int]()
+    for spot in column:
+        for link in spot.after:
+            count += len(heads) - bisect_right(heads, link.head.order)
+        for link in spot.after:
+            insort(heads, link.head.order)
+    return count
 
 
 def ranks_of(count: int, edges: Sequence[Edge]) -> list[int]:
@@ -175,13 +182,9 @@ def _first_order(nodes: list[Spot]) -> list[list[Spot]]:
         if spot.order < 0:
             spot.order = len(columns[spot.column])
             columns[spot.column].append(spot)
-            stack += [link.tail for link in sorted(spot.before, key=lambda k: k.lane)[::-1]]
+            for link in sorted(spot.before, key=attrgetter("lane"))[::-1]:
+                stack.append(link.tail)
     return [column for column in columns if column]
-
-
-def _number(column: list[Spot]) -> None:
-    for order, spot in enumerate(column):
-        spot.order = order
 
 
 def _sort_by_neighbours(column: list[Spot], backwards: bool) -> None:
@@ -197,19 +200,22 @@ def _sort_by_neighbours(column: list[Spot], backwards: bool) -> None:
             means[spot] = sum(near) / len(near)
     moving = iter(sorted(means, key=means.__getitem__))
     column[:] = [next(moving) if spot in means else spot for spot in column]
-    _number(column)
+    for order, spot in enumerate(column):
+        spot.order = order
 
 
 def _spine(spot: Spot) -> list[Link]:
     """The link from the one computed node among the inputs, if there is just one."""
-    links = [link for link in spot.before if link.tail.is_node and link.tail.before]
+    links = [link for link in spot.before if link.tail.node is not None and link.tail.before]
     return links if len(links) == 1 else []
 
 
-def _wish(spot: Spot, backwards: bool) -> float:
-    if backwards:
-        trunk = [link for link in spot.after if not link.head.is_node and not spot.is_node]
-        levels = [link.head.across + link.aim - link.port for link in trunk or spot.after]
-    else:
-        levels = [link.start - link.aim for link in _spine(spot) or spot.before]
-    return sum(levels) / len(levels) if levels else spot.across
+def _pulls_from_inputs(spot: Spot) -> list[tuple[Spot, float]]:
+    """The spots that it would like to be level with, each give or take a shift."""
+    links = spot.before if len(spot.before) < 2 else _spine(spot) or spot.before
+    return [(link.tail, link.port - link.aim) for link in links]
+
+
+def _pulls_from_users(spot: Spot) -> list[tuple[Spot, float]]:
+    trunk = [link for link in spot.after if link.head.node is None] if spot.node is None else []
+    return [(link.head, link.aim - link.port) for link in trunk or spot.after]

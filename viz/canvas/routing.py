@@ -6,14 +6,17 @@ Each edge ends in a straight lane of its own, with room for its label, so labels
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache, partial
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from .layout import Edge, Layout, Link, Spot
-from .scene import Curve, Point
+from .layout import Edge, Layout, Link
+from .scene import Point, Segment
 
 DIRECTIONS = ("LR", "RL", "TB", "BT")
-_LABELLED_LANE, _TIP = 27, 12
+_LABELLED_LANE, _TIP = 27, 12.0
+# A net's neurons and a batch's samples are alike, and so is one graph with fewer digits.
+_laid_out = lru_cache(maxsize=32)(Layout)
 
 
 def check_direction(direction: str) -> None:
@@ -31,7 +34,8 @@ class Shape(NamedTuple):
 
 
 class Route(NamedTuple):
-    curve: Curve
+    start: Point
+    segments: list[Segment]
     heading: Point  # at its end
     label_at: Point  # the label's middle
 
@@ -53,83 +57,82 @@ class Routing:
         for edge, label in zip(edges, labels, strict=True):
             inputs[edge.target].append(label)
         # From here on, "along" follows the edges and "across" runs at right angles to them.
-        lengths, sizes, pitches, aprons = [], [], [], []
+        self._shapes = shapes
+        self._lengths = [shape.height if self._upright else shape.width for shape in shapes]
+        sizes, pitches, aprons = [], [], []
         for shape, widths in zip(shapes, inputs, strict=True):
-            along, across = shape[1::-1] if self._upright else shape[:2]
-            widest = max(widths, default=0)
-            pitch = max(shape.pitch, widest and (widest + 12 if self._upright else _LABELLED_LANE))
-            lengths.append(along)
+            pitch, apron, spare = shape.pitch, _TIP * shape.has_tips, 0
+            if widths and (widest := max(widths)):
+                pitch = max(pitch, widest + 12 if self._upright else _LABELLED_LANE)
+                apron, spare = apron + (30 if self._upright else widest + 6), 22
             pitches.append(pitch)
-            sizes.append(max(across, pitch * len(widths) + (bool(widest) and 22)))
-            aprons.append(
-                _TIP * shape.has_tips + (widest and (30 if self._upright else widest + 6))
+            aprons.append(apron)
+            sizes.append(
+                max(shape.width if self._upright else shape.height, pitch * len(widths) + spare)
             )
-        self._layout = layout = Layout(sizes, pitches, edges, gap, [shape.pin for shape in shapes])
+        pins = tuple([shape.pin for shape in shapes])
+        self._layout = layout = _laid_out(tuple(sizes), tuple(pitches), tuple(edges), gap, pins)
 
-        self._shape_of = dict(zip(layout.nodes, shapes, strict=True))
-        self._length_of = dict(zip(layout.nodes, lengths, strict=True))
-        apron_of = dict(zip(layout.nodes, aprons, strict=True))
-        self._column_of = {spot: i for i, column in enumerate(layout.columns) for spot in column}
-        self._bends, self._aprons, self._lengths = [], [], []
+        # Each column has room for its edges to bend, then for their labels, then for its nodes.
+        self._rooms: list[tuple[float, float, float]] = []
         for column in layout.columns:
-            fed = [spot for spot in column if spot.before]
-            drops = [abs(k.start - s.across - k.lane) for s in fed for k in s.before]
-            self._bends.append(min(110, (2.6 + gap / 7) * max(drops) ** 0.5) if drops else 0)
-            apron = max((apron_of.get(spot, 0) for spot in fed), default=0)
-            self._aprons.append(apron)
-            own = (self._length_of.get(s, 0) - apron * (not s.before) for s in column)
-            self._lengths.append(max(0, *own))
-        self.widths = list(map(sum, zip(self._bends, self._aprons, self._lengths, strict=True)))
-        self.columns = [self._column_of[node] for node in layout.nodes]
+            drop = apron = fed = unfed = 0.0
+            for spot in column:
+                for link in spot.before:
+                    drop = max(drop, abs(link.start - spot.across - link.lane))
+                if spot.node is not None and spot.before:
+                    apron, fed = max(apron, aprons[spot.node]), max(fed, self._lengths[spot.node])
+                elif spot.node is not None:
+                    unfed = max(unfed, self._lengths[spot.node])
+            bend = min(110, (2.6 + gap / 7) * drop**0.5)
+            self._rooms.append((bend, apron, max(fed, unfed - apron)))
+        self.widths: list[float] = list(map(sum, self._rooms))
+        self.columns = [node.column for node in layout.nodes]
         self._starts = list(accumulate(self.widths, initial=0.0))
-        levels = [s.across + side * (s.size / 2 + 1) for s in self._column_of for side in (-1, 1)]
-        self._shift = -min(levels)
-        self._extent = self._starts[-1], max(levels) + self._shift
+        self._shift = 1 - min(c[0].across - c[0].size / 2 for c in layout.columns)
+        bottom = 1 + max(c[-1].across + c[-1].size / 2 for c in layout.columns)
+        self._extent = self._starts[-1], bottom + self._shift
         self.size = self._extent[::-1] if self._upright else self._extent
-        self.rects = list(map(self._rect, layout.nodes))
 
-    def _on_page(self, along: float, across: float) -> Point:
-        along = self._extent[0] - along if self._mirrored else along
-        return (across + self._shift, along) if self._upright else (along, across + self._shift)
+    def _on_page(self, along: float, across: float, left: float = 0, top: float = 0) -> Point:
+        along, across = self._extent[0] - along if self._mirrored else along, across + self._shift
+        return (left + across, top + along) if self._upright else (left + along, top + across)
 
-    def _span(self, node: Spot) -> Point:
-        """Where it starts and ends. One with no inputs stands at the end of its column."""
-        column, own = self._column_of[node], self._length_of[node]
-        end = self._starts[column + 1]
+    def _span(self, index: int) -> Point:
+        """Where a node starts and ends. One with no inputs stands at the end of its column."""
+        node, own = self._layout.nodes[index], self._lengths[index]
+        end = self._starts[node.column + 1]
         if not node.before:
             return end - own, end
-        start = end - self._lengths[column]
-        return start, end if self._shape_of[node].reach is None else start + own
+        start = end - self._rooms[node.column][2]
+        return start, end if self._shapes[index].reach is None else start + own
 
-    def _rect(self, node: Spot) -> tuple[float, float, float, float]:
-        start, end = self._span(node)
-        x, y = self._on_page(start, node.across - node.size / 2)
-        other_x, other_y = self._on_page(end, node.across + node.size / 2)
-        return min(x, other_x), min(y, other_y), abs(other_x - x), abs(other_y - y)
+    def rect(self, index: int) -> tuple[float, float, float, float]:
+        node, (start, end) = self._layout.nodes[index], self._span(index)
+        x, y = self._on_page(end if self._mirrored else start, node.across - node.size / 2)
+        return (x, y, node.size, end - start) if self._upright else (x, y, end - start, node.size)
 
-    def routes(self) -> list[Route]:
-        return list(map(self._route, self._layout.arrivals, self._labels))
+    def routes(self, left: float, top: float) -> list[Route]:
+        edges = zip(self._edges, self._layout.arrivals, self._labels, strict=True)
+        return [self._route(*edge, left, top) for edge in edges]
 
-    def _route(self, arrival: Link, label: float) -> Route:
-        links = [arrival]
-        while not links[-1].tail.is_node:
+    def _route(self, edge: Edge, arrival: Link, label: float, left: float, top: float) -> Route:
+        links, at = [arrival], partial(self._on_page, left=left, top=top)
+        while links[-1].tail.node is None:
             links += links[-1].tail.before
-        source = links[-1].tail
-        (left, right), reach = self._span(source), self._shape_of[source].reach
-        start = right if reach is None else left + reach, links[-1].start
-        segments: list[Any] = []
+        (first, last), reach = self._span(edge.source), self._shapes[edge.source].reach
+        start = at(last if reach is None else first + reach, links[-1].start)
+        segments: list[Segment] = []
         for link in reversed(links):
-            column, across = self._column_of[link.head], link.start
-            along, level = self._starts[column], link.head.across + link.lane
+            across, level = link.start, link.head.across + link.lane
+            along, (bend, apron, _) = self._starts[link.head.column], self._rooms[link.head.column]
             if abs(level - across) > 0.2:
-                middle, end = along + self._bends[column] / 2, along + self._bends[column]
-                segments += [((along, across),), ((middle, across), (middle, level), (end, level))]
-        tip = self._starts[column] + self._bends[column] + self._aprons[column]
-        segments.append(((tip - 6 * self._shape_of[arrival.head].has_tips, level),))
-        segments = [[self._on_page(*point) for point in part] for part in segments]
+                middle = along + bend / 2
+                segments.append((at(along, across),))
+                segments.append((at(middle, across), at(middle, level), at(along + bend, level)))
+        tip = along + bend + apron
+        segments.append((at(tip - 6 * self._shapes[edge.target].has_tips, level),))
         sign = -1 if self._mirrored else 1
         if self._upright:
-            heading, label_at = (0, sign), self._on_page(tip - _TIP - 14, level)
-        else:
-            heading, label_at = (sign, 0), self._on_page(tip - _TIP - label / 2, level - 13)
-        return Route(Curve(self._on_page(*start), segments), heading, label_at)
+            return Route(start, segments, (0, sign), at(tip - _TIP - 14, level))
+        return Route(start, segments, (sign, 0), at(tip - _TIP - label / 2, level - 13))

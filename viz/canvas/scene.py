@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from .. import palette
 from ..text import scripts
@@ -19,11 +19,12 @@ Segment: TypeAlias = tuple[Point] | tuple[Point, Point, Point]  # a line, or a c
 Bounds: TypeAlias = tuple[float, float, float, float]  # left, top, right, bottom
 ALWAYS = range(10**9)
 DASHES = 7, 5
+BASELINE = 0.36  # below the middle of a line of size 1
 SIZE = 18  # of all text in a picture: the least that a room can read on a slide of 1280 × 720
 
 
 def since(frame: int) -> range:
-    return ALWAYS[frame:]
+    return range(frame, ALWAYS.stop) if frame else ALWAYS
 
 
 def during(frame: int) -> range:
@@ -59,8 +60,11 @@ def _runs(text: str, bold_letters: int) -> tuple[list[Run], float]:
     return runs, x
 
 
-def text_width(text: str, size: float = SIZE) -> float:
-    return size * _runs(text, 0)[1]
+@lru_cache(maxsize=8192)
+def text_width(text: str, size: float = SIZE, bold_letters: int = 0) -> float:
+    if scripts.has_none(text):  # as most numbers do
+        return width_of(text[:bold_letters], size, True) + width_of(text[bold_letters:], size)
+    return size * _runs(text, bold_letters)[1]
 
 
 class Text(NamedTuple):
@@ -74,7 +78,7 @@ class Text(NamedTuple):
 
     @property
     def width(self) -> float:
-        return self.size * _runs(self.text, self.bold)[1]
+        return text_width(self.text, self.size, self.bold)
 
     @property
     def left(self) -> float:
@@ -90,7 +94,7 @@ class Text(NamedTuple):
 
     @property
     def baseline(self) -> float:
-        return self.y + 0.36 * self.size
+        return self.y + BASELINE * self.size
 
 
 class Rect(NamedTuple):
@@ -147,10 +151,20 @@ class Group(NamedTuple):
     tags: dict[str, Any]  # for the player, as data- attributes
 
 
+class Drawing(Protocol):
+    """Anything that knows its size, and can be painted at any place."""
+
+    width: float
+    height: float
+
+    def paint(self, scene: Scene, left: float, top: float) -> None: ...
+
+
 class Scene:
     def __init__(self, width: float = 0, height: float = 0) -> None:
         self.width, self.height = width, height
         self.groups: list[Group] = []
+        self.spots: list[tuple[int, int, Bounds]] = []
         self.paper = palette.PAPER
 
     def add(self, *items: Item, frames: range = ALWAYS, **tags: Any) -> None:
@@ -158,25 +172,21 @@ class Scene:
 
     def spotlight(self, place: Rect, spots: Iterable[tuple[int, int]]) -> None:
         """Say that a window should show this place, at each (frame, rank). Rank 0 matters most."""
-        for frame, rank in spots:
-            self.add(Rect(*place[:4]), frames=during(frame), spot=rank)
+        edges = bounds(place)
+        self.spots += [(frame, rank, edges) for frame, rank in spots]
 
-    def include(self, other: Scene, left: float, top: float) -> None:
-        """Take in its items, and not an inset of it, so that a window can crop them one by one."""
-        for items, frames, tags in other.groups:
-            shifted = (
-                moved(i, left, top)
-                if isinstance(i, Curve)
-                else i._replace(x=i.x + left, y=i.y + top)
-                for i in items
-            )
-            self.add(*shifted, frames=frames, **tags)
+    def paint(self, scene: Scene, left: float, top: float) -> None:
+        """Give `scene` these items, and not an inset, so that a window can crop them one by one."""
+        for items, frames, tags in self.groups:
+            scene.groups.append(Group([_moved(item, left, top) for item in items], frames, tags))
+        for frame, rank, (x0, y0, x1, y1) in self.spots:
+            scene.spots.append((frame, rank, (x0 + left, y0 + top, x1 + left, y1 + top)))
 
     def recoloured(self, theme: Mapping[str, str]) -> Scene:
         if not theme:
             return self
         scene = Scene(self.width, self.height)
-        scene.paper = theme[self.paper]
+        scene.paper, scene.spots = theme[self.paper], self.spots
         for items, frames, tags in self.groups:
             scene.add(*(_recoloured(item, theme) for item in items), frames=frames, **tags)
         return scene
@@ -189,7 +199,7 @@ class Scene:
             if type(item) is Inset:
                 x, y = left + scale * item.x, top + scale * item.y
                 yield from item.scene.flattened(x, y, scale * item.scale)
-            elif type(item) is not Rect or item.fill or item.stroke:
+            else:
                 yield Placed(item, left, top, scale)
 
     def still(self, frame: int) -> Scene:
@@ -216,9 +226,11 @@ def _recoloured(item: Any, theme: Mapping[str, str]) -> Any:
     return item._replace(**{f: theme.get(getattr(item, f), getattr(item, f)) for f in fields})
 
 
-def moved(curve: Curve, dx: float, dy: float) -> Curve:
-    segments: Any = [[(x + dx, y + dy) for x, y in segment] for segment in curve.segments]
-    return Curve((curve.start[0] + dx, curve.start[1] + dy), segments, *curve[2:])
+def _moved(item: Item, dx: float, dy: float) -> Item:
+    if not isinstance(item, Curve):
+        return item._replace(x=item.x + dx, y=item.y + dy)
+    segments: Any = [[(x + dx, y + dy) for x, y in segment] for segment in item.segments]
+    return Curve((item.start[0] + dx, item.start[1] + dy), segments, *item[2:])
 
 
 def points_along(curve: Curve) -> list[Point]:
@@ -287,11 +299,12 @@ def disc(x: float, y: float, radius: float, fill: str, stroke: str, thickness: f
 def arrowhead(tip: Point, heading: Point, colour: str, size: float = 9) -> Curve:
     """`heading` is a unit vector."""
     (x, y), (dx, dy) = tip, (heading[0] * size, heading[1] * size)
-    wings = [(x - dx + side * dy, y - dy - side * dx) for side in (0.45, -0.45)]
-    return polyline([tip, *wings], "", fill=colour)
+    wings = [((x - dx + side * dy, y - dy - side * dx),) for side in (0.45, -0.45)]
+    return Curve(tip, wings, "", fill=colour)
 
 
-def legend(entries: Sequence[tuple[str, str, str]]) -> Scene:
+@lru_cache(maxsize=64)
+def legend(*entries: tuple[str, str, str]) -> Scene:
     """A row of (kind, colour, meaning), where kind is "box", "line", "dashes" or "text"."""
     scene = Scene(0, 24)
     for kind, colour, meaning in entries:

@@ -26,9 +26,8 @@ from .scene import (
 def spots(film: Scene, frames: int) -> list[list[Bounds]]:
     """For each frame, the places that it is about: the main one first."""
     found: dict[int, list[tuple[int, Bounds]]] = defaultdict(list)
-    for items, shown, tags in film.groups:
-        if "spot" in tags:
-            found[shown.start].append((tags["spot"], bounds(items[0])))
+    for frame, rank, place in film.spots:
+        found[frame].append((rank, place))
     return [[place for _, place in sorted(found[frame])][:12] for frame in range(frames)]
 
 
@@ -117,7 +116,7 @@ def overview(film: Scene, room: Point) -> tuple[Scene, Point]:
     scene.add(Rect(0, 0, scene.width, scene.height, 3, palette.PANEL, palette.FAINT, 1))
     # As sets of whole pixels, since a large film has many shapes to each.
     blocks, lines = set(), set()
-    for item in (item for group in film.groups if group.frames == ALWAYS for item in group.items):
+    for item in [item for items, frames, _ in film.groups if frames is ALWAYS for item in items]:
         if isinstance(item, Rect) and item.fill and item.stroke:
             left, top = round(item.x * across), round(item.y * down)
             blocks.add((left, top, round(item.width * across), round(item.height * down)))

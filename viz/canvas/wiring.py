@@ -9,7 +9,19 @@ from .. import palette
 from .fonts import width_of
 from .layout import Edge
 from .routing import Route, Routing, Shape
-from .scene import ALWAYS, SIZE, Item, Rect, Scene, Text, arrowhead, moved, polyline
+from .scene import (
+    ALWAYS,
+    SIZE,
+    Curve,
+    Group,
+    Item,
+    Rect,
+    Scene,
+    Text,
+    arrowhead,
+    polyline,
+    text_width,
+)
 
 BLANK = "\u2003" * 4  # stands for a space to write in
 
@@ -34,6 +46,9 @@ class Look(NamedTuple):
     fill: str = ""
     dashed: bool = False
     frames: range = ALWAYS
+
+    def at(self, frames: range) -> Look:
+        return Look(self.stroke, self.thickness, self.fill, self.dashed, frames)
 
 
 FOCUS = Look(palette.ORANGE, 3.5, palette.FOCUS_FILL)
@@ -71,11 +86,7 @@ class Wired:
         self.height: float = self.routing.size[1]
 
     def paint(self, scene: Scene, left: float, top: float) -> None:
-        routes = [
-            Route(moved(curve, left, top), heading, (x + left, y + top))
-            for curve, heading, (x, y) in self.routing.routes()
-        ]
-        wires = list(zip(self.wires, routes, strict=True))
+        wires = list(zip(self.wires, self.routing.routes(left, top), strict=True))
         for wire, route in wires:
             tags: dict[str, Any] = {} if wire.tail is None else {"tail": wire.tail}
             scene.add(*self._stroked(wire, route, wire.looks[0]), **tags)
@@ -83,26 +94,29 @@ class Wired:
             for look in wire.looks[1:]:
                 scene.add(*self._stroked(wire, route, look), frames=look.frames, lit="wire")
         for wire, route in wires:
-            for span in wire.label:
+            for span in wire.label if route.heading[1] else ():  # an upright wire runs behind it
                 text = span.at(*route.label_at)
-                if route.heading[1]:  # an upright wire runs behind its label
-                    backing = Rect(text.left, text.y - 11, text.width, 22, 0, palette.PAPER)
-                    scene.add(backing, frames=span.frames)
-                write(scene, [span], *route.label_at)
-        for part, (x, y, width, height) in zip(self.parts, self.routing.rects, strict=True):
+                backing = Rect(text.left, text.y - 11, text.width, 22, 0, palette.PAPER)
+                scene.add(backing, frames=span.frames)
+            write(scene, wire.label, *route.label_at)
+        for index, part in enumerate(self.parts):
+            x, y, width, height = self.routing.rect(index)
             part.paint(scene, x + left, y + top, width, height)
 
     def _stroked(self, wire: Wire, route: Route, look: Look) -> list[Item]:
-        (x, y), (dx, dy) = route.curve.segments[-1][-1], route.heading
-        line = route.curve._replace(stroke=look.stroke, thickness=look.thickness)
+        line = Curve(route.start, route.segments, look.stroke, look.thickness)
         if not self.parts[wire.target].shape.has_tips:
             return [line]
+        (x, y), (dx, dy) = route.segments[-1][-1], route.heading
         tip = x + 6 * dx, y + 6 * dy
         return [line, arrowhead(tip, route.heading, look.stroke, 7.5 + 1.3 * look.thickness)]
 
 
 def widest(cell: Sequence[Span]) -> float:
-    return max([span.room or span.at(0, 0).width for span in cell], default=0)
+    most = 0.0
+    for span in cell:
+        most = max(most, span.room or text_width(span.text, SIZE, span.bold))
+    return most
 
 
 def write(scene: Scene, cell: Sequence[Span], x: float, y: float, anchor: float = 0.5) -> None:
@@ -113,7 +127,7 @@ def write(scene: Scene, cell: Sequence[Span], x: float, y: float, anchor: float 
             right, under = text.left + text.width, y + 0.55 * SIZE
             ends = (right - width_of(BLANK, SIZE), under), (right, under)
             items.append(polyline(ends, span.colour, 0.7))
-        scene.add(*items, frames=span.frames, **({"state": span.state} if span.state else {}))
+        scene.groups.append(Group(items, span.frames, {"state": span.state} if span.state else {}))
 
 
 def outline_with(scene: Scene, rect: Rect, looks: Sequence[Look], **tags: Any) -> None:

@@ -13,7 +13,7 @@ from nn.files import FilePath
 
 from .. import palette
 from ..canvas.diagram import Diagram
-from ..canvas.scene import Inset, Point, Scene, legend
+from ..canvas.scene import Drawing, Inset, Point, Scene, legend
 from ..canvas.typesetting import caption
 from ..formats.plain import plain
 from ..formats.svg import svg
@@ -23,7 +23,7 @@ from .saving import save_as
 if TYPE_CHECKING:
     from graphviz import Digraph
 
-_SLIDE, _MARGIN, _GAP = (1280, 720), 8, 12
+_SLIDE, _MARGIN, _GAP = (1280, 720), 10, 14
 LAYOUTS = ("gradwalk", "dot")
 
 
@@ -137,24 +137,24 @@ def side_by_side(*pictures: Picture) -> Picture:
 def room_under(notes: Sequence[Block]) -> Point:
     """What a slide leaves for a graph, beside its legend and these notes."""
     used = caption(notes, _SLIDE[0] - 40).height + _GAP if notes else 0
-    return _SLIDE[0] - 2 * _MARGIN - 4, max(250, _SLIDE[1] - 2 * _MARGIN - 28 - _GAP - used)
+    return _SLIDE[0] - 2 * _MARGIN, max(250, _SLIDE[1] - 2 * _MARGIN - 24 - _GAP - used)
 
 
 def captioned(
-    graph: Scene,
+    graph: Drawing,
     key: Sequence[tuple[str, str, str]],
     notes: Sequence[Block] = (),
     margin: float = _MARGIN,
 ) -> Scene:
     """A graph with its legend and any notes beneath."""
-    parts = [graph, legend(key)] if key else [graph]
+    parts: list[Drawing] = [graph, legend(*key)] if key else [graph]
     if notes:
         parts.append(caption(notes, max(graph.width, _SLIDE[0] - 40)))
     if max(part.width for part in parts) < 1000 and sum(part.height for part in parts) < 560:
-        margin *= 2.5  # there is room for it
+        margin *= 2  # there is room for it
     whole = Scene(max(part.width for part in parts) + 2 * margin, margin - _GAP)
     for part in parts:
-        whole.include(part, (whole.width - part.width) / 2, whole.height + _GAP)
+        part.paint(whole, (whole.width - part.width) / 2, whole.height + _GAP)
         whole.height += _GAP + part.height
     whole.height += margin
     return whole

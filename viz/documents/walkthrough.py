@@ -11,6 +11,7 @@ from autograd_core import naming
 from ..canvas.story import Story
 from ..formats.plain import plain
 from ..text.blocks import Block, Figure, Heading, sections
+from ..unswept import unswept
 
 if TYPE_CHECKING:
     from nn.files import FilePath
@@ -22,6 +23,7 @@ class Walkthrough(Story):
     def __repr__(self) -> str:
         return naming.printable(self._text())
 
+    @unswept()
     def _text(self) -> str:
         return plain(sections(self.steps()))
 
@@ -53,6 +55,7 @@ class Walkthrough(Story):
 
         return save_frames(self, Path(folder), format)
 
+    @unswept()
     def _player(self) -> str:
         from ..formats.player import walkthrough_page
 

@@ -25,6 +25,10 @@ def plain(blocks: Iterable[Block]) -> str:
 
 
 def equation_lines(equation: Equation) -> list[str]:
+    note = [f"   ({equation.note})"] * bool(equation.note)
+    texts = [part.text for part in equation.parts if not isinstance(part, Matrix)]
+    if len(texts) == len(equation.parts):
+        return [" ".join(texts + note)]
     pieces = [
         [
             f"[ {line} ]"
@@ -34,7 +38,7 @@ def equation_lines(equation: Equation) -> list[str]:
         else [part.text]
         for part in equation.parts
     ]
-    pieces += [[f"   ({equation.note})"]] if equation.note else []
+    pieces += [note] if note else []
     height = max(map(len, pieces))
     for piece in pieces:
         spare, blank = height - len(piece), " " * len(piece[0])

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from html import escape
 from typing import Any
 
 from .. import palette
 from ..canvas.scene import Point, Scene
 from ..canvas.story import Show, Story
-from ..canvas.typesetting import caption
 from ..canvas.window import overview, spots
-from ..text.blocks import Block
 from .svg import svg
 from .web import asset, data_script, html, page
 
 _ROOM = 1264, 604  # at 1280 × 720, between the header and the buttons
-_SAMPLED = 5  # captions that are set, to find the panel's height
 
 
 def walkthrough_page(story: Story) -> str:
@@ -35,16 +31,13 @@ def player_data(story: Story, room: Point = _ROOM) -> dict[str, Any]:
     for show in shows:  # it grows as it goes
         frames, count = show.frames, len(show.frames)
         inside = {key: place_of(other) for key, other in show.inside().items()}
-        captions = [frame.caption() for frame in frames]
-        longest = sorted(captions, key=_length)[-_SAMPLED:]
         views.append(
             _view(show.film.recoloured(theme), count, theme)
             | show.extras()
             | {
                 "title": show.title,
                 "labels": [f"{f.phase} · step {i} of {count}" for i, f in enumerate(frames, 1)],
-                "captions": [html(blocks, theme) for blocks in captions],
-                "panel": round(max(caption(blocks, room[0] - 30).height for blocks in longest)),
+                "captions": [html(frame.caption()) for frame in frames],
                 "when": [frame.when for frame in frames],
                 "over": {
                     i: key
@@ -55,16 +48,8 @@ def player_data(story: Story, room: Point = _ROOM) -> dict[str, Any]:
                 "closed": {key: place_of(other) for key, other in show.closed().items()},
             }
         )
-    cards = [html(card, theme) for card in story.cards()]
+    cards = list(map(html, story.cards()))
     return {"title": story.title, "views": views, "cards": cards, "pause": 1800 if cards else 3200}
-
-
-def _length(blocks: Sequence[Block]) -> int:
-    return sum(
-        len(getattr(part, "text", "")) + 40 * len(getattr(part, "rows", ()))
-        for b in blocks
-        for part in getattr(b, "parts", [b])
-    )
 
 
 def _view(film: Scene, frames: int, theme: dict[str, str]) -> dict[str, Any]:

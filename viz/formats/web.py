@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from html import escape
@@ -13,8 +14,12 @@ from .. import palette
 from ..canvas.fonts import FAMILIES
 from ..text.blocks import Block, Equation, Figure, Heading, Matrix, Paragraph, Table
 from ..text.notation import Fraction, Math, Power, Tree, is_a_number
-from ..text.scripts import in_order, pieces
+from ..text.scripts import has_none, in_order, pieces
 from .svg import fitting_svg
+
+_NAMES = "ink muted line faint panel paper blue orange value gradient local alarm"
+_ROLES = {getattr(palette, name.upper()): name for name in _NAMES.split()}  # the pages' colours
+_MARKUP = re.compile("<(?=/[sS][cC]|!--)")  # all that a browser looks for inside a script
 
 
 @cache
@@ -23,21 +28,8 @@ def asset(name: str) -> str:
 
 
 def page(title: str, body: str, *styles: str, theme: str = "light") -> str:
-    names: tuple[str, ...] = (
-        "ink",
-        "muted",
-        "line",
-        "faint",
-        "panel",
-        "paper",
-        "blue",
-        "orange",
-        "local",
-        "alarm",
-    )
-    names += ("value", "gradient")
-    roles = ((name, getattr(palette, name.upper())) for name in names)
-    colours = "".join(f"--{name}:{palette.THEMES[theme].get(c, c)};" for name, c in roles)
+    swapped = palette.THEMES[theme]
+    colours = "".join(f"--{name}:{swapped.get(c, c)};" for c, name in _ROLES.items())
     css = "".join(map(asset, ("page.css", *styles)))
     return (
         '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
@@ -51,8 +43,7 @@ def page(title: str, body: str, *styles: str, theme: str = "light") -> str:
 def data_script(data: Mapping[str, Any], scripts: Iterable[str]) -> str:
     """Scripts that share one scope, and the data that they find in the element #data."""
     text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-    # In a script, these two are all that the browser would read as markup.
-    text = text.replace("</", "<\\/").replace("<!--", "\\u003c!--")
+    text = _MARKUP.sub(r"\\u003c", text)
     code = "\n".join(map(asset, scripts))
     return (
         f'<script id="data" type="application/json">{text}</script>\n'
@@ -73,37 +64,48 @@ def framed(document: str, height: int, title: str, text: str = "") -> str:
     )
 
 
-def html(blocks: Iterable[Block], theme: Mapping[str, str] | None = None) -> str:
-    return "\n".join(_block(block, theme or {}) for block in blocks)
+def html(blocks: Iterable[Block]) -> str:
+    """For the body of a `page`, whose theme it takes."""
+    return "\n".join(map(_block, blocks))
 
 
-def _block(block: Block, theme: Mapping[str, str]) -> str:
+def _block(block: Block) -> str:
     match block:
-        case Heading(text, level):
-            return f"<h{level}>{lettered(text)}</h{level}>"
+        case Equation():
+            sides = '</span> <span class="side">'.join(
+                [" ".join(map(_part, s)) for s in block.sides()]
+            )
+            aside = f" <small>{lettered(block.note)}</small>" if block.note else ""
+            return f'<div class="equation"><span class="side">{sides}</span>{aside}</div>'
         case Paragraph(text):
             return f"<p>{lettered(text)}</p>"
-        case Equation(_, note):
-            sides = (" ".join(_part(part, theme) for part in side) for side in block.sides())
-            whole = " ".join(f'<span class="side">{side}</span>' for side in sides)
-            aside = f" <small>{lettered(note)}</small>" if note else ""
-            return f'<div class="equation">{whole}{aside}</div>'
+        case Heading(text, level):
+            return f"<h{level}>{lettered(text)}</h{level}>"
         case Table(header, rows):
             titles = "".join(f"<th>{escape(title)}</th>" for title in header)
-            cells = ("".join(f"<td>{_part(c, theme) if c else ''}</td>" for c in r) for r in rows)
+            cells = ("".join(f"<td>{_part(c) if c else ''}</td>" for c in r) for r in rows)
             return f"<table><tr>{'</tr><tr>'.join([titles, *cells])}</tr></table>"
         case Figure(scene):
             return f"<figure>{fitting_svg(scene)}</figure>"
 
 
-def _part(part: Math | Matrix, theme: Mapping[str, str]) -> str:
-    colour = f"color:{theme.get(part.colour, part.colour)};" if part.colour else ""
-    if isinstance(part, Matrix):
-        cells = " ".join(f"<span>{escape(cell.text)}</span>" for row in part.rows for cell in row)
-        return f'<span class="matrix" style="{colour}--columns:{len(part.rows[0])}">{cells}</span>'
-    colour += "font-weight:bold" * (part.colour == palette.GRADIENT and is_a_number(part.text))
-    style = f' style="{colour}"' if colour else ""
+def _part(part: Math | Matrix) -> str:
+    if isinstance(part, Math):
+        return _math(part)
+    cells = " ".join(f"<span>{escape(cell.text)}</span>" for row in part.rows for cell in row)
+    style = f"{_colour(part.colour)}--columns:{len(part.rows[0])}"
+    return f'<span class="matrix" style="{style}">{cells}</span>'
+
+
+@lru_cache(maxsize=4096)
+def _math(part: Math) -> str:
+    is_bold = part.colour == palette.GRADIENT and is_a_number(part.text)
+    style = f' style="{_colour(part.colour)}{"font-weight:bold" * is_bold}"' if part.colour else ""
     return f"<span{style}>{typeset(part.tree)}</span>"
+
+
+def _colour(colour: str) -> str:
+    return f"color:var(--{_ROLES[colour]});" if colour else ""
 
 
 def typeset(tree: Tree) -> str:
@@ -120,6 +122,8 @@ def _typeset(part: str | Fraction | Power) -> str:
 
 @lru_cache(maxsize=8192)
 def lettered(text: str) -> str:
+    if has_none(text):
+        return escape(in_order(text), quote=False)
     parts = []
     for base, raised, lowered in pieces(text):
         scripts = f"<sup>{raised}</sup>" if raised else f"<sub>{lowered}</sub>" * bool(lowered)

@@ -51,6 +51,6 @@ def as_boxes(cues: Cues, direction: str = "LR") -> Diagram:
     record, wires = cues.record, []
     for flow in record.edges:
         source, target = record.index[flow.step.input], record.index[flow.step.node]
-        looks, name = cues.wire_looks([flow.edge]), record.names[flow.step.input].text
+        looks, name = cues.wire_looks([flow]), record.names[flow.step.input].text
         wires.append(Wire(source, target, slope(cues, flow), looks, name=name, tail=source))
     return Diagram([box(cues, node) for node in record.nodes], wires, direction)

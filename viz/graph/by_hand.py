@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from decimal import ROUND_HALF_EVEN, ROUND_HALF_UP, Context, Decimal
+from collections.abc import Sequence
+from decimal import ROUND_HALF_EVEN, ROUND_HALF_UP, Context
 from functools import lru_cache
 from itertools import product
 from math import isfinite, nan
@@ -15,6 +15,7 @@ from ..text.digits import without_residue
 from .record import Flow, Record
 
 DIGITS = 3  # what a sheet asks for
+_CONTEXTS = Context(DIGITS, ROUND_HALF_EVEN), Context(DIGITS, ROUND_HALF_UP)
 
 
 class Habit(NamedTuple):
@@ -27,6 +28,11 @@ class Habit(NamedTuple):
     slopes_from_value: bool  # 1 − y² from the y that was written down, and not from the calculator
     halves_up: bool
 
+    @property
+    def forward(self) -> tuple[bool, bool]:
+        """The choices that bear on the forward pass."""
+        return self.givens, self.halves_up
+
 
 HABITS = [Habit(*choices) for choices in product((True, False), repeat=len(Habit._fields))]
 
@@ -35,8 +41,7 @@ HABITS = [Habit(*choices) for choices in product((True, False), repeat=len(Habit
 def to_three_digits(number: float, halves_up: bool = True) -> float:
     if not isfinite(number):
         return number
-    context = Context(DIGITS, ROUND_HALF_UP if halves_up else ROUND_HALF_EVEN)
-    return float(context.plus(Decimal(f"{number:.12g}")))
+    return float(_CONTEXTS[halves_up].create_decimal(f"{number + 0.0:.12g}"))
 
 
 class Working:
@@ -51,11 +56,11 @@ class Working:
         self.locals: dict[tuple[Value, int], float] = {}
         self.derivatives: dict[Value, float] = {}
 
-    def _written(self, number: float, wanted: Callable[[Habit], bool] = bool) -> float:
-        is_rounded = self.habit and wanted(self.habit)
-        return (
-            to_three_digits(number, self.habit.halves_up) if self.habit and is_rounded else number
-        )
+    def _written(self, number: float, choice: str = "") -> float:
+        """Rounded, unless it is the habit's `choice` not to."""
+        if self.habit is None or (choice and not getattr(self.habit, choice)):
+            return number
+        return to_three_digits(number, self.habit.halves_up)
 
     def _operands(self, node: Value) -> list[float]:
         pairs = zip(node.operands, node.numbers, strict=True)
@@ -75,7 +80,7 @@ class Working:
         return 0.0 if is_sum and abs(result) < 1e-14 * sum(map(abs, operands)) else result
 
     def value(self, node: Value) -> float:
-        return self._written(self._computed(node), lambda habit: bool(node.op) or habit.givens)
+        return self._written(self._computed(node), "" if node.op else "givens")
 
     def local(self, flow: Flow) -> float:
         node = flow.step.node
@@ -85,7 +90,7 @@ class Working:
         local = flow.step.local
         if tuple(operands) != node.numbers or out != node.result:
             local = edges_over(node, out, operands)[flow.position][1]
-        return self._written(local, lambda habit: habit.slopes)
+        return self._written(local, "slopes")
 
     def terms(self, node: Value) -> list[tuple[Flow, float, float]]:
         """(edge, the known derivative, the local one) for each contribution."""
@@ -103,19 +108,38 @@ class Working:
         terms = self.terms(node)
         running = 0.0 if terms else self.record.derivatives[node]
         for _, known, local in terms:
-            contribution = self._written(known * local, lambda habit: habit.products)
-            running = without_residue([running, contribution])
-            running = self._written(running, lambda habit: habit.running_sums)
+            contribution = self._written(known * local, "products")
+            running = without_residue([running, contribution]) if running else contribution
+            running = self._written(running, "running_sums")
         return self._written(running)
 
-    def all_through(self) -> Working:
-        record = self.record
+
+def rounded_derivatives(record: Record, habits: Sequence[Habit]) -> dict[Value, set[float]]:
+    """What each node's derivative may come to. Habits share their work for as long as it agrees."""
+    values = {habit.forward: Working(record, habit) for habit in habits}
+    for working in values.values():
         for node in record.nodes:
-            self.values[node] = self.value(node)
-        for node in record.nodes[:: -1 if record.wrt is None else 1]:
-            self.locals |= {flow.edge: self.local(flow) for flow in record.terms(node)}
-            self.derivatives[node] = self.derivative(node)
-        return self
+            working.values[node] = working.value(node)
+    numbers = {key: tuple(working.values.values()) for key, working in values.items()}
+    order = record.nodes[:: -1 if record.wrt is None else 1]
+    has_sums = any(len(record.arriving[node]) > 1 for node in order)
+    found: dict[Value, set[float]] = {node: set() for node in order}
+    slopes: dict[object, dict[tuple[Value, int], float]] = {}
+    finished = set()
+    for habit in habits:
+        working = Working(record, habit)
+        working.values = values[habit.forward].values
+        key = numbers[habit.forward], habit.slopes, habit.slopes_from_value, habit.halves_up
+        if key not in slopes:
+            slopes[key] = {flow.edge: working.local(flow) for flow in record.flows}
+        working.locals = slopes[key]
+        sums = has_sums and (habit.products, habit.running_sums)
+        if (last := (*working.locals.values(), sums, habit.halves_up)) not in finished:
+            finished.add(last)
+            for node in order:
+                working.derivatives[node] = working.derivative(node)
+                found[node].add(working.derivatives[node])
+    return found
 
 
 def is_free_of_rounding(record: Record) -> bool:

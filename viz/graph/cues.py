@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Mapping, Sequence
 from math import isfinite
 
 from autograd_core import Value
@@ -18,6 +17,7 @@ from ..text.notation import clean, number
 from .record import Flow, Record
 
 Edge = tuple[Value, int]  # a node, and a position among its inputs
+_PLAIN = Look()
 
 
 class Cues:
@@ -41,6 +41,7 @@ class Cues:
         self.spots: dict[object, list[tuple[int, int]]] = defaultdict(list)  # for a window
         self._appears: dict[Value, int] = {}
         self._sums: dict[Value, dict[int, Flow]] = defaultdict(dict)
+        self.frames: Sequence[Frame] = ()
         self._second_pass = 0
         self._room = 86 * record.is_steady  # for any number of three digits
 
@@ -55,12 +56,12 @@ class Cues:
 
     def follow(self, frames: Sequence[Frame]) -> Cues:
         """Make it a film: numbers appear as the frames reach them, and nothing moves."""
-        self.is_film = True
+        self.is_film, self.frames = True, frames
         self._second_pass = next(i for i, f in enumerate(frames) if f.phase != frames[0].phase)
         for now, frame in enumerate(frames):
             if frame.node is None:
                 continue
-            self.looks[frame.node].append(FOCUS._replace(frames=during(now)))
+            self.looks[frame.node].append(FOCUS.at(during(now)))
             edges = [flow.edge for flow in frame.flows]
             if now < self._second_pass:
                 made = [frame.node] if isinstance(frame.node, Value) else frame.node.nodes()
@@ -79,11 +80,15 @@ class Cues:
         return self
 
     def spots_of(self, *things: object) -> list[tuple[int, int]]:
+        if not self.is_film:
+            return []
         return sorted({spot for thing in things for spot in self.spots.get(thing, ())})
 
-    def wire_looks(self, edges: Sequence[Edge]) -> list[Look]:
-        times = dict.fromkeys(frames for edge in edges for frames in self.lit.get(edge, ()))
-        return [Look(), *(DOWNSTREAM._replace(frames=frames) for frames in times)]
+    def wire_looks(self, flows: Iterable[Flow]) -> list[Look]:
+        if not self.lit:
+            return [_PLAIN]
+        times = {frames: None for flow in flows for frames in self.lit.get(flow.edge, ())}
+        return [_PLAIN, *map(DOWNSTREAM.at, times)]
 
     def value(self, node: Value, digits: int) -> Cell:
         value, frames = self.record.value(node), since(self._appears.get(node, 0))
@@ -95,27 +100,19 @@ class Cues:
         if not self.grads:
             return []
         total = self.record.derivatives[node] if self.stored is None else self.stored.get(node, 0.0)
-        sums, cell = list(self._sums[node].items()), []
+        sums, cell = list(self._sums.get(node, {}).items()), []
         is_finished = not sums or sums[-1][1] is self.record.arriving[node][-1]
-        for (start, flow), (stop, _) in pairwise(sums + [(ALWAYS.stop, None)] * (not is_finished)):
-            assert flow
+        for i, (start, flow) in enumerate(sums[: len(sums) - is_finished], 1):
             text = lead + number(flow.step.total, digits).text + (" + …" if lead else "…")
-            cell.append(Span(text, palette.MUTED, 0, range(start, stop), "partial", self._room))
+            frames = range(start, sums[i][0]) if i < len(sums) else since(start)
+            cell.append(Span(text, palette.MUTED, 0, frames, "partial", self._room))
         if is_finished:
-            text, start = (
+            text, colour = (
                 lead + terms + number(total, digits).text,
-                sums[-1][0] if sums else self._second_pass,
+                _colour(total, palette.GRADIENT),
             )
-            cell.append(
-                Span(
-                    text,
-                    _colour(total, palette.GRADIENT),
-                    len(text),
-                    since(start),
-                    "finished",
-                    self._room,
-                )
-            )
+            frames = since(sums[-1][0] if sums else self._second_pass)
+            cell.append(Span(text, colour, len(text), frames, "finished", self._room))
         return cell
 
     def local(self, flow: Flow, text: str, briefly: bool) -> Cell:

@@ -7,7 +7,6 @@ from typing import Any
 
 from autograd_core import NumericError, Value, topological_order
 
-from ..canvas.diagram import as_scene
 from ..canvas.routing import check_direction
 from ..canvas.scene import Scene
 from ..documents.picture import Picture, captioned, room_under
@@ -102,14 +101,14 @@ def picture_of(
 
     def paint() -> Scene:
         if direction != "LR":
-            return captioned(as_scene(as_boxes(cues, direction).wired()), cues.key(True), caption)
+            return captioned(as_boxes(cues, direction).wired(), cues.key(True), caption)
         room = room_under(caption)
         fit = Fitter(record, lambda view: cues, room, style, is_film=False).best(
             record.tree, opened
         )
         has_room = fit.drawing.height + 45 < room[1]
         notes = [*caption, *[_SUMMARY] * (fit.is_summary and has_room)]
-        return captioned(as_scene(fit.drawing), cues.key(fit.is_boxes), notes)
+        return captioned(fit.drawing, cues.key(fit.is_boxes), notes)
 
     return Picture(
         lambda: as_boxes(cues, direction), len(record.nodes), paint, caption, layout, theme

@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import nan
 from typing import NamedTuple
 
-from autograd_core import NumericError, Value
+from autograd_core import NumericError, Value, ops
 
 from ..text import digits, symbols
 from ..text.notation import Math, rounded
@@ -20,10 +20,7 @@ class Slope(NamedTuple):
 
 def formula(record: Record, node: Value) -> Math | None:
     """How the node is computed, such as "a + b". A leaf has no formula."""
-    if node.operation is None:
-        return None
-    shown = _digits_of_constants(record, node)
-    return symbols.formula(node.operation, _as_names(record, node, shown), shown)
+    return _in_symbols(record, node)[0] if node.operation else None
 
 
 def formula_in_numbers(record: Record, node: Value) -> Math | None:
@@ -36,15 +33,15 @@ def formula_in_numbers(record: Record, node: Value) -> Math | None:
 
 def slope(record: Record, flow: Flow) -> Slope:
     node = flow.step.node
-    if (node, 0) not in record.written:
-        shown = _digits_of_constants(record, node)
-        operands = _as_names(record, node, shown)
-        out = symbols.variable(record.names[node], node.result, shown)
-        found = symbols.slopes(node, out, operands)
+    if (node, "slopes") not in record.written:
+        _, operands, shown = _in_symbols(record, node)
+        found = symbols.slopes(
+            node, symbols.variable(record.names[node], node.result, shown), operands
+        )
         tests = [operand.tested for operand in operands if isinstance(operand, Symbol)]
         formulas = [None if symbol is None else symbol.math for symbol in found]
-        record.written[node, 0] = list(map(Slope, formulas, tests))
-    written: Slope = record.written[node, 0][flow.position]
+        record.written[node, "slopes"] = list(map(Slope, formulas, tests))
+    written: Slope = record.written[node, "slopes"][flow.position]
     return written
 
 
@@ -65,19 +62,26 @@ def slope_in_numbers(record: Record, flow: Flow) -> Math | None:
     def work(shown: int) -> float:
         return nan if (found := written(shown)) is None else found.number
 
-    if slope(record, flow).formula is None:
+    in_symbols = slope(record, flow).formula
+    if in_symbols is None or node.operation is ops.mul:  # that would be just the number again
         return None
     shown = digits.enough(work, flow.step.local, record.digits)
     return None if shown is None or (found := written(shown)) is None else found.math
 
 
-def _as_names(record: Record, node: Value, shown: int) -> list[Symbol | float]:
-    return [
-        symbols.variable(record.names[operand], number, shown)
-        if isinstance(operand, Value)
-        else number
-        for operand, number in zip(node.operands, node.numbers, strict=True)
-    ]
+def _in_symbols(record: Record, node: Value) -> tuple[Math, list[Symbol | float], int]:
+    """Its formula, the operands in that, and the digits of its constants."""
+    if (node, "formula") not in record.written:
+        shown, op = _digits_of_constants(record, node), node.operation
+        assert op
+        operands = [
+            symbols.variable(record.names[operand], number, shown)
+            if isinstance(operand, Value)
+            else number
+            for operand, number in zip(node.operands, node.numbers, strict=True)
+        ]
+        record.written[node, "formula"] = symbols.formula(op, operands, shown), operands, shown
+    return record.written[node, "formula"]  # type: ignore[no-any-return]
 
 
 def _digits_of_operands(record: Record, node: Value) -> int | None:

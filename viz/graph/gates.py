@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-from autograd_core import Value, ops
+from autograd_core import Op, Value, ops
 
 from .. import palette
 from ..canvas.routing import Shape
@@ -17,33 +18,39 @@ from ..text.notation import Math, clean, number
 from .clusters import Cluster
 from .cues import Cues
 from .vectors import Grid, Table
-from .view import View
+from .view import Item, View
 
 _GATE, _TAG, _ROW = 42, 36, 25
+_SIGNS = {
+    "product": "×",
+    "fraction": "÷",
+    "power": "pow",
+    "bars": "|·|",
+    "bare": "=",
+    "sign": "×−1",
+}
 _AUTOMATIC = re.compile("v[₀-₉]+")
 
 
 def gate_text(node: Value, digits: int) -> str:
     """Its op, with any constant: ×, +1, tanh or 1/(·)."""
-    op = node.operation
-    assert op
-    constants = [o for o in node.operands if not isinstance(o, Value)]
+    return _gate_text(
+        node.operation, tuple([None if isinstance(o, Value) else o for o in node.operands]), digits
+    )
+
+
+@lru_cache(maxsize=256)
+def _gate_text(op: Op, given: tuple[float | None, ...], digits: int) -> str:
+    constants = [constant for constant in given if constant is not None]
     if op is ops.affine:
         return "w·x+b"
     if op.form == "sum" and op.is_wide:
         extra = number(abs(sum(constants)), digits).text
         return f"Σ{'+' if sum(constants) > 0 else '−'}{extra}" if sum(constants) else "+"
     if not constants and op.form != "function":
-        return {
-            "product": "×",
-            "fraction": "÷",
-            "power": "pow",
-            "bars": "|·|",
-            "bare": "=",
-            "sign": "×−1",
-        }.get(op.form, op.symbol)
+        return _SIGNS.get(op.form, op.symbol)
     hole = symbols.Symbol(Math("□", ""), 1.0)
-    operands = [hole if isinstance(operand, Value) else operand for operand in node.operands]
+    operands = [hole if constant is None else constant for constant in given]
     if op in (ops.add, ops.mul):
         operands.sort(key=lambda operand: operand is not hole)
     text = symbols.formula(op, operands, digits).text
@@ -54,18 +61,21 @@ def gate_text(node: Value, digits: int) -> str:
     return clean("÷" + text[1:] if text[0] == "/" else text, 18)
 
 
+class Detail(NamedTuple):
+    rows: int  # the most that a table may have. With none, it just says how many it holds
+    digits: int
+    shares: bool = False  # whether each branch of a fork says what it adds to the gradient
+
+
 class Gates:
-    """`rows` is the most that a table may have. With none, it just says how many it holds."""
-
-    def __init__(self, view: View, cues: Cues, rows: int, digits: int) -> None:
+    def __init__(self, view: View, cues: Cues, detail: Detail) -> None:
         self.view, self.cues, self.record = view, cues, view.record
-        self.rows, self.digits = rows, digits
-        self._into: dict[Value, list[Any]] = {}
-        for flow in view.edges:
-            self._into.setdefault(flow.step.node, []).append(flow)
+        self.detail, self.rows, self.digits = detail, detail.rows, detail.digits
 
-    def _numbers(self, node: Value) -> tuple[Cell, Cell]:
-        return self.cues.value(node, self.digits), self.cues.derivative(node, self.digits)
+    def part(self, item: Item) -> Part:
+        if isinstance(item, Value):
+            return self._gate(item) if item in self.view.inside else self._given(item)
+        return self._closed(item) if isinstance(item, Cluster) else self._bundle(item)
 
     def _with_wire(
         self,
@@ -79,7 +89,9 @@ class Gates:
         pitch: float = 14,
     ) -> Part:
         """A shape of (width, height, radius), and the start of its wire with the node's numbers."""
-        (width, height, radius), (value, derivative) = body, self._numbers(node)
+        width, height, radius = body
+        value = self.cues.value(node, self.digits)
+        derivative = self.cues.derivative(node, self.digits)
         stub = max(widest(value), widest(derivative)) + 9
         spare = _ROW * bool(above or below)
         whole = max(width + stub, widest(above), widest(below)), max(height, 44) + 2 * spare
@@ -95,17 +107,15 @@ class Gates:
             for cell, side in ((above, -1), (below, 1)):
                 centre = x + max(width, widest(cell)) / 2
                 write(scene, cell, centre, middle + side * (max(tall / 2, 24) + 13))
-            scene.spotlight(
-                Rect(x - 6, y, whole[0] + 8, room),
-                self.cues.spots_of(node, self.view.item_of[node]),
-            )
+            if spots := self.cues.spots_of(node, self.view.item_of[node]):
+                scene.spotlight(Rect(x - 6, y, whole[0] + 8, room), spots)
 
         return Part(Shape(*whole, pitch, width), paint)
 
     def _tags(self, node: Value) -> dict[str, Any]:
         return {"node": self.record.index[node], "name": self.record.names[node].text}
 
-    def gate(self, node: Value) -> Part:
+    def _gate(self, node: Value) -> Part:
         record, cues = self.record, self.cues
         text, name = gate_text(node, self.digits), record.names[node].text
         width = max(_GATE, text_width(text) + 14)
@@ -113,11 +123,11 @@ class Gates:
             cues.is_film or not _AUTOMATIC.fullmatch(name)
         )
         below = cues.note(node)
-        for flow in self._into.get(node, ()) if cues.is_film else ():
+        for flow in record.edges_into[node] if cues.is_film else ():
             below += cues.local(flow, "×" + number(flow.step.local, self.digits).text, briefly=True)
         looks = [Look(fill=palette.PAPER, dashed=record.is_cut_off(node)), *cues.looks[node]]
         above = [Span(name, palette.MUTED)] * is_named
-        pitch = min(14, max(5, 120 / len(node.operands)))
+        pitch = min(14, max(5, 120 / len(node.numbers)))
         return self._with_wire(
             node,
             (width, _GATE, _GATE / 2),
@@ -129,7 +139,7 @@ class Gates:
             pitch,
         )
 
-    def given(self, node: Value) -> Part:
+    def _given(self, node: Value) -> Part:
         name = self.record.names[node].text
         looks = [Look(fill=palette.FILLS[self.record.kind(node)]), *self.cues.looks[node]]
         body = max(_GATE, text_width(name) + 14), _TAG, 9
@@ -149,10 +159,11 @@ class Gates:
 
         return Part(Shape(width, _TAG, reach=width), paint)
 
-    def bundle(self, nodes: Sequence[Value]) -> Part:
+    def _bundle(self, nodes: Sequence[Value]) -> Part:
         kind = self.record.kind(nodes[0])
-        count = [Span(f"{len(nodes)} {'value' if kind == 'result' else kind}s", palette.MUTED)]
         table = Table(self.cues, nodes, self.rows, self.digits) if self.rows else None
+        amount = f"{len(nodes)} {'value' if kind == 'result' else kind}s"
+        count = [Span("the first of " * bool(table and table.is_corner) + amount, palette.MUTED)]
         has_count = not table or table.is_elided
         width = max(table.width if table else 0, widest(count) * has_count) + 14
         height = (table.height if table else 0) + _ROW * has_count + 10
@@ -168,7 +179,7 @@ class Gates:
 
         return Part(Shape(width, height, reach=width), paint)
 
-    def closed(self, box: Cluster) -> Part:
+    def _closed(self, box: Cluster) -> Part:
         cues, outputs, nodes = self.cues, self.view.outputs[box], box.nodes()
         size = f"{len(nodes)} op{'s' * (len(nodes) > 1)}"
         kinds = {member.name if isinstance(member, Cluster) else "" for member in box.members}

@@ -55,7 +55,9 @@ def passing(record: Record, flow: Flow) -> list[Frame]:
     """The chain rule on one edge. Of those from beyond `depth`, only the last is told."""
     if flow.giver not in record.index and flow is not record.arriving[flow.taker][-1]:
         return []
-    blocks = _chain_rule(record, flow)
+    if (flow.edge, "step") not in record.written:  # each view that shows the edge tells it
+        record.written[flow.edge, "step"] = _chain_rule(record, flow)
+    blocks = record.written[flow.edge, "step"]
     return [Frame(second_phase(record), blocks, "", flow.taker, [flow], record.when(flow))]
 
 

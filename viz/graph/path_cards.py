@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from math import log10
 from typing import NamedTuple
 
 from autograd_core import Value
@@ -25,50 +26,47 @@ class _Way(NamedTuple):
 
 def path_cards(record: Record) -> list[list[Block]]:
     """For each node: how many paths lead to the output, the first few, and their sum."""
-    output = record.names[record.output].text
-    ways = {record.output: [_Way((output,), (), 1.0)]}
-    counts: dict[Value, int] = {record.output: 1}
-    sums: dict[Value, float] = {record.output: 1.0}
+    ways = {record.output: [_Way((record.names[record.output].text,), (), 1.0)]}
+    counts, sums = {record.output: 1}, {record.output: 1.0}
     for step in record.backward:
         counts[step.input] = counts.get(step.input, 0) + counts[step.node]
         sums[step.input] = step.total
         name = record.names[step.input].text if step.input in record.names else "…"
         longer = [
             _Way(
-                (name, *w.stops)[:_MOST_STOPS],
-                (step.local, *w.factors)[:_MOST_STOPS],
-                step.local * w.product,
+                (name, *stops)[:_MOST_STOPS],
+                (step.local, *factors)[:_MOST_STOPS],
+                step.local * product,
             )
-            for w in ways[step.node]
+            for stops, factors, product in ways[step.node]
         ]
         ways[step.input] = (longer + ways.get(step.input, []))[:_MOST_PATHS]
+    return [_card(record, node, ways[node], counts[node], sums[node]) for node in record.nodes]
 
-    cards = []
-    for node in record.nodes:
-        count, name = counts[node], record.names[node].text
-        many = (
-            f"{count:,}"
-            if count < 10**12
-            else f"about 10^{int((count.bit_length() - 1) * 0.30103)}"
-        )
-        card: list[Block] = [Heading(f"{many} path{'s' * (count > 1)} from {name} to {output}", 3)]
-        for stops, factors, product in ways[node] if node is not record.output else ():
-            cut = stops[-1] != output
-            route = " → ".join([*stops[:-1], "…", output] if cut else stops)
-            shown = record.digits if cut else digits.for_products([factors], product, record.digits)
-            texts = [factor(local, shown).text for local in factors]
-            terms = Math(" × ".join([*texts[:-1], "…"] if cut else texts), "", palette.LOCAL)
-            card += [Paragraph(route), equation(terms, record.number(product))]
-        found = [way.product for way in ways[node]]
-        shown = (
-            record.digits
-            if count > _MOST_PATHS
-            else digits.for_sum(found, sums[node], record.digits)
-        )
-        products = sum_of(found, shown)
-        products = maths("@ + …", products) if count > _MOST_PATHS else products
-        whole = derivative(record.names[record.output], record.names[node])
-        total = record.number(sums[node]).coloured(palette.GRADIENT)
-        card += [Paragraph("The sum over all paths:"), equation(whole, products, total)]
-        cards.append(card)
-    return cards
+
+def _card(record: Record, node: Value, ways: list[_Way], count: int, total: float) -> list[Block]:
+    name, output = record.names[node], record.names[record.output]
+    many = f"{count:,}" if count < 10**12 else f"about 10^{int(log10(count))}"
+    card: list[Block] = [
+        Heading(f"{many} path{'s' * (count > 1)} from {name.text} to {output.text}", 3)
+    ]
+    if count > _MOST_PATHS:  # two that part only beyond the dots would look the same
+        ways = list({way.stops: way for way in ways}.values())
+    for stops, factors, product in ways if node is not record.output else ():
+        is_cut = stops[-1] != output.text
+        route = " → ".join([*stops[:-1], "…", output.text] if is_cut else stops)
+        shown = record.digits if is_cut else digits.for_products([factors], product, record.digits)
+        texts = [factor(local, shown).text for local in factors]
+        terms = Math(" × ".join([*texts[:-1], "…"] if is_cut else texts), "", palette.LOCAL)
+        card += [Paragraph(route), equation(terms, record.number(product))]
+    products = [way.product for way in ways]
+    if count > _MOST_PATHS:
+        terms = maths("@ + …", sum_of(products, record.digits))
+    else:
+        terms = sum_of(products, digits.for_sum(products, total, record.digits))
+    whole = record.number(total).coloured(palette.GRADIENT)
+    return [
+        *card,
+        Paragraph("The sum over all paths:"),
+        equation(derivative(output, name), terms, whole),
+    ]

@@ -6,22 +6,24 @@ from collections.abc import Sequence
 from math import isfinite
 from typing import Any
 
+from autograd_core import Value
+
 from ..formats.web import typeset
 from ..text.blocks import Frame
-from .by_hand import HABITS, Working, is_free_of_rounding
+from .by_hand import HABITS, Working, is_free_of_rounding, rounded_derivatives, to_three_digits
 from .mistakes import KINDS, general_hint, roundings, slips, tolerance
 from .record import Record
 
 _MOST_HINTS, _MOST_FOR_ALL_HABITS = 24, 60
 
 
-def ways_of_rounding(record: Record) -> list[Working]:
+def ways_of_rounding(record: Record) -> dict[Value, set[float]]:
     habits = HABITS if len(record.nodes) <= _MOST_FOR_ALL_HABITS else HABITS[:1]
-    return [] if is_free_of_rounding(record) else [Working(record, h).all_through() for h in habits]
+    return {} if is_free_of_rounding(record) else rounded_derivatives(record, habits)
 
 
 def questions(
-    record: Record, frames: Sequence[Frame], rounded: list[Working]
+    record: Record, frames: Sequence[Frame], rounded: dict[Value, set[float]]
 ) -> dict[int, dict[str, Any]]:
     """By frame, the derivative that it completes, with its right answers and its likely slips."""
     exact, asked = Working(record), {}
@@ -34,7 +36,7 @@ def questions(
         answer = record.derivatives[node]
         if not isfinite(answer):
             continue
-        right = sorted({answer, *filter(isfinite, (w.derivatives[node] for w in rounded))})
+        right = sorted({answer, *filter(isfinite, rounded.get(node, ()))})
         found = sorted(slips(record, exact.terms(node)), key=lambda slip: KINDS.index(slip.kind))
         wrong = [(answer + slip.change, slip) for slip in found[:_MOST_HINTS]]
         asked[index] = {
@@ -50,5 +52,5 @@ def questions(
 
 
 def _with_tolerance(number: float) -> tuple[float, float]:
-    reach = max(tolerance(number), *(abs(rounding - number) for rounding in roundings(number)))
+    reach = max(tolerance(number), abs(to_three_digits(number) - number))
     return number, float(f"{reach * (1 + 1e-6):.7g}")

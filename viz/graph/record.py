@@ -97,6 +97,11 @@ class Record:
         touching = [s for s in self.backward if s.node in self.index or s.input in self.index]
         flows = _flows(touching, False)
         self.edges = [flow for flow in flows if self._is_shown(flow)]
+        self.edges_into: dict[Value, list[Flow]] = defaultdict(list)
+        self.users: dict[Value, list[Value]] = defaultdict(list)
+        for flow in self.edges:
+            self.edges_into[flow.step.node].append(flow)
+            self.users[flow.step.input].append(flow.step.node)
         if self.wrt is None:
             self.derivatives |= {self.output: 1.0} | {s.input: s.total for s in self.backward}
         else:
@@ -121,7 +126,7 @@ class Record:
             [*self.nodes, *(n for n in self.derivatives if n in hidden and n in beyond)],
             names or {},
         )
-        self.written: dict[tuple[Value, int], list[Any]] = {}  # where `formulas` keeps its work
+        self.written: dict[tuple[object, object], Any] = {}  # what is told more than once
 
     def _in_order(
         self, taken: list[Step], seed: Value, is_exact: bool, forward: bool = False

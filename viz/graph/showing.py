@@ -5,11 +5,9 @@ from __future__ import annotations
 from functools import cache, partial
 from typing import Any
 
-from ..canvas.diagram import as_scene
 from ..canvas.scene import Point
 from ..canvas.story import Show
 from ..documents.picture import captioned
-from ..text.blocks import Frame
 from .clusters import Cluster
 from .cues import Cues
 from .fitting import Fitter
@@ -24,20 +22,18 @@ _PANEL = 160  # the usual height of a step's sentence and arithmetic
 class Showing:
     def __init__(self, record: Record, room: Point, style: str | None) -> None:
         self.record, self.page = record, (room[0] - 4, room[1] - _PANEL - 4)
-        self._frames: dict[View, list[Frame]] = {}
-        self._fitter = Fitter(record, self._cues, self.page, style, is_film=True)
+        self._fitter = Fitter(record, cache(self._cues), self.page, style, is_film=True)
         self._rounded = cache(partial(ways_of_rounding, record))
         self._insides: dict[Cluster, Show] = {}
 
     def _cues(self, view: View) -> Cues:
-        self._frames[view] = narrate_view(view)
-        return Cues(self.record).follow(self._frames[view])
+        return Cues(self.record).follow(narrate_view(view))
 
     def show(self, scope: Cluster, opened: set[Cluster] | None, may_close: bool = True) -> Show:
         view, cues, drawing, *_ = self._fitter.best(scope, opened)
-        frames, film = self._frames[view], as_scene(drawing)
-        if film.height + 50 < self.page[1] and 700 < film.width <= self.page[0]:
-            film = captioned(film, cues.key(slopes=True), margin=0)
+        has_key = drawing.height + 54 < self.page[1] and 700 < drawing.width <= self.page[0]
+        film = captioned(drawing, cues.key(slopes=True) if has_key else [], margin=1)
+        frames = cues.frames
 
         def extras() -> dict[str, Any]:
             ends = ((view.item_of[f.step.input], view.item_of[f.step.node]) for f in view.edges)

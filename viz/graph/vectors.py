@@ -41,11 +41,12 @@ class Table:
         is_too_wide = any(len(grid[0]) > _MOST_COLUMNS for grid in grids.values())
         is_too_large = is_too_wide or sum(map(len, grids.values())) > rows
         self.is_elided = is_too_large and len(nodes) > rows
+        self.is_corner = False
         stem, first = next(iter(grids.items()))
         if is_too_large and stem and rows > 2:  # a corner of the first matrix says more than a list
             corner = elided([elided(row, _MOST_COLUMNS, None) for row in first], rows, None)
             grids = {stem: [row or [None] * len(corner[0] or ()) for row in corner]}
-            self.is_elided = True
+            self.is_elided, self.is_corner = True, len(first) * len(first[0]) < len(nodes)
         elif is_too_large:
             kept = elided(list[Value | None](nodes), rows, None)
             grids = {"": [[node] for node in kept]}

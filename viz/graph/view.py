@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from functools import cached_property
+from itertools import chain
 from typing import TypeAlias
 
 from autograd_core import Value
@@ -27,16 +28,14 @@ class View:
         self.closed: list[Cluster] = []
         self._enter(scope)
         self.inside = set(self.item_of)
-        self.edges = [flow for flow in record.edges if flow.step.node in self.inside]
-        self.edges.sort(key=lambda flow: (record.index[flow.step.node], flow.position))
+        nodes = sorted(self.inside, key=record.index.__getitem__)
+        self.edges = [f for node in nodes for f in record.edges_into[node] if self.crosses(f)]
         self.given: dict[Cluster, list[Item]] = defaultdict(list)  # by home
         self._add_given()
-        self.edges = [flow for flow in self.edges if self.crosses(flow)]
-
-        used_outside = (f.step.input for f in record.edges if f.step.node not in self.inside)
-        leaving = {*record.outputs, *used_outside}
-        self.results = [node for node in scope.nodes() if node in leaving]
-        leaving.update(flow.step.input for flow in self.edges)
+        self.results = [
+            n for n in nodes if n in record.outputs or not self.inside.issuperset(record.users[n])
+        ]
+        leaving = {*self.results, *(flow.step.input for flow in self.edges)}
         self.outputs = {
             box: [node for node in box.nodes() if node in leaving] or box.nodes()[-1:]
             for box in self.closed
@@ -70,33 +69,31 @@ class View:
                 users[flow.step.input][self.item_of[flow.step.node]] = None
         for nodes in self._bundled(users):
             item: Item = nodes[0] if len(nodes) == 1 else tuple(nodes)
-            paths = [self.path_to(user) for user in {u: 0 for n in nodes for u in users[n]}]
-            shared = [around[0] for around in zip(*paths, strict=False) if len(set(around)) == 1]
+            fed = {user for node in nodes for user in users[node]}
+            self.home[item] = self.scope
             # Weights belong to what uses them. An input that feeds a net comes from outside it.
-            self.home[item] = shared[-1] if nodes[0].parameter or len(paths) == 1 else self.scope
+            if self.opened and (nodes[0].parameter or len(fed) == 1):
+                levels = zip(*map(self.path_to, fed), strict=False)
+                self.home[item] = [around[0] for around in levels if len(set(around)) == 1][-1]
             self.given[self.home[item]].append(item)
             self.item_of |= dict.fromkeys(nodes, item)
 
     def _bundled(self, users: dict[Value, dict[Item, None]]) -> list[list[Value]]:
         """Values of one kind go together if they feed the same boxes, or if those overlap and
         their names do, as the x₁, x₂, … of a convolution."""
-        record, alike = self.record, defaultdict[object, list[Value]](list)
-        keys: dict[object, object] = {}
+        record, keys = self.record, dict[object, object]()
+        alike: dict[object, dict[object, list[Value]]] = defaultdict(dict)
         apart, closed = {record.focus, record.wrt}, set(self.closed)
         for node in sorted(users, key=record.index.__getitem__):
             key: object = node
+            stem = None
             if node not in apart and closed.issuperset(users[node]):
                 stem = record.kind(node), record.names[node].text.rstrip(_INDEX)
                 key = record.kind(node), frozenset(users[node])
                 key = next((keys[stem, u] for u in users[node] if (stem, u) in keys), key)
                 keys |= {(stem, user): key for user in users[node]}
-            alike[key].append(node)
-        return [sorted(nodes, key=self._by_stem(nodes)) for nodes in alike.values()]
-
-    def _by_stem(self, nodes: list[Value]) -> Callable[[Value], int]:
-        stems = {node: self.record.names[node].text.rstrip(_INDEX) for node in nodes}
-        order = {stem: i for i, stem in enumerate(dict.fromkeys(stems.values()))}
-        return lambda node: order[stems[node]]
+            alike[key].setdefault(stem, []).append(node)
+        return [list(chain(*by_stem.values())) for by_stem in alike.values()]
 
     def nodes_of(self, item: Item) -> list[Value]:
         """The nodes whose numbers it shows."""
@@ -104,10 +101,20 @@ class View:
             return self.outputs[item]
         return [item] if isinstance(item, Value) else list(item)
 
+    def is_vector(self, item: Item) -> bool:
+        return not isinstance(item, Value) and len(self.nodes_of(item)) > 1
+
+    def name_of(self, item: Item) -> str:
+        name = self.record.names[self.nodes_of(item)[0]].text
+        if not self.is_vector(item):
+            return name
+        return item.title if isinstance(item, Cluster) else f"{name} …"
+
     def number_of(self, item: Item) -> int:
-        """What the player knows it by."""
-        nodes = item.nodes() if isinstance(item, Cluster) else self.nodes_of(item)
-        return self.record.index[nodes[-1]]
+        """What the player knows it by: the place of its last node."""
+        while not isinstance(item, Value):
+            item = item.members[-1] if isinstance(item, Cluster) else item[-1]
+        return self.record.index[item]
 
     @property
     def size(self) -> int:

@@ -194,7 +194,7 @@ class NeuronView:
         body.add(*self.columns.dots(), *self.columns.titles(self.layers, inputs))
         below = 14 * bool(self.notes)
         scene = Scene(_margin(self.half) + right, _TITLES - 14 + self.columns.height + below)
-        scene.include(body, _margin(self.half), _TITLES - 14)
+        body.paint(scene, _margin(self.half), _TITLES - 14)
         return scene
 
     def _paint_label(self, body: Scene, line: tuple[int, int, int], wire: Wire) -> None:

@@ -119,7 +119,7 @@ def _film(
 
     for (column, j), box in view.boxes.items():
         lit = [times[w, column - 1] for w in "zaδb" if (w, column - 1) in times] if column else [0]
-        box.looks.extend(FOCUS._replace(frames=during(now)) for now in lit)
+        box.looks.extend(FOCUS.at(during(now)) for now in lit)
         if view.has_notes and ("b", column - 1) in times:
             bias, update = run.layers[column - 1].layer.neurons[j].b, times["b", column - 1]
             view.notes[column, j] = [
@@ -134,7 +134,7 @@ def _film(
         ]:
             if now is not None:
                 halo = Look(palette.FOCUS_FILL, own.thickness + 9, frames=during(now))
-                wire.looks.extend([halo, own._replace(frames=during(now))])
+                wire.looks.extend([halo, own.at(during(now))])
         if view.has_room(column):
             gradient, update = times["∂W", layer], times["W", layer]
             step = run.layers[layer]
@@ -147,6 +147,6 @@ def _film(
     loss_digits = for_change(run.loss or 0.0, new_loss, 4)
     end, after = loss_box(run, since(times["L", -1]), loss_digits), number(new_loss, loss_digits)
     end.rows.append([[Span(f"then {after.text}", palette.VALUE, frames=since(times["after", -1]))]])
-    end.looks.extend(FOCUS._replace(frames=during(times[what, -1])) for what in ("L", "after"))
+    end.looks.extend(FOCUS.at(during(times[what, -1])) for what in ("L", "after"))
     film = view.paint(end)
     return captioned(film, KEY, margin=0) if film.height + 40 < room[1] else film

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
 
 from .notation import Math, elided, maths, number
@@ -31,8 +31,12 @@ class Equation(NamedTuple):
 
     def sides(self) -> list[list[Math | Matrix]]:
         """The parts, cut before each equals sign, which is the best place to break a line."""
-        cuts = [0, *(i for i, part in enumerate(self.parts) if part == EQUALS), len(self.parts)]
-        return [list(self.parts[start:stop]) for start, stop in pairwise(cuts)]
+        sides: list[list[Math | Matrix]] = [[]]
+        for part in self.parts:
+            if part == EQUALS:
+                sides.append([])
+            sides[-1].append(part)
+        return sides
 
 
 class Table(NamedTuple):

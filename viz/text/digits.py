@@ -24,8 +24,10 @@ def adds_up(worked: float, result: float, digits: int) -> bool:
 
 def enough(work: Callable[[int], float], result: float, digits: int) -> int | None:
     """The fewest digits for its operands with which `work(those)` gives the printed result."""
-    choices = range(digits, max(digits, MOST if result else _MOST_FOR_ZERO) + 1)
-    return next((more for more in choices if adds_up(work(more), result, digits)), None)
+    for more in range(digits, max(digits, MOST if result else _MOST_FOR_ZERO) + 1):
+        if adds_up(work(more), result, digits):
+            return more
+    return None
 
 
 def for_products(terms: Sequence[Sequence[float]], result: float, digits: int) -> int:
@@ -37,8 +39,7 @@ def if_any(terms: Sequence[Sequence[float]], result: float, digits: int) -> int 
     """The same, or None: no digits make 0.3333 + 0.3333 − 0.6667 exactly 0."""
 
     def work(more: int) -> float:
-        factors = ([rounded(factor, more) for factor in term] for term in terms)
-        return without_residue([prod(term) for term in factors])
+        return without_residue([prod([rounded(factor, more) for factor in term]) for term in terms])
 
     return enough(work, result, digits)
 

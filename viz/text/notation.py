@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
+from itertools import chain
 from math import isinf, isnan
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from autograd_core import naming
 
@@ -47,31 +48,31 @@ class Math(NamedTuple):
 
 def stacked(*pieces: Math | str | Fraction | Power) -> Tree:
     """The tree of these side by side, or none if they are all plain."""
-    if all(type(piece) is str or (type(piece) is Math and not piece.stacked) for piece in pieces):
-        return ()
     tree: list[str | Fraction | Power] = []
-    for part in (part for p in pieces for part in (p.tree if isinstance(p, Math) else (p,))):
-        if isinstance(part, str) and tree and isinstance(tree[-1], str):
-            tree[-1] += part
-        elif part:
-            tree.append(part)
-    return tuple(tree)
+    for piece in pieces:
+        for part in piece.tree if isinstance(piece, Math) else (piece,):
+            if isinstance(part, str) and tree and isinstance(tree[-1], str):
+                tree[-1] += part
+            elif part:
+                tree.append(part)
+    return () if len(tree) == 1 and isinstance(tree[0], str) else tuple(tree)
 
 
-_template_tex = cache(tex.math)
+@lru_cache(maxsize=256)
+def _forms(template: str) -> tuple[str, str]:
+    text = template.replace("%", "%%").replace("@", "%s")
+    return text, tex.math(text)
 
 
 def maths(template: str, *parts: Math) -> Math:
     """Fill each @ of a template that is written with plain signs, such as "@ × @"."""
-    texts, texs = template.split("@"), _template_tex(template).split("@")
-    text, markup = texts[0], texs[0]
-    for part, after_text, after_tex in zip(parts, texts[1:], texs[1:], strict=True):
-        text += part.text + after_text
-        markup += part.tex + after_tex
-    if not any(part.stacked for part in parts):
-        return Math(text, markup)
-    pairs = zip(parts, texts[1:], strict=True)
-    return Math(text, markup, "", stacked(texts[0], *(piece for pair in pairs for piece in pair)))
+    text, markup = _forms(template)
+    texts, texs, _, trees = zip(*parts, strict=True) if parts else [()] * 4
+    if not any(trees):
+        return Math(text % texts, markup % texs)
+    first, *between = template.split("@")
+    pieces: Any = chain(*zip(parts, between, strict=True))
+    return Math(text % texts, markup % texs, "", stacked(first, *pieces))
 
 
 def joined(sign: str, parts: Sequence[Math], most: int = 8) -> Math:
@@ -93,6 +94,7 @@ def clean(label: object, longest: int = MAX_LABEL) -> str:
     return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)
 
 
+@lru_cache(maxsize=4096)
 def name(label: str) -> Math:
     return Math(label, tex.name(label))
 
@@ -133,6 +135,7 @@ def _printed(value: float, digits: int) -> str:
     return shortest if digits <= 15 or float(shortest) == value else f"{value:.{digits}g}"
 
 
+@lru_cache(maxsize=4096)
 def rounded(value: float, digits: int) -> float:
     """The number that a reader sees."""
     return float(_printed(value, digits))
@@ -154,14 +157,13 @@ def sum_of(values: Sequence[float], digits: int = 4, most: int = 8) -> Math:
     return joined(" + ", [(factor if i else number)(v, digits) for i, v in enumerate(values)], most)
 
 
+@lru_cache(maxsize=4096)
 def derivative(top: Math, bottom: Math) -> Math:
-    top, bottom = (part if is_one_word(part.text) else bracketed(part) for part in (top, bottom))
-    return Math(
-        f"∂{top.text}/∂{bottom.text}",
-        f"\\frac{{\\partial {top.tex}}}{{\\partial {bottom.tex}}}",
-        "",
-        (Fraction((f"∂{top.text}",), (f"∂{bottom.text}",)),),
-    )
+    top = top if is_one_word(top.text) else bracketed(top)
+    bottom = bottom if is_one_word(bottom.text) else bracketed(bottom)
+    above, below = "∂" + top.text, "∂" + bottom.text
+    markup = f"\\frac{{\\partial {top.tex}}}{{\\partial {bottom.tex}}}"
+    return Math(f"{above}/{below}", markup, "", (Fraction((above,), (below,)),))
 
 
 def along_edge(slope: Math, operand: int) -> Math:

@@ -25,6 +25,10 @@ class Piece(NamedTuple):
     lowered: str = ""
 
 
+def has_none(text: str) -> bool:
+    return not _START.search(text)
+
+
 @lru_cache(maxsize=8192)
 def pieces(text: str) -> tuple[Piece, ...]:
     """A layer's number gets round brackets, so that it is no power, and a copy's square ones."""

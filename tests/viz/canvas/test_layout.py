@@ -21,16 +21,16 @@ def test_in_any_layout_nothing_overlaps_and_no_wire_crosses_a_box(inputs, direct
     edges = [Edge(pick % node, node) for node, picks in enumerate(inputs, 1) for pick in picks]
     boxes = [Shape(60 + 17 * (node % 5), 70) for node in range(len(inputs) + 1)]
     routing = Routing(boxes, edges, [50] * len(edges), direction)
-    routes = list(routing.routes())
+    routes, rects = routing.routes(0, 0), list(map(routing.rect, range(len(boxes))))
     labels = [(x - 25, y - 8, 50, 16) for x, y in (route.label_at for route in routes)]
-    assert not any(overlap(a, b) for a, b in combinations(routing.rects + labels, 2))
-    for x, y, width, height in routing.rects + labels:
+    assert not any(overlap(a, b) for a, b in combinations(rects + labels, 2))
+    for x, y, width, height in rects + labels:
         assert min(x, y) >= 0 and x + width <= routing.size[0] and y + height <= routing.size[1]
-    for curve in (route.curve for route in routes):
-        points = [curve.start, *(segment[-1] for segment in curve.segments)]
+    for route in routes:
+        points = [route.start, *(segment[-1] for segment in route.segments)]
         for (x0, y0), (x1, y1) in pairwise(points):
             hull = min(x0, x1), min(y0, y1), abs(x1 - x0), abs(y1 - y0)
-            assert not any(overlap(hull, rect) for rect in routing.rects)
+            assert not any(overlap(hull, rect) for rect in rects)
 
 
 def test_a_tree_is_laid_out_with_no_crossing():
@@ -42,7 +42,11 @@ def test_a_tree_is_laid_out_with_no_crossing():
         (11, 13),
         (12, 13),
     ]
-    assert Layout([10] * 14, [1] * 14, [Edge(*edge) for edge in edges], 5)._crossings() == 0
+    spots = Layout([10] * 14, [1] * 14, [Edge(*edge) for edge in edges], 5).nodes
+    lines = [(spots[a].column, spots[a].across, spots[b].across) for a, b in edges]
+    assert all(
+        (p[1] - q[1]) * (p[2] - q[2]) >= 0 for p, q in combinations(lines, 2) if p[0] == q[0]
+    )
 
 
 def test_a_long_sum_runs_level():

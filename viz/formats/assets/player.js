@@ -10,7 +10,6 @@
  * @property {string[]} labels
  * @property {string} [title]
  * @property {string[]} [captions]
- * @property {number} [panel]  the height that the captions need
  * @property {number[]} [when]  each frame's place in the whole pass
  * @property {Record<number, string>} [over]  the group that a frame steps over
  * @property {Record<string, number>} [inside]  by group, the view that looks into it
@@ -50,11 +49,22 @@ function load(index, isRenewal = false) {
   byId("map").innerHTML = view.overview;
   byId("scrubber").max = String(view.labels.length);
   byId("panel").hidden = !view.captions;
-  if (!isRenewal) byId("panel").style.setProperty("--panel-height", `${((view.panel ?? 0) + 12) / 18.56}em`);
+  if (!isRenewal) sizePanel();
   byId("practice").hidden = !views.some((other) => Object.keys(other.questions ?? {}).length);
   byId("into").hidden = !views.some((other) => Object.keys(other.over ?? {}).length);
   byId("out").textContent = `‹ Close ${view.title}`;
   [byId("out").hidden, byId("title").hidden] = [!view.title, Boolean(view.title)];
+}
+
+/** As tall as the longest captions need, so that the picture stays put from step to step. */
+function sizePanel() {
+  const gauge = document.createElement("div");
+  gauge.id = "gauge";
+  const longest = [...(view.captions ?? [])].sort((a, b) => b.length - a.length).slice(0, 12);
+  gauge.innerHTML = longest.map((caption) => `<div class="caption">${caption}</div>`).join("");
+  byId("panel").append(gauge);
+  byId("panel").style.setProperty("--captions", `${gauge.offsetHeight}px`);
+  gauge.remove();
 }
 
 /** @param {number} wanted */
@@ -293,6 +303,7 @@ function followLink(link = location.hash.slice(1)) {
   load(index);
   go((parseInt(settings.get("step") ?? "") || 1) - 1);
 }
+window.addEventListener("resize", () => view && sizePanel());
 window.addEventListener("hashchange", () => followLink());
 if (views.length) followLink();
 
