@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from .. import palette
 from ..text import scripts
 from ..text.blocks import Matrix
@@ -9,8 +11,10 @@ from ..text.notation import Fraction, Power, Tree, is_a_number
 from .scene import Inset, Scene, Text, polyline, text_width
 
 
-def formula(tree: Tree, size: float, colour: str) -> Scene:
+def formula(tree: Tree, size: float, colour: str, bold: bool = False) -> Scene:
     """Its middle is at half its height."""
+    if len(tree) == 1 and isinstance(tree[0], str):
+        return word(tree[0], size, colour, bold)
     scene = Scene(0, 1.4 * size)
     placed: list[tuple[Scene, float, float]] = []  # with its x, and how far its middle is raised
     for part in tree:
@@ -22,22 +26,19 @@ def formula(tree: Tree, size: float, colour: str) -> Scene:
             piece, lift = word(part, size, colour), 0.0
         placed.append((piece, scene.width, lift))
         scene.width, scene.height = scene.width + piece.width, max(scene.height, piece.height)
-    if len(placed) == 1:
-        return placed[0][0]
     scene.add(*(Inset(p, x, (scene.height - p.height) / 2 - lift) for p, x, lift in placed))
     return scene
 
 
 def word(text: str, size: float, colour: str = "", bold: bool = False) -> Scene:
-    bold = bold or (
-        colour == palette.GRADIENT and is_a_number(text)
-    )  # so that it shows in grey too
+    bold |= colour == palette.GRADIENT and is_a_number(text)  # so that it shows in grey too
     letters = Text(0, 0.7 * size, text, size, colour or palette.INK, 0, len(text) * bold)
     scene = Scene(letters.width, 1.4 * size)
     scene.add(letters)
     return scene
 
 
+@lru_cache(maxsize=1024)
 def _fraction(fraction: Fraction, size: float, colour: str) -> Scene:
     top, bottom = (formula(part, size, colour) for part in fraction)
     half = max(top.height, bottom.height) - 0.04 * size

@@ -135,4 +135,4 @@ class Routing:
         sign = -1 if self._mirrored else 1
         if self._upright:
             return Route(start, segments, (0, sign), at(tip - _TIP - 14, level))
-        return Route(start, segments, (sign, 0), at(tip - _TIP - label / 2, level - 13))
+        return Route(start, segments, (sign, 0), at(tip - _TIP - label / 2, level - 15))

@@ -227,8 +227,11 @@ def _recoloured(item: Any, theme: Mapping[str, str]) -> Any:
 
 
 def _moved(item: Item, dx: float, dy: float) -> Item:
+    if isinstance(item, Inset):
+        return Inset(item.scene, item.x + dx, item.y + dy, item.scale)
     if not isinstance(item, Curve):
-        return item._replace(x=item.x + dx, y=item.y + dy)
+        kind: Any = type(item)
+        return kind(item.x + dx, item.y + dy, *item[2:])  # type: ignore[no-any-return]
     segments: Any = [[(x + dx, y + dy) for x, y in segment] for segment in item.segments]
     return Curve((item.start[0] + dx, item.start[1] + dy), segments, *item[2:])
 

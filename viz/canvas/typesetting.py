@@ -7,20 +7,15 @@ from itertools import groupby
 
 from .. import palette
 from ..text.blocks import Block, Equation, Figure, Heading, Matrix, Paragraph, Table
-from ..text.notation import Tree
+from ..text.notation import Tree, joined_up
 from .fonts import width_of
 from .formulas import formula, matrix, word
-from .scene import SIZE, Inset, Rect, Scene, Text
+from .scene import SIZE, Inset, Rect, Scene
 
 ARITHMETIC = 24  # the size of a step's equations
 PAPERS = {"a4": (794, 1123), "letter": (816, 1056)}
 # Text keeps to what both papers have room for, so that either file prints on either paper.
 _WIDTH, _HEIGHT, _TOP, _TYPE = 666, 944, 60, 13
-
-
-def typeset(blocks: Iterable[Block], width: float, size: float, centred: bool = False) -> Scene:
-    """The blocks in one column, which is at most `width` wide."""
-    return _column([line for block in blocks for line in _lines(block, width, size)], centred)
 
 
 def caption(blocks: Iterable[Block], width: float) -> Scene:
@@ -30,7 +25,7 @@ def caption(blocks: Iterable[Block], width: float) -> Scene:
         own = [
             line for b in group for line in _lines(b, width, ARITHMETIC if is_maths else SIZE + 1)
         ]
-        lines += _flow(own, width, 7 * ARITHMETIC, merge=False) if is_maths else own
+        lines += _flow(own, width, 7 * ARITHMETIC) if is_maths else own
     return _column(lines, centred=True)
 
 
@@ -105,10 +100,10 @@ def _lines(block: Block, width: float, size: float) -> Iterator[Scene]:
         case Heading(text, level):
             size *= 1.5 if level == 1 else 1.15
             yield Scene(0, 0.5 * size)
-            yield from _flow([word(each, size, bold=True) for each in text.split()], width, size)
+            yield from _wrapped((" ".join(text.split()),), width, size, bold=True)
         case Paragraph(text):
             yield Scene(0, 0.3 * size)
-            yield from _flow([word(each, size) for each in text.split()], width, size)
+            yield from _wrapped((" ".join(text.split()),), width, size)
         case Equation():
             yield from _flow(_sides(block, width, size), width, size, indent=size)
         case Table():
@@ -124,15 +119,35 @@ def _sides(equation: Equation, width: float, size: float) -> list[Scene]:
     """The pieces that a line may break between: whole sides where they fit, or else less."""
     pieces: list[Scene] = []
     for side in equation.sides():
-        words = []
+        parts = []
         for part in side:
             if isinstance(part, Matrix):
-                words.append(matrix(part, size))
+                parts.append(matrix(part, size))
             else:
-                words += [formula(tree, size, part.colour) for tree in _words(part.tree)]
-        pieces += _flow(words, width - size, size)
-    note = word(f"  {equation.note}", 0.8 * size, palette.MUTED)
-    return pieces + [note] * bool(equation.note)
+                parts += _wrapped(part.tree, width - size, size, part.colour)
+        pieces += _flow(parts, width - size, size)
+    if equation.note:
+        pieces.append(word(f"  {equation.note}", 0.8 * size, palette.MUTED))
+    return pieces
+
+
+def _wrapped(
+    tree: Tree, width: float, size: float, colour: str = "", bold: bool = False
+) -> list[Scene]:
+    """In lines that break at spaces. Each is one piece, so that it can be searched and copied."""
+    whole = formula(tree, size, colour, bold)
+    if whole.width <= width:
+        return [whole]
+    lines: list[Tree] = [()]
+    left = width
+    for each in _words(tree):
+        needed = formula(each, size, colour, bold).width
+        if lines[-1] and needed > left:
+            lines, left = [*lines, ()], width
+        lines[-1] += (" ", *each) if lines[-1] else each
+        left -= needed + width_of(" ", size, bold)
+    scenes = (formula(joined_up(line), size, colour, bold) for line in lines)
+    return [line for scene in scenes for line in _flow([scene], width, size)]
 
 
 def _words(tree: Tree) -> list[Tree]:
@@ -144,54 +159,25 @@ def _words(tree: Tree) -> list[Tree]:
     return words
 
 
-def _flow(
-    pieces: list[Scene], width: float, size: float, indent: float = 0, merge: bool = True
-) -> Iterator[Scene]:
+def _flow(pieces: list[Scene], width: float, size: float, indent: float = 0) -> Iterator[Scene]:
     """Fill lines from the left. A piece that is too wide even by itself is shrunk."""
+    if len(pieces) == 1 and pieces[0].width <= width:
+        yield pieces[0]
+        return
     space = width_of(" ", size)
-    rows: list[list[Inset]] = [[]]
+    rows: list[list[tuple[Scene, float, float]]] = [[]]  # each piece with its x and its scale
     x = 0.0
     for piece in pieces:
         if rows[-1] and x + piece.width > width:
             rows.append([])
             x = indent
-        rows[-1].append(Inset(piece, x, 0, min(1, (width - x) / (piece.width or 1))))
-        x += piece.width * rows[-1][-1].scale + space
+        rows[-1].append((piece, x, scale := min(1, (width - x) / (piece.width or 1))))
+        x += piece.width * scale + space
     for row in filter(None, rows):
-        last = row[-1]
-        line = Scene(
-            last.x + last.scene.width * last.scale, max(i.scene.height * i.scale for i in row)
-        )
-        placed = [i._replace(y=(line.height - i.scene.height * i.scale) / 2) for i in row]
-        line.add(*(_merged(placed) if merge else placed))
+        last, x, scale = row[-1]
+        line = Scene(x + last.width * scale, max([p.height * scale for p, _, scale in row]))
+        line.add(*[Inset(p, x, (line.height - p.height * scale) / 2, scale) for p, x, scale in row])
         yield line
-
-
-def _merged(insets: list[Inset]) -> Iterator[Inset | Text]:
-    """Join neighbouring words of one style, so that a sentence can be searched for and copied."""
-    run: Text | None = None
-    for inset in insets:
-        items = list(inset.scene.items())
-        if inset.scale != 1 or not all(isinstance(item, Text) for item in items):
-            yield from [run] if run else []
-            yield inset
-            run = None
-            continue
-        for item in items:
-            assert isinstance(item, Text)
-            new = item._replace(x=item.x + inset.x, y=item.y + inset.y)
-            is_alike = run and (*run[3:5], run.y, bool(run.bold)) == (
-                *new[3:5],
-                new.y,
-                bool(new.bold),
-            )
-            if run and is_alike:
-                text = f"{run.text} {new.text}"
-                run = run._replace(text=text, bold=len(text) * bool(run.bold))
-            else:
-                yield from [run] if run else []
-                run = new
-    yield from [run] if run else []
 
 
 def _table(table: Table, width: float, size: float) -> Iterator[Scene]:

@@ -72,16 +72,17 @@ def _as_outlines(run: Run, x: float, y: float, size: float) -> str:
     return f"/Span <</ActualText <FEFF{run.text.encode('utf-16-be').hex()}>>> BDC {path} f EMC"
 
 
+@cache
 def _rgb(colour: str) -> str:
     return " ".join(f"{part / 255:.3f}" for part in bytes.fromhex(colour[1:] or "000000"))
 
 
 def _operators(canvas: Any, placed: Placed) -> str:
-    def at(x: float, y: float) -> tuple[float, float]:
-        x, y = placed.at(x, y)
-        return round(x, 2), round(-y, 2)
+    item, left, top, scale = placed
 
-    item, scale = placed.item, placed.scale
+    def at(x: float, y: float) -> tuple[float, float]:
+        return left + scale * x, -top - scale * y
+
     if isinstance(item, Text):
         text, outlines = canvas.beginText(), []
         for run in item.runs():
@@ -93,10 +94,11 @@ def _operators(canvas: Any, placed: Placed) -> str:
                 outlines.append(_as_outlines(run, *at(*run[:2]), scale * run.size))
         return " ".join([f"{_rgb(item.colour)} rg {text.getCode()}", *outlines])
     curve = outline(item)
-    path = "{} {} m".format(*at(*curve.start))
+    path = "{:.2f} {:.2f} m".format(*at(*curve.start))
     for segment in curve.segments:
-        path += "".join(" {} {}".format(*at(*point)) for point in segment)
-        path += " c" if segment[1:] else " l"
+        for point in segment:
+            path += " {:.2f} {:.2f}".format(*at(*point))
+        path += " l" if len(segment) == 1 else " c"
     dashes = " ".join(f"{scale * d:.2f}" for d in DASHES if curve.dashed)
     pen = (
         f"{_rgb(curve.stroke)} RG {_rgb(curve.fill)} rg {scale * curve.thickness:.2f} w "

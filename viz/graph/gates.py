@@ -119,9 +119,8 @@ class Gates:
         record, cues = self.record, self.cues
         text, name = gate_text(node, self.digits), record.names[node].text
         width = max(_GATE, text_width(text) + 14)
-        is_named = node not in self.view.results and (
-            cues.is_film or not _AUTOMATIC.fullmatch(name)
-        )
+        is_cited = cues.is_film or any(n is record.focus for n in (node, *node.inputs))
+        is_named = node not in self.view.results and (is_cited or not _AUTOMATIC.fullmatch(name))
         below = cues.note(node)
         for flow in record.edges_into[node] if cues.is_film else ():
             below += cues.local(flow, "×" + number(flow.step.local, self.digits).text, briefly=True)

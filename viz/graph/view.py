@@ -108,7 +108,7 @@ class View:
         name = self.record.names[self.nodes_of(item)[0]].text
         if not self.is_vector(item):
             return name
-        return item.title if isinstance(item, Cluster) else f"{name} …"
+        return item.title if isinstance(item, Cluster) and item.key else f"{name} …"
 
     def number_of(self, item: Item) -> int:
         """What the player knows it by: the place of its last node."""

@@ -115,8 +115,8 @@ def numbered_view(
 
 def _short(value: float) -> str:
     """A number that fits in a circle."""
-    texts = [number(value, digits).text for digits in (_DIGITS, 2, 1)]
-    return next((text for text in texts if len(text) <= 7), texts[-1])
+    texts = (number(value, digits).text for digits in (_DIGITS, 2))
+    return next((text for text in texts if len(text) <= 7), None) or number(value, 1).text
 
 
 def loss_box(run: NetworkPass, frames: range = ALWAYS, digits: int = 4) -> Box:

@@ -16,7 +16,7 @@ from ..graph.paper import on_paper, steps_on_paper
 from ..limits import TooLargeError
 
 MAX_LAYERS = 16
-_MOST_TO_TIDY = 1000  # weights: the numbers of a larger net are not worked on paper
+_MOST_TO_TIDY = 200  # weights: the numbers of a larger net are not worked on paper
 
 
 class LayerPass(NamedTuple):
@@ -75,9 +75,11 @@ class NetworkPass:
         if not ends:
             return
         loss = twins.get(ends[0], ends[0])
-        self.loss, grads = loss.data, backpropagate(loss)
+        self.loss = loss.data
         if is_small:
-            grads |= {step.input: step.total for step in steps_on_paper(steps(loss), loss)}
+            grads = {loss: 1.0} | {s.input: s.total for s in steps_on_paper(steps(loss), loss)}
+        else:
+            grads = backpropagate(loss)
 
         def found(nodes: Sequence[Value]) -> list[float]:
             return [grads.get(node, 0.0) for node in nodes]

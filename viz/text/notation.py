@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
 from math import isinf, isnan
@@ -48,14 +48,19 @@ class Math(NamedTuple):
 
 def stacked(*pieces: Math | str | Fraction | Power) -> Tree:
     """The tree of these side by side, or none if they are all plain."""
+    tree = joined_up([part for p in pieces for part in (p.tree if isinstance(p, Math) else (p,))])
+    return () if len(tree) == 1 and isinstance(tree[0], str) else tree
+
+
+def joined_up(parts: Iterable[str | Fraction | Power]) -> Tree:
+    """With neighbouring texts as one."""
     tree: list[str | Fraction | Power] = []
-    for piece in pieces:
-        for part in piece.tree if isinstance(piece, Math) else (piece,):
-            if isinstance(part, str) and tree and isinstance(tree[-1], str):
-                tree[-1] += part
-            elif part:
-                tree.append(part)
-    return () if len(tree) == 1 and isinstance(tree[0], str) else tuple(tree)
+    for part in parts:
+        if isinstance(part, str) and tree and isinstance(tree[-1], str):
+            tree[-1] += part
+        elif part:
+            tree.append(part)
+    return tuple(tree)
 
 
 @lru_cache(maxsize=256)

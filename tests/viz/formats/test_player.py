@@ -204,3 +204,12 @@ def test_a_nets_walkthrough_follows_its_step(visit, tmp_path, name):
         page.keyboard.press("ArrowRight")
         seen |= set(visible(page, "#stage text"))
     assert {"0.0822", "0.000439", "L = 0.2984"} <= seen  # from Mazur's post
+
+
+def test_the_picture_keeps_its_room_from_step_to_step(visit, tmp_path):
+    page = visit(explain_network(*mazur()).save(tmp_path / "walk.html"))
+    heights = set()
+    for _ in range(15):
+        heights.add(round(page.locator("#panel").bounding_box()["height"]))
+        page.keyboard.press("ArrowRight")
+    assert len(heights) == 1

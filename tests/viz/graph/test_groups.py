@@ -119,3 +119,17 @@ def test_inside_a_group_only_what_has_arrived_is_said_to_have():
     [inside] = explain((6 * c + h).named("L"), expand=[]).show((1264, 604)).inside().values()
     [entry] = [frame for frame in inside.frames if "has reached" in frame.cue]
     assert "∂L/∂c = 6 + …" in plain(entry.blocks) and "∂L/∂h = 1" in plain(entry.blocks)
+
+
+def test_a_summary_shows_the_focus_and_the_nodes_that_its_sum_names():
+    nodes = [Value(0.5, "x")]
+    for _ in range(150):
+        nodes.append(nodes[-1].sin())
+    y = (nodes[-1] * nodes[40]).cos().exp()
+    picture = draw(y, focus=nodes[40])
+    assert {"v₄₀", "v₄₁", "v₁₅₁", "39 ops", "109 ops"} <= set(texts(picture))
+    assert picture.scene.width <= 1280 and picture.scene.height <= 720
+
+
+def test_a_table_that_shows_one_matrix_of_several_says_so():
+    assert "the first of 17 parameters" in texts(draw(GRAPHS["xor"]))
