@@ -162,7 +162,7 @@ def _connector(uses: Sequence[Wire], leaves: bool) -> Part:
             lit = polyline(flag, look.stroke, 2.5, palette.PANEL)
             scene.add(lit, frames=look.frames, lit="box")
             scene.spotlight(
-                Rect(x, middle - 14, width, 28), [(look.frames.start, 1)] * (len(look.frames) == 1)
+                Rect(x, middle - 14, width, 28), [(look.frames.start, 2)] * (len(look.frames) == 1)
             )
         write(scene, name, x + 6, middle, 0)
 

@@ -7,6 +7,7 @@ from functools import cache
 from io import BytesIO
 from typing import Any
 
+from reportlab import rl_config
 from reportlab.pdfbase.pdfmetrics import registerFont
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
@@ -16,6 +17,7 @@ from ..canvas.scene import DASHES, Placed, Run, Scene, Text, outline
 from ..text.scripts import RIGHT_TO_LEFT
 
 _POINTS_PER_PIXEL, _LONGEST_SIDE = 0.75, 14_400
+rl_config.useA85 = 0  # spelling its streams in ASCII is slow, and makes them a quarter longer
 
 
 def pdf(pages: Iterable[Scene]) -> bytes:

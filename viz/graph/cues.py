@@ -75,8 +75,8 @@ class Cues:
             self.spots[frame.node].append((now, 1))
             for node, position in edges[:12]:  # where a gradient comes from matters most of all
                 is_giver = len(frame.flows) == 1 and node is frame.flows[0].giver
-                self.spots[node].append((now, 0 if is_giver else 2))
-                self.spots[node.inputs[position]].append((now, 2))
+                self.spots[node].append((now, 0 if is_giver else 3))
+                self.spots[node.inputs[position]].append((now, 3))
         return self
 
     def spots_of(self, *things: object) -> list[tuple[int, int]]:

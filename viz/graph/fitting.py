@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
+from math import prod
 from typing import NamedTuple, TypeAlias
 
 from ..canvas import diagram
@@ -97,7 +98,7 @@ class Fitter:
 
     def _might_fold(self, view: View) -> bool:
         area = sum(_LEAST_GATE[0] * (_LEAST_GATE[1] * n + BETWEEN_BANDS) for n in view.columns)
-        return area <= self.page[0] * self.page[1]
+        return area <= prod(self.page) and max(view.columns) * _LEAST_GATE[1] <= self.page[1]
 
     def _by_itself(self, whole: View) -> Fit:
         """`whole` has every group open."""

@@ -162,7 +162,9 @@ class Gates:
         kind = self.record.kind(nodes[0])
         table = Table(self.cues, nodes, self.rows, self.digits) if self.rows else None
         amount = f"{len(nodes)} {'value' if kind == 'result' else kind}s"
-        count = [Span("the first of " * bool(table and table.is_corner) + amount, palette.MUTED)]
+        if table and table.held < len(nodes):
+            amount = f"{table.held} of {amount}"
+        count = [Span(amount, palette.MUTED)]
         has_count = not table or table.is_elided
         width = max(table.width if table else 0, widest(count) * has_count) + 14
         height = (table.height if table else 0) + _ROW * has_count + 10

@@ -218,6 +218,10 @@ class Record:
         return notation.along_edge(slope, places[flow.position])
 
     @cached_property
+    def labels(self) -> set[str]:
+        return {name.text for name in self.names.values()}
+
+    @cached_property
     def first_with_subscript(self) -> Flow | None:
         return next(filter(self.is_one_of_several, self.flows), None)
 

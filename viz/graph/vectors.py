@@ -19,9 +19,14 @@ from ..text.scripts import pieces
 from .cues import Cues
 
 _GAP, _LIP, _MOST_COLUMNS = 13, 9, 4
-_INDEXED = re.compile(
-    rf"(.+?)(?:([{LOWERED}])([{LOWERED}])|\[(\d+)\]\[(\d+)\]|\[(\d+), ?(\d+)\]|_?(\d)_?(\d))(#\d+)?"
+_INDEXES = (
+    f"([{LOWERED}]+),([{LOWERED}]+)",
+    f"([{LOWERED}])([{LOWERED}])",
+    r"\[(\d+)\]\[(\d+)\]",
+    r"\[(\d+), ?(\d+)\]",
+    r"_?(\d)_?(\d)",
 )
+_INDEXED = re.compile(rf"(.+?)(?:{'|'.join(_INDEXES)})(#\d+)?")
 Grid = list[list[Value | None]]  # None stands for those that are left out
 
 
@@ -41,12 +46,12 @@ class Table:
         is_too_wide = any(len(grid[0]) > _MOST_COLUMNS for grid in grids.values())
         is_too_large = is_too_wide or sum(map(len, grids.values())) > rows
         self.is_elided = is_too_large and len(nodes) > rows
-        self.is_corner = False
+        self.held = len(nodes)  # those that it shows, or that its dots stand for
         stem, first = next(iter(grids.items()))
         if is_too_large and stem and rows > 2:  # a corner of the first matrix says more than a list
             corner = elided([elided(row, _MOST_COLUMNS, None) for row in first], rows, None)
             grids = {stem: [row or [None] * len(corner[0] or ()) for row in corner]}
-            self.is_elided, self.is_corner = True, len(first) * len(first[0]) < len(nodes)
+            self.is_elided, self.held = True, len(first) * len(first[0])
         elif is_too_large:
             kept = elided(list[Value | None](nodes), rows, None)
             grids = {"": [[node] for node in kept]}
@@ -67,11 +72,15 @@ class Table:
 
     def _by_name(self, nodes: Sequence[Value]) -> dict[str, Grid]:
         """A matrix for each full set of names such as w₁₁, w₁₂, …, and one vector of the rest."""
+        record = self.cues.record
         cells: dict[str, dict[tuple[int, ...], Value]] = defaultdict(dict)
         for node in nodes:
-            if match := _INDEXED.fullmatch(self.cues.record.names[node].text):
-                place = tuple(int(normalize("NFKC", n)) for n in match.groups()[1:-1] if n)
-                cells[match[1] + (match[10] or "")][place] = node
+            if match := _INDEXED.fullmatch(record.names[node].text):
+                stem, *indexes, copy = match.groups("")
+                # After an x₉, x₁₂ is the twelfth and not an entry of a matrix.
+                if record.labels.isdisjoint(stem + nine + copy for nine in ("9", "_9", "₉")):
+                    place = tuple(int(normalize("NFKC", index)) for index in indexes if index)
+                    cells[stem + copy][place] = node
         grids: dict[str, Grid] = {}
         for stem, found in cells.items():
             rows, columns = (sorted({place[axis] for place in found}) for axis in (0, 1))

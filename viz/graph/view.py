@@ -16,6 +16,7 @@ from .record import Flow, Record
 Bundle: TypeAlias = tuple[Value, ...]  # given values that cross the same borders together
 Item: TypeAlias = Value | Cluster | Bundle
 _INDEX = "₀₁₂₃₄₅₆₇₈₉0123456789[]_"
+_MOST_WIRES = 16  # into a gate. With more, its leaves are bundled as those of a box are
 
 
 class View:
@@ -83,7 +84,8 @@ class View:
         their names do, as the x₁, x₂, … of a convolution."""
         record, keys = self.record, dict[object, object]()
         alike: dict[object, dict[object, list[Value]]] = defaultdict(dict)
-        apart, closed = {record.focus, record.wrt}, set(self.closed)
+        wide = (node for node in self.inside if len(record.edges_into[node]) > _MOST_WIRES)
+        apart, closed = {record.focus, record.wrt}, {*self.closed, *wide}
         for node in sorted(users, key=record.index.__getitem__):
             key: object = node
             stem = None

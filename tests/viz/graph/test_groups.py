@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograd_core import Value, current_group, gradients, group, topological_order
-from nn import MLP, softmax
+from autograd_core import Value, current_group, gradients, group, topological_order, total
+from nn import MLP, datasets, mse, softmax
 from viz import draw, explain, plain
 from viz.formats.slides import Slides
 from viz.text.notation import number
@@ -132,4 +132,19 @@ def test_a_summary_shows_the_focus_and_the_nodes_that_its_sum_names():
 
 
 def test_a_table_that_shows_one_matrix_of_several_says_so():
-    assert "the first of 17 parameters" in texts(draw(GRAPHS["xor"]))
+    assert "8 of 17 parameters" in texts(draw(GRAPHS["xor"]))
+    assert "120 of 132 parameters" in texts(draw(MLP(10, [12, 1])([0.1] * 10), expand=[]))
+
+
+@pytest.mark.parametrize("label", ["x{}", "x_{}", "x"])
+def test_a_long_vector_is_not_taken_for_a_matrix(label):
+    x = [Value(i, label.format(i)) for i in range(40)]
+    shown = texts(draw(total(x)))
+    assert "40 inputs" in shown and "⋮" in shown and "⋯" not in shown
+
+
+def test_a_large_batch_is_its_first_and_last_samples_and_one_box():
+    model, (X, y) = MLP(2, [4, 1], seed=0), datasets.moons(40)
+    loss = mse([model(x) for x in X], y)
+    assert {"sample 1", "samples 2–39", "sample 40"} <= set(texts(draw(loss)))
+    assert len(Slides(explain(loss)).frames) < 16
