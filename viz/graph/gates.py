@@ -4,61 +4,23 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any, NamedTuple
 
-from autograd_core import Op, Value, ops
+from autograd_core import Value
 
 from .. import palette
 from ..canvas.routing import Shape
-from ..canvas.scene import Rect, Scene, text_width
+from ..canvas.scene import Rect, Scene
 from ..canvas.wiring import Cell, Look, Part, Span, outline_with, widest, write
-from ..text import symbols
-from ..text.notation import Math, clean, number
+from ..text.notation import number
+from ..text.signs import sign_of
 from .clusters import Cluster
 from .cues import Cues
 from .vectors import Grid, Table
 from .view import Item, View
 
 _GATE, _TAG, _ROW = 42, 36, 25
-_SIGNS = {
-    "product": "×",
-    "fraction": "÷",
-    "power": "pow",
-    "bars": "|·|",
-    "bare": "=",
-    "sign": "×−1",
-}
 _AUTOMATIC = re.compile("v[₀-₉]+")
-
-
-def gate_text(node: Value, digits: int) -> str:
-    """Its op, with any constant: ×, +1, tanh or 1/(·)."""
-    return _gate_text(
-        node.operation, tuple([None if isinstance(o, Value) else o for o in node.operands]), digits
-    )
-
-
-@lru_cache(maxsize=256)
-def _gate_text(op: Op, given: tuple[float | None, ...], digits: int) -> str:
-    constants = [constant for constant in given if constant is not None]
-    if op is ops.affine:
-        return "w·x+b"
-    if op.form == "sum" and op.is_wide:
-        extra = number(abs(sum(constants)), digits).text
-        return f"Σ{'+' if sum(constants) > 0 else '−'}{extra}" if sum(constants) else "+"
-    if not constants and op.form != "function":
-        return _SIGNS.get(op.form, op.symbol)
-    hole = symbols.Symbol(Math("□", ""), 1.0)
-    operands = [hole if constant is None else constant for constant in given]
-    if op in (ops.add, ops.mul):
-        operands.sort(key=lambda operand: operand is not hole)
-    text = symbols.formula(op, operands, digits).text
-    text = re.sub(r"\((?:□|…)(?:, (?:□|…))*\)$", "", text).replace(" · ", "×")
-    text = re.sub(r" ([+−]) ", r"\1", text).replace("+(−", "−(").replace("−(−", "+(")
-    text = re.sub(r"^□([+−×/])\(?([^()]*)\)?$", r"\1\2", text)
-    text = re.sub(r"(?<![(,] )(?<!\()□", "(·)", text).replace("□", "·")
-    return clean("÷" + text[1:] if text[0] == "/" else text, 18)
 
 
 class Detail(NamedTuple):
@@ -67,44 +29,50 @@ class Detail(NamedTuple):
     shares: bool = False  # whether each branch of a fork says what it adds to the gradient
 
 
+class _Body(NamedTuple):
+    """A shape with rows of text in it."""
+
+    rows: list[Cell]
+    height: float
+    radius: float
+    looks: list[Look]
+    tags: dict[str, Any]  # for the player
+
+    @property
+    def width(self) -> float:
+        return max(_GATE, max(map(widest, self.rows)) + 10 + 4 * len(self.rows))
+
+    def paint(self, scene: Scene, x: float, middle: float, height: float) -> None:
+        rect = Rect(x, middle - height / 2, self.width, height, self.radius)
+        outline_with(scene, rect, self.looks, **self.tags)
+        for i, row in enumerate(self.rows):
+            write(scene, row, x + rect.width / 2, middle + (i - (len(self.rows) - 1) / 2) * _ROW)
+
+
 class Gates:
     def __init__(self, view: View, cues: Cues, detail: Detail) -> None:
-        self.view, self.cues, self.record = view, cues, view.record
-        self.detail, self.rows, self.digits = detail, detail.rows, detail.digits
+        self.view, self.cues, self.record, self.detail = view, cues, view.record, detail
 
     def part(self, item: Item) -> Part:
         if isinstance(item, Value):
             return self._gate(item) if item in self.view.inside else self._given(item)
         return self._closed(item) if isinstance(item, Cluster) else self._bundle(item)
 
-    def _with_wire(
-        self,
-        node: Value,
-        body: tuple[float, float, float],
-        rows: Sequence[Cell],
-        looks: list[Look],
-        tags: dict[str, Any],
-        above: Cell,
-        below: Cell,
-        pitch: float = 14,
-    ) -> Part:
-        """A shape of (width, height, radius), and the start of its wire with the node's numbers."""
-        width, height, radius = body
-        value = self.cues.value(node, self.digits)
-        derivative = self.cues.derivative(node, self.digits)
-        stub = max(widest(value), widest(derivative)) + 9
+    def _with_wire(self, node: Value, body: _Body, above: Cell, below: Cell, pitch: float) -> Part:
+        """The body, and the start of its wire with the node's numbers."""
+        value = self.cues.value(node, self.detail.digits)
+        derivative = self.cues.derivative(node, self.detail.digits)
+        width, stub = body.width, max(widest(value), widest(derivative)) + 9
         spare = _ROW * bool(above or below)
-        whole = max(width + stub, widest(above), widest(below)), max(height, 44) + 2 * spare
+        whole = max(width + stub, widest(above), widest(below)), max(body.height, 44) + 2 * spare
 
         def paint(scene: Scene, x: float, y: float, _: float, room: float) -> None:
             middle = y + room / 2
-            tall = max(height, room - 2 * spare - 2 if room > whole[1] else 0)
-            outline_with(scene, Rect(x, middle - tall / 2, width, tall, radius), looks, **tags)
-            for i, row in enumerate(rows):
-                write(scene, row, x + width / 2, middle + (i - (len(rows) - 1) / 2) * _ROW)
+            tall = max(body.height, room - 2 * spare - 2 if room > whole[1] else 0)
+            body.paint(scene, x, middle, tall)
             write(scene, value, x + width + stub / 2 + 1, middle - 13)
             write(scene, derivative, x + width + stub / 2 + 1, middle + 13)
-            for cell, side in ((above, -1), (below, 1)):
+            for cell, side in ((above, -1), (below, 1)) if spare else ():
                 centre = x + max(width, widest(cell)) / 2
                 write(scene, cell, centre, middle + side * (max(tall / 2, 24) + 13))
             if spots := self.cues.spots_of(node, self.view.item_of[node]):
@@ -112,55 +80,42 @@ class Gates:
 
         return Part(Shape(*whole, pitch, width), paint)
 
-    def _tags(self, node: Value) -> dict[str, Any]:
-        return {"node": self.record.index[node], "name": self.record.names[node].text}
+    def _body(self, node: Value, text: str, height: float, radius: float, look: Look) -> _Body:
+        tags = {"node": self.record.index[node], "name": self.record.names[node].text}
+        return _Body([[Span(text)]], height, radius, [look, *self.cues.looks[node]], tags)
 
     def _gate(self, node: Value) -> Part:
-        record, cues = self.record, self.cues
-        text, name = gate_text(node, self.digits), record.names[node].text
-        width = max(_GATE, text_width(text) + 14)
-        is_cited = cues.is_film or any(n is record.focus for n in (node, *node.inputs))
+        record, cues, digits = self.record, self.cues, self.detail.digits
+        given = tuple([None if isinstance(o, Value) else o for o in node.operands])
+        look = Look(fill=palette.PAPER, dashed=record.is_cut_off(node))
+        body = self._body(node, sign_of(node.operation, given, digits), _GATE, _GATE / 2, look)
+        name, below = record.names[node].text, cues.note(node)
+        is_cited = cues.is_film or record.focus in (node, *node.inputs)
         is_named = node not in self.view.results and (is_cited or not _AUTOMATIC.fullmatch(name))
-        below = cues.note(node)
         for flow in record.edges_into[node] if cues.is_film else ():
-            below += cues.local(flow, "×" + number(flow.step.local, self.digits).text, briefly=True)
-        looks = [Look(fill=palette.PAPER, dashed=record.is_cut_off(node)), *cues.looks[node]]
+            below += cues.local(flow, "×" + number(flow.step.local, digits).text, briefly=True)
         above = [Span(name, palette.MUTED)] * is_named
-        pitch = min(14, max(5, 120 / len(node.numbers)))
-        return self._with_wire(
-            node,
-            (width, _GATE, _GATE / 2),
-            [[Span(text)]],
-            looks,
-            self._tags(node),
-            above,
-            below,
-            pitch,
-        )
+        return self._with_wire(node, body, above, below, min(14, max(5, 120 / len(given))))
 
     def _given(self, node: Value) -> Part:
-        name = self.record.names[node].text
-        looks = [Look(fill=palette.FILLS[self.record.kind(node)]), *self.cues.looks[node]]
-        body = max(_GATE, text_width(name) + 14), _TAG, 9
-        return self._with_wire(
-            node, body, [[Span(name)]], looks, self._tags(node), [], self.cues.note(node)
-        )
+        look = Look(fill=palette.FILLS[self.record.kind(node)])
+        body = self._body(node, self.record.names[node].text, _TAG, 9, look)
+        return self._with_wire(node, body, [], self.cues.note(node), 14)
 
     def result(self, nodes: Sequence[Value]) -> Part:
         names = [self.record.names[node].text for node in nodes]
         name = ", ".join(names) if len(names) < 3 else f"{names[0]} … {names[-1]}"
-        width = max(_GATE, text_width(name) + 16)
+        body = _Body([[Span(name)]], _TAG, 9, [Look(fill=palette.FILLS["output"])], {})
 
-        def paint(scene: Scene, x: float, y: float, _: float, height: float) -> None:
-            look = Look(fill=palette.FILLS["output"])
-            outline_with(scene, Rect(x, y + (height - _TAG) / 2, width, _TAG, 9), [look])
-            write(scene, [Span(name)], x + width / 2, y + height / 2)
+        def paint(scene: Scene, x: float, y: float, _: float, room: float) -> None:
+            body.paint(scene, x, y + room / 2, _TAG)
 
-        return Part(Shape(width, _TAG, reach=width), paint)
+        return Part(Shape(body.width, _TAG, reach=body.width), paint)
 
     def _bundle(self, nodes: Sequence[Value]) -> Part:
         kind = self.record.kind(nodes[0])
-        table = Table(self.cues, nodes, self.rows, self.digits) if self.rows else None
+        rows, digits, _ = self.detail
+        table = Table(self.cues, nodes, rows, digits) if rows else None
         amount = f"{len(nodes)} {'value' if kind == 'result' else kind}s"
         if table and table.held < len(nodes):
             amount = f"{table.held} of {amount}"
@@ -186,41 +141,27 @@ class Gates:
         kinds = {member.name if isinstance(member, Cluster) else "" for member in box.members}
         if kinds in ({"neuron"}, {"layer"}):
             size = f"{len(box.members)} {kinds.pop()}s"
+        if cues.is_film and len(outputs) == 1 and outputs[0] not in self.view.results:
+            size += f" → {self.record.names[outputs[0]].text}"
         rows = [[Span(box.title, bold=len(box.title))], [Span(size, palette.MUTED)]]
-        body = max(map(widest, rows)) + 18, 2 * _ROW + 10, 9
-        marks = [look for node in nodes if node in cues.notes for look in cues.looks[node]][:1]
-        looks = [
-            Look(fill=palette.PANEL),
-            *marks,
-            *cues.looks[box],
-            *(k for n in outputs for k in cues.looks[n]),
-        ]
+        marked = [node for node in nodes if node in cues.notes][:1]
+        marks = [look for thing in (*marked, box, *outputs) for look in cues.looks[thing]]
         tags = {"open": box.key, "name": box.title}
+        body = _Body(rows, 2 * _ROW + 10, 9, [Look(fill=palette.PANEL), *marks], tags)
         if len(outputs) == 1:
-            is_named = cues.is_film and outputs[0] not in self.view.results
-            name = self.record.names[outputs[0]].text
-            rows[1] = [Span(f"{size} → {name}" if is_named else size, palette.MUTED)]
-            return self._with_wire(
-                outputs[0], (max(map(widest, rows)) + 18, *body[1:]), rows, looks, tags, [], [], 9
-            )
-        table = Table(cues, outputs, max(3, self.rows), self.digits, self._rows_of(box))
-        whole = body[0] + 26 + table.width, max(body[1], table.height + 8)
+            return self._with_wire(outputs[0], body, [], [], 9)
+        table = Table(
+            cues, outputs, max(3, self.detail.rows), self.detail.digits, self._rows_of(box)
+        )
+        whole = body.width + 26 + table.width, max(body.height, table.height + 8)
 
         def paint(scene: Scene, x: float, y: float, _: float, room: float) -> None:
-            middle, tall = y + room / 2, room if room > whole[1] else body[1]
-            scene.add(Rect(x + body[0], middle - 0.75, 16, 1.5, 0, palette.LINE))
-            outline_with(scene, Rect(x, middle - tall / 2, body[0], tall, 9), looks, **tags)
-            for i, row in enumerate(rows):
-                write(scene, row, x + body[0] / 2, middle + (i - 0.5) * _ROW)
-            frame = Rect(
-                x + body[0] + 14,
-                middle - table.height / 2 - 4,
-                table.width + 12,
-                table.height + 8,
-                7,
-            )
-            outline_with(scene, frame, [Look(palette.FAINT, 1.2, palette.PAPER)])
-            table.paint(scene, frame.x + 6, frame.y + 4)
+            middle, right = y + room / 2, x + body.width
+            scene.add(Rect(right, middle - 0.75, 16, 1.5, 0, palette.LINE))
+            body.paint(scene, x, middle, room if room > whole[1] else body.height)
+            top, size = middle - table.height / 2, (table.width + 12, table.height + 8)
+            scene.add(Rect(right + 14, top - 4, *size, 7, palette.PAPER, palette.FAINT))
+            table.paint(scene, right + 20, top)
             scene.spotlight(Rect(x, y, whole[0], room), cues.spots_of(box, *outputs))
 
         return Part(Shape(*whole, 9, whole[0]), paint)

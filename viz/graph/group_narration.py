@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from autograd_core import Value
 
 from .. import palette
 from ..text import digits
-from ..text.blocks import Block, Equation, Frame, Paragraph, equation
-from ..text.notation import DOTS, Math, elided, factor, maths, sum_of
+from ..text.blocks import EQUALS, Block, Equation, Frame, Paragraph, equation
+from ..text.notation import DOTS, Math, elided, maths, sum_of
 from . import narration
 from .clusters import Cluster
 from .narration import FORWARD, RESULT, listed, second_phase
@@ -22,71 +22,64 @@ _MOST_LISTED = 5
 
 
 def narrate_view(view: View) -> list[Frame]:
-    record, scope = view.record, view.scope
-    is_whole = len(view.inside) == sum(bool(node.op) for node in record.nodes) and not scope.title
-    given = [
-        node
-        for node in record.nodes
-        if node not in view.inside and (is_whole or node in view.item_of)
-    ]
-    start = (
-        "Start from the given numbers."
-        if is_whole
-        else f"Inside {scope.title}, start from what it is given."
-    )
-    frames = [
-        Frame(
-            FORWARD,
-            _values(record, given),
-            start,
-            when=-1 if is_whole else record.index[scope.nodes()[0]],
-        )
-    ]
-    for item, made in groupby(scope.nodes(), view.item_of.__getitem__):
-        when = record.index[next(made)]
-        if isinstance(item, Cluster):
-            frames.append(
-                Frame(
-                    FORWARD,
-                    _values(record, view.outputs[item]),
-                    f"Compute {item.title}.",
-                    item,
-                    when=when,
-                )
-            )
-        elif isinstance(item, Value):
-            frames.append(narration.computing(record, item))
-
-    phase = second_phase(record)
-    flows = [flow for flow in record.flows if is_whole or flow.step.node in view.inside]
-    entering = view.results if record.wrt is None else given
-    if is_whole:
-        frames.append(narration.seeding(record))
-    else:
-        cue = f"This much has reached {scope.title}."
-        when = record.when(flows[0]) if flows else len(record.nodes)
-        frames.append(Frame(phase, _derivatives(record, entering, flows), cue, when=when))
-    for giver, group in groupby(flows, lambda flow: view.item_of.get(flow.step.node)):
-        own = list(group)
-        if isinstance(giver, Cluster):
-            frames.append(_over(view, giver, own))
-        for flow in own:
-            if not isinstance(giver, Cluster):
-                frames += narration.passing(record, flow)
-            is_last = flow is record.arriving[flow.taker][-1]
-            holder = view.item_of.get(flow.taker)
-            if is_last and holder is not None and view.nodes_of(holder) == [flow.taker]:
-                frames += _gathered(view, flow.taker)
-
+    record = view.record
+    is_whole = not view.scope.title and len(view.inside) == sum(bool(n.op) for n in record.nodes)
+    outside = (node for node in record.nodes if node not in view.inside)
+    given = [node for node in outside if is_whole or node in view.item_of]
+    if not is_whole:
+        return _within_a_group(view, given)
     leaving = (
         (given or record.nodes[:1]) if record.wrt is None else (view.results or record.nodes[-1:])
     )
-    if is_whole:
-        return [
-            *frames,
-            Frame(RESULT, _derivatives(record, leaving), narration.closing(record), when=10**9),
-        ]
-    return frames
+    return [
+        Frame(FORWARD, _values(record, given), "Start from the given numbers.", when=-1),
+        *_forward(view),
+        narration.seeding(record),
+        *_second_pass(view, record.flows),
+        Frame(RESULT, _derivatives(record, leaving), narration.closing(record), when=10**9),
+    ]
+
+
+def _within_a_group(view: View, given: list[Value]) -> list[Frame]:
+    record, title = view.record, view.scope.title
+    flows = [flow for flow in record.flows if flow.step.node in view.inside]
+    entering = _derivatives(record, view.results if record.wrt is None else given, flows)
+    start = record.index[view.scope.nodes()[0]]
+    turn = record.when(flows[0]) if flows else len(record.nodes)
+    return [
+        Frame(
+            FORWARD,
+            _values(record, given),
+            f"Inside {title}, start from what it is given.",
+            when=start,
+        ),
+        *_forward(view),
+        Frame(second_phase(record), entering, f"This much has reached {title}.", when=turn),
+        *_second_pass(view, flows),
+    ]
+
+
+def _forward(view: View) -> Iterator[Frame]:
+    for item, made in groupby(view.scope.nodes(), view.item_of.__getitem__):
+        if isinstance(item, Cluster):
+            values, when = _values(view.record, view.outputs[item]), view.record.index[next(made)]
+            yield Frame(FORWARD, values, f"Compute {item.title}.", item, when=when)
+        else:
+            yield narration.computing(view.record, next(made))
+
+
+def _second_pass(view: View, flows: list[Flow]) -> Iterator[Frame]:
+    for giver, group in groupby(flows, lambda flow: view.item_of.get(flow.step.node)):
+        own = list(group)
+        if isinstance(giver, Cluster):
+            yield _over(view, giver, own)
+        for flow in own:
+            if not isinstance(giver, Cluster):
+                yield from narration.passing(view.record, flow)
+            is_last = flow is view.record.arriving[flow.taker][-1]
+            holder = view.item_of.get(flow.taker)
+            if is_last and holder is not None and view.nodes_of(holder) == [flow.taker]:
+                yield from _gathered(view, flow.taker)
 
 
 def _values(record: Record, nodes: Sequence[Value]) -> list[Block]:
@@ -136,31 +129,14 @@ def _over(view: View, box: Cluster, flows: list[Flow]) -> Frame:
         name, result = record.derivative_name(node), record.number(share)
         facts.append(maths(f"@ {sign} @", name, result))
         if is_one_gate:
-            shown = digits.for_products([(upstream, share / upstream)], share, record.digits)
-            product = [
-                factor(upstream, shown).coloured(palette.GRADIENT),
-                maths("×"),
-                factor(share / upstream, shown).coloured(palette.LOCAL),
-            ]
-            equations.append(
-                Equation(
-                    [
-                        name.coloured(palette.GRADIENT),
-                        maths(sign),
-                        *product,
-                        maths("="),
-                        result.coloured(palette.GRADIENT),
-                    ]
-                )
-            )
+            product = narration.product_in_numbers(record, upstream, share / upstream, share)
+            name, result = (part.coloured(palette.GRADIENT) for part in (name, result))
+            equations.append(Equation([name, maths(sign), *product, EQUALS, result]))
     count = sum(flow.step.node in view.inside for flow in flows)
     sentence = f"Back through {box.title}: {count} chain-rule steps as one"
     sentence += ", upstream × its own slope." if is_one_gate else "."
-    blocks = [
-        Paragraph(sentence),
-        *(equations or listed(elided(facts, _MOST_LISTED, DOTS), palette.GRADIENT)),
-    ]
-    return Frame(second_phase(record), blocks, "", box, flows, when)
+    told = equations or listed(elided(facts, _MOST_LISTED, DOTS), palette.GRADIENT)
+    return Frame(second_phase(record), [Paragraph(sentence), *told], "", box, flows, when)
 
 
 def _gathered(view: View, node: Value) -> list[Frame]:
@@ -177,15 +153,11 @@ def _gathered(view: View, node: Value) -> list[Frame]:
         total, parts = record.derivatives[node], list(shares.values())
         shown = digits.if_any([[part] for part in parts], total, record.digits)
         whole = record.derivative_name(node).coloured(palette.GRADIENT)
+        sentence = f"{record.names[node].text} is used in {len(shares)} places, so they add up."
+        result = record.number(total).coloured(palette.GRADIENT)
         blocks = [
-            Paragraph(
-                f"{record.names[node].text} is used in {len(shares)} places, so they add up."
-            ),
-            equation(
-                whole,
-                sum_of(parts, shown, 6) if shown else None,
-                record.number(total).coloured(palette.GRADIENT),
-            ),
+            Paragraph(sentence),
+            equation(whole, sum_of(parts, shown, 6) if shown else None, result),
         ]
     arriving = record.arriving[node]
     return [Frame(second_phase(record), blocks, "", node, arriving, record.when(arriving[-1]))]

@@ -17,7 +17,6 @@ from .record import Flow, Record
 _TIMES, _PLUS = maths("×"), maths("+")
 SUBSCRIPT_NOTE = "A subscript picks one operand: it is the slope along that edge alone."
 
-
 FORWARD, RESULT = "Forward pass", "Result"
 
 
@@ -93,9 +92,13 @@ def _product(record: Record, flow: Flow) -> list[Math]:
     return [known, _TIMES, record.local_name(flow).coloured(palette.LOCAL)]
 
 
-def _product_in_numbers(flow: Flow, shown: int) -> list[Math]:
-    known = factor(flow.step.upstream, shown).coloured(palette.GRADIENT)
-    return [known, _TIMES, factor(flow.step.local, shown).coloured(palette.LOCAL)]
+def _times(upstream: float, local: float, shown: int) -> list[Math]:
+    known = factor(upstream, shown).coloured(palette.GRADIENT)
+    return [known, _TIMES, factor(local, shown).coloured(palette.LOCAL)]
+
+
+def product_in_numbers(record: Record, upstream: float, local: float, result: float) -> list[Math]:
+    return _times(upstream, local, digits.for_products([(upstream, local)], result, record.digits))
 
 
 def kink_note(record: Record, node: Value) -> str:
@@ -135,11 +138,10 @@ def _chain_rule(record: Record, flow: Flow) -> list[Block]:
     whole, note = record.derivative_name(flow.taker).coloured(palette.GRADIENT), "chain rule"
     if len(arriving) > 1:
         note = f"running total {record.number(step.total).text}"
-    shown = digits.for_products([(step.upstream, step.local)], step.contribution, record.digits)
     chained = equation(
         whole if len(arriving) == 1 else None,
         [*_product(record, flow)],
-        [*_product_in_numbers(flow, shown)],
+        [*product_in_numbers(record, step.upstream, step.local, step.contribution)],
         record.number(step.contribution).coloured(palette.GRADIENT),
         note=note,
     )
@@ -173,7 +175,9 @@ def gathering(record: Record, node: Value, briefly: bool = False) -> list[Block]
         equation(
             whole,
             added(lambda flow: _product(record, flow)),
-            added(lambda flow: _product_in_numbers(flow, shown)) if shown else None,
+            added(lambda flow: _times(flow.step.upstream, flow.step.local, shown))
+            if shown
+            else None,
             added_up(record, node, 4 if briefly else 8),
             total,
         ),

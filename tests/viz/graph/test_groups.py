@@ -133,7 +133,9 @@ def test_a_summary_shows_the_focus_and_the_nodes_that_its_sum_names():
 
 def test_a_table_that_shows_one_matrix_of_several_says_so():
     assert "8 of 17 parameters" in texts(draw(GRAPHS["xor"]))
-    assert "120 of 132 parameters" in texts(draw(MLP(10, [12, 1])([0.1] * 10), expand=[]))
+    with group("net"):
+        y = MLP(10, [12, 1], seed=0)([0.1] * 10)
+    assert "120 of 145 parameters" in texts(draw(y, expand=[]))
 
 
 @pytest.mark.parametrize("label", ["x{}", "x_{}", "x"])
