@@ -7,27 +7,27 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .prose import LESSON_FOLDER, Prose
+from .prose import LESSON_FOLDER, Prose, ProseError
 
 if TYPE_CHECKING:
     from .report import Report
 
 LESSONS = {
     "derivative": "Slopes by nudging, a loss, and a step of descent",
-    "chain-rule": "One chain, a fork as a sum over paths, and why the order matters",
+    "chain-rule": "The chain rule, and backprop itself",
     "neuron": "One neuron forward and backward, and three activations",
     "xor": "One neuron fails, and a hidden layer succeeds",
     "untangle": "A net bends the plane until a line parts the classes",
-    "layers": "Neurons, layers, and the δ recursion",
+    "layers": "Backprop for a whole layer at once",
     "classics": "Five published examples, beside our numbers",
     "own-engine": "Write backprop in four stages, and check each",
     "momentum": "Descent in a trough, with and without momentum",
     "approximate": "A wider layer fits a curve better",
-    "losses": "Losses as likelihoods, a saturated neuron, and softmax",
-    "overfitting": "L1, L2, dropout, early stopping and clipping",
-    "vanishing": "Vanishing gradients, dead units and a start from zero",
+    "losses": "Losses from probabilities, and a choice among many classes",
+    "overfitting": "Learning the noise, and the guards against it",
+    "vanishing": "Gradients that fade, neurons that die, and a start from zero",
     "through-time": "Shared weights, and backprop through time",
-    "evolution": "Evolution strategies against backprop",
+    "evolution": "Random trials race against backprop",
 }
 
 
@@ -73,10 +73,13 @@ def teach_script(name: str, run: Callable[[Report], None], script: str) -> None:
     from .report import Report
 
     prose = Path(script).with_suffix(".md")
-    report = Report(name, "out", prose if prose.exists() else None)
-    print(f"Its page is {report.folder / name}.html")
-    run(report)
-    write_lesson(report, {})
+    try:
+        report = Report(name, "out", prose if prose.exists() else None)
+        print(f"Its page is {report.folder / name}.html")
+        run(report)
+        write_lesson(report, {})
+    except ProseError as slip:  # a traceback would show only code that is not at fault
+        raise SystemExit(str(slip)) from None
     raise SystemExit(0 if report.as_expected else 1)
 
 

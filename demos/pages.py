@@ -1,4 +1,4 @@
-"""The course as web pages. They need no script and no network."""
+"""The course as web pages. They need no network."""
 
 from __future__ import annotations
 
@@ -14,12 +14,14 @@ from markdown_it import MarkdownIt
 from nn.files import write_whole
 from viz import page
 
-from .prose import CLAIM, CODE, EXHIBIT, LESSON_FOLDER, Prose
+from .prose import CLAIM, CODE, EXHIBIT, FOLD, LESSON_FOLDER, Prose, ProseError
 from .report import FAILURE, Report
 
 _MARKDOWN = MarkdownIt("commonmark", {"typographer": True, "html": False})
 _MARKDOWN.enable(["table", "smartquotes"])
-_CHOICE = re.compile(r"^- \[([ x])\] (.*?) \| (.*?)(?=^- |\Z)", re.DOTALL | re.MULTILINE)
+_ITEM = r"(?ms)^- {}(?: \| (.*?))?\n?(?=^- |\Z)"  # what follows the bar is the reply
+_CHOICE = re.compile(_ITEM.format(r"\[([ x])\] (.*?)"))
+_CHANGE = re.compile(_ITEM.format(r"`([^`]+)` (?:→|->) `([^`]*)`"))
 
 
 def write_lesson(report: Report, titles: Mapping[str, str]) -> None:
@@ -50,50 +52,77 @@ def _block(block: str, report: Report, position: int) -> str:
     prose = report.prose
     if code := CODE.fullmatch(block):
         return _code(code[1], code[2], prose)
+    if fold := FOLD.fullmatch(block):
+        return f'<details class="fold"><summary>{escape(prose.fill(fold[1]))}</summary>'
+    if block == "</details>":
+        return block
     if claim := CLAIM.fullmatch(block):
         if claim[1] not in report.claims:
-            raise ValueError(f"{prose.path.name} claims [{claim[1]}], which no script checks")
+            raise ProseError(f"{prose.path.name} claims [{claim[1]}], which no script checks")
         text = _unbroken(prose.claim(claim[1]))
         kind, warning = ("claim", "") if report.claims[claim[1]] else ("claim failed", FAILURE)
         return f'<p class="{kind}">{warning}{_MARKDOWN.renderInline(text)}</p>'
     if exhibit := EXHIBIT.fullmatch(block):
         if exhibit[2] not in report.exhibits:
             known = ", ".join(report.exhibits)
-            raise ValueError(f"{prose.path.name} shows {exhibit[2]}, but the script makes {known}")
+            raise ProseError(f"{prose.path.name} shows {exhibit[2]}, but the script makes {known}")
         caption = f"<figcaption>{escape(prose.caption(exhibit[2]))}</figcaption>"
         return f"<figure>{report.exhibits[exhibit[2]]}{caption}</figure>"
     text = _unbroken(prose.fill(block))
     if text.startswith("$$"):
         return f'<p class="maths">{escape(text.strip("$ "))}</p>'
-    if choices := _CHOICE.findall(text):
-        return _quiz(choices, f"question-{position}")
+    if choice := _CHOICE.search(text):
+        lead = str(_MARKDOWN.render(text[: choice.start()]))
+        return lead + _quiz(_CHOICE.findall(text), f"question-{position}")
+    if change := _CHANGE.search(text):
+        lead = str(_MARKDOWN.render(text[: change.start()]))
+        return lead + "".join(_trial(*found, prose) for found in _CHANGE.findall(text))
     return str(_MARKDOWN.render(text))
 
 
 def _unbroken(text: str) -> str:
-    """Keep x = 2 on one line. Code keeps its plain spaces, since it may be copied."""
-    return re.sub(r"(`[^`]*`)| = ", lambda match: match[1] or "\u00a0=\u00a0", text)
+    """Keep x = 2 and ∂y/∂x on one line. Code is left as it is, since it may be copied."""
+    joined = {" = ": "\u00a0=\u00a0", "/∂": "/\u2060∂"}
+    return re.sub(r"`[^`]*`| = |/∂", lambda match: joined.get(match[0], match[0]), text)
 
 
 def _code(label: str, code: str, prose: Prose) -> str:
-    listing = f'<pre tabindex="0"><code>{escape(code)}</code></pre>'
-    if label == "python answer":
-        return f"<details><summary>Show one way to write it</summary>{listing}</details>"
     if label == "output":
-        return f'<pre class="printed">{escape(prose.fill(code))}</pre>'
-    if label == "python":  # it is run, so that what it prints cannot go out of date
-        with redirect_stdout(StringIO()) as printed:
-            exec(compile(code, prose.path.name, "exec"), {})
-        if printed.getvalue():
-            listing += f'<pre class="printed">{escape(printed.getvalue())}</pre>'
-    return listing
+        return _listing(prose.fill(code), "printed")
+    return _listing(code, "code") + (_printed(code, prose) if label == "python" else "")
+
+
+def _listing(text: str, kind: str) -> str:
+    """Each line is a block, so that on a phone it can wrap under its own indent."""
+    lines = "".join(
+        f'<span style="--indent:{len(line) - len(line.lstrip(" "))}ch">{escape(line)}</span>'
+        for line in text.splitlines(keepends=True)
+    )
+    return f'<pre class="{kind}">{lines}</pre>'
+
+
+def _printed(code: str, prose: Prose) -> str:
+    """The code is run, so that what it prints cannot go out of date."""
+    with redirect_stdout(StringIO()) as printed:
+        exec(compile(code, prose.path.name, "exec"), {})
+    return _listing(printed.getvalue(), "printed") if printed.getvalue() else ""
+
+
+def _trial(old: str, new: str, reply: str, prose: Prose) -> str:
+    """A change to the page's last Python, with its result folded away until it is asked for."""
+    code = "".join(prose.code("python")[-1:])
+    if code.count(old) != 1:
+        raise ProseError(f"{prose.path.name} changes `{old}`, which must be in its Python once")
+    task = f"Change <code>{escape(old)}</code> to <code>{escape(new)}</code>"
+    result = _printed(code.replace(old, new), prose) + _MARKDOWN.render(reply)
+    return f"<details><summary>{task}</summary>{result}</details>"
 
 
 def _quiz(choices: list[tuple[str, str, str]], name: str) -> str:
     """Radio buttons. The style sheet shows the reply to the one that is chosen."""
     labels = []
     for mark, answer, reason in choices:
-        kind, verdict = ("right", "Yes.") if mark == "x" else ("wrong", "Not quite.")
+        kind, verdict = ("right", "Right.") if mark == "x" else ("wrong", "Not quite.")
         labels.append(
             f'<label class="{kind}"><input type="radio" name="{name}">'
             f"<span>{_MARKDOWN.renderInline(answer)}</span>"

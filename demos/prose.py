@@ -14,6 +14,7 @@ LESSON_FOLDER = Path(__file__).parent / "lessons"
 CODE = re.compile(r"```([^\n]*)\n(.*)\n```", re.DOTALL)  # its label, and the code
 CLAIM = re.compile(r"> \[([\w-]+)\] (.*)", re.DOTALL)  # its name, and what it says
 EXHIBIT = re.compile(r"!\[(.*)\]\(([\w.-]+)\)", re.DOTALL)  # a caption, and a file or table
+FOLD = re.compile(r"<details><summary>(.*)</summary>")
 
 
 def written(thing: Any, form: str = "") -> str:
@@ -28,6 +29,10 @@ def written(thing: Any, form: str = "") -> str:
     return text if isinstance(thing, str) else text.replace("-", "−")
 
 
+class ProseError(ValueError):
+    """A slip in a lesson's Markdown."""
+
+
 class _Filler(Formatter):
     def format_field(self, value: Any, format_spec: str) -> str:
         return written(value, format_spec)
@@ -38,18 +43,20 @@ class Prose:
         self.path = path
         self.numbers: dict[str, Any] = {}
         # A blank line ends a block, except in code.
-        text = re.sub(r" +$", "", path.read_text("utf-8"), flags=re.MULTILINE)
+        text = re.sub(r" +$", "", path.read_text("utf-8-sig"), flags=re.MULTILINE)
         blocks = re.findall(r"(?ms)^```.*?^```|^[^\n].*?(?=\n\n|\n```|\Z)", text)
         self.blocks: list[str] = [block.rstrip() for block in blocks]
         if not text.startswith("# "):
-            raise ValueError(f"{path.name} must start with its title, as in '# What is a slope?'")
+            raise ProseError(f"{path.name} must start with its title, as in '# What is a slope?'")
+        if text.count("\n<details>") != self.blocks.count("</details>"):
+            raise ProseError(f"{path.name} must end each <details> with a paragraph </details>")
         self.title = self.blocks[0].removeprefix("# ")
 
     def fill(self, text: str) -> str:
         try:
             return _Filler().vformat(text, (), self.numbers)
         except (LookupError, AttributeError, TypeError, ValueError) as error:
-            raise ValueError(
+            raise ProseError(
                 f"{self.path.name} has a field that cannot be filled ({error}). The script "
                 f"gives {', '.join(self.numbers)}. For a brace itself, write {{{{ or }}}}"
             ) from error
@@ -58,7 +65,7 @@ class Prose:
         for match in self._matches(CLAIM):
             if match[1] == name:
                 return self.fill(match[2].replace("\n> ", " "))
-        raise ValueError(f"{self.path.name} lacks the paragraph that starts '> [{name}] '")
+        raise ProseError(f"{self.path.name} lacks the paragraph that starts '> [{name}] '")
 
     def caption(self, name: str) -> str:
         """It is empty for a file or table that the page leaves out."""

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from nn.files import write_whole
 from viz import gif, html, plain, text_table
 
-from . import figures
+from . import exhibits
 from .prose import LESSON_FOLDER, Prose, written
 
 FAILURE = "This run FAILED to show the usual result, so try another --seed. Expected: "
@@ -46,27 +46,35 @@ class Report:
         print(f"\n{plain([table])}")
         self.exhibits[name] = f'<div class="scrolls">{html([table])}</div>'
 
-    def save(self, thing: Any, name: str) -> Path:
-        """Write a picture, a page, slides, a Matplotlib figure, a GIF's frames or some text."""
+    def save(self, thing: Any, name: str, narrow: Any = None, slider: bool = False) -> Path:
+        """Write a picture, a page, slides, a Matplotlib figure, a GIF's frames or some text.
+
+        A phone shows the `narrow` picture in its place. A `slider` shows a figure's columns singly.
+        """
         path, caption = self.folder / f"{self.name}-{name}", self.prose.caption(name)
-        shown = figures.download(path.name)
-        if isinstance(thing, Figure):
-            thing.savefig(content := BytesIO(), format="png", dpi="figure")
-            write_whole(path, content.getvalue())
-            shown = figures.in_columns(thing, path.name, caption)
-        elif isinstance(thing, list):
-            images, pauses = zip(*thing, strict=True)
-            write_whole(path, gif(images, pauses))
-            shown = figures.animation(path.name, caption)
-        elif isinstance(thing, str):
-            write_whole(path, thing.encode())
-        else:
-            thing.save(path)
-            if path.suffix == ".html":
-                shown = figures.framed(path.name, caption)
-            elif path.suffix in (".png", ".svg"):
-                scene = thing.scene
-                shown = figures.at_own_size(path.name, caption, scene.width, scene.height)
-        self.exhibits[name] = shown
-        print(f"  wrote {path}: {caption}")
+        self.exhibits[name] = _exhibit(thing, path, caption, slider)
+        if narrow:
+            stand_in = _exhibit(narrow, path.with_stem(f"{path.stem}-narrow"), caption, slider)
+            self.exhibits[name] = exhibits.by_screen(self.exhibits[name], stand_in)
+        print(f"  wrote {path}" + f": {caption}" * bool(caption))
         return path
+
+
+def _exhibit(thing: Any, path: Path, caption: str, slider: bool) -> str:
+    """Write the file, and give the HTML that shows it."""
+    if isinstance(thing, Figure):
+        thing.savefig(content := BytesIO(), format="png", dpi="figure")
+        write_whole(path, content.getvalue())
+        return (exhibits.on_a_slider if slider else exhibits.in_columns)(thing, path.name, caption)
+    if isinstance(thing, list):
+        write_whole(path, gif(*zip(*thing, strict=True)))
+        return exhibits.animation(path.name, caption)
+    if isinstance(thing, str):
+        write_whole(path, thing.encode())
+        return exhibits.download(path.name)
+    thing.save(path)
+    if path.suffix in (".png", ".svg"):
+        return exhibits.picture(path.name, caption, thing.scene.width, thing.scene.height)
+    if path.suffix == ".html":
+        return exhibits.framed(path.name, caption)
+    return exhibits.download(path.name)

@@ -2,12 +2,13 @@
 
 from math import isclose
 
-from autograd_core import Value, gradients, parse, paths, steps
+from autograd_core import Value, gradients, parse, paths, steps, topological_order
 from demos.course import teach_script
+from demos.prose import written
 from demos.report import Report
 from viz import draw, explain
 
-NUDGE, RUNGS = 1e-7, 12
+CHAIN, NUDGE, RUNGS = "u = 3x; v = u - 1; y = v^2", 0.001, 12
 
 
 def ladder(rungs: int) -> tuple[Value, Value]:
@@ -37,27 +38,30 @@ def push_eagerly(output: Value, leaf: Value, once: bool) -> tuple[float, int]:
 
 
 def run(report: Report, seed: int = 0) -> None:
-    x = Value(0.5)
-    y = parse("u = 3x; v = u^2; y = sin(v)", {"x": x})
+    x = Value(2.0)
+    y, nudged = parse(CHAIN, {"x": x}), parse(CHAIN, {"x": x.data + NUDGE})
     [chain] = paths(y, x)
-    nudged = parse("u = 3x; v = u^2; y = sin(v)", {"x": x.data + NUDGE})
+    rows = [
+        [old.label, old, written(new, ".8g"), written(new.data - old.data, ".6g")]
+        for old, new in zip(chain.nodes, topological_order(nudged), strict=True)
+    ]
+    report.note(chain=chain.nodes, factors=chain.factors, product=chain.product, nudge=NUDGE)
+    report.table("nudge", ["node", "before", "after", "change"], rows)
     measured = (nudged.data - y.data) / NUDGE
-    [v] = y.inputs
-    report.note(x=x, u=v.inputs[0], v=v, y=y, factors=chain.factors, product=chain.product)
-    report.notice("chain", isclose(measured, chain.product, rel_tol=1e-4), measured=measured)
-    report.save(draw(y), "chain.png")
+    report.notice("chain", isclose(measured, chain.product, rel_tol=1e-3), measured=measured)
+    report.save(draw(y), "chain.png", narrow=draw(y, direction="TB"))
 
     a, b = Value(2.0), Value(1.0)
     e = parse("c = a + b; d = b + 1; e = c * d", {"a": a, "b": b})
     fork = paths(e, b)
-    report.note(a=a, b=b, e=e, count=fork.count, total=fork.total)
+    report.note(a=a, b=b, e=e, c=e.inputs[0], d=e.inputs[1], count=fork.count, total=fork.total)
     report.notice("fork", fork.total == gradients(e, [b])[0])
     report.table(
         "paths",
         ["path", "product"],
         [[" → ".join(n.label for n in p.nodes), p.product] for p in fork],
     )
-    report.save(draw(e, focus=b), "fork.png")
+    report.save(draw(e, focus=b), "fork.png", narrow=draw(e, direction="TB"))
     report.save(explain(e), "fork.html")
 
     top, bottom = ladder(RUNGS)
@@ -71,7 +75,10 @@ def run(report: Report, seed: int = 0) -> None:
         ["method", "∂y/∂x", "edges visited"],
         [*rows, ["topological order", right, len(steps(top))]],
     )
-    report.save(draw(ladder(3)[0]), "ladder.png")
+    report.save(draw(ladder(3)[0], style="circuit"), "ladder.png")
+
+    side = Value(3.0)
+    report.note(side=side, square=side * side, both=gradients(side * side, [side])[0])
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from demos.report import Report
 from nn import MLP, SGD, half_squared_error
 from viz import explain, explain_network
 
-# The the formula, its inputs, and the published figures: the value, then gradients.
+# The formula, its inputs, and the published figures: the value, then gradients.
 EXAMPLES: dict[str, tuple[str, dict[str, float], dict[str, str]]] = {
     "olah": (
         "c = a + b; d = b + 1; e = c * d",
@@ -67,7 +67,10 @@ def compare(report: Report, name: str, rows: list[Row]) -> None:
         abs(float(row[1]) - row[2]) < 0.6 * 10**-n for row, n in zip(rows, places, strict=True)
     )
     report.notice(name, agree)
-    table = [(what, text.replace("-", "−"), written(ours, ".9g")) for what, text, ours in rows]
+    table = [
+        (what, text.replace("-", "−"), written(ours, ".9f").rstrip("0").rstrip("."))
+        for what, text, ours in rows
+    ]
     report.table(name, ["quantity", "published", "ours"], table)
 
 

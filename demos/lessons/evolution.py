@@ -8,24 +8,23 @@ from demos.course import teach_script
 from demos.figures import panels
 from demos.report import Report
 from nn import SGD, EvolutionStrategies
-from viz import palette
 
-SIZES = (2, 8, 32, 128)
+SIZES = (2, 16, 32, 64, 128)
 PAIRS, RATE, GOAL = 4, 0.3, 1e-3
 
 
 def bowl(size: int, seed: int) -> tuple[list[Value], Callable[[], Value]]:
-    """Parameters, and a cost that is 0 at a random point."""
+    """Parameters, and a loss that is 0 at a random point."""
     random = Random(seed)
     terms = [(Value(0.0), random.gauss(0, 1), random.uniform(0.5, 2)) for _ in range(size)]
     return [term[0] for term in terms], lambda: total(k * (p - best) ** 2 for p, best, k in terms)
 
 
 def by_backprop(size: int, seed: int) -> int:
-    """Evaluations to cut the cost a thousandfold. A backward pass counts as two."""
-    parameters, cost = bowl(size, seed)
-    optimizer, goal = SGD(parameters, RATE), GOAL * cost().data
-    while (now := cost()) > goal:
+    """Evaluations to cut the loss a thousandfold. A backward pass counts as two."""
+    parameters, loss = bowl(size, seed)
+    optimizer, goal = SGD(parameters, RATE), GOAL * loss().data
+    while (now := loss()) > goal:
         optimizer.zero_grad()
         now.backward()
         optimizer.step()
@@ -33,14 +32,12 @@ def by_backprop(size: int, seed: int) -> int:
 
 
 def by_evolution(size: int, seed: int) -> int:
-    parameters, cost = bowl(size, seed)
+    parameters, loss = bowl(size, seed)
     rate = RATE * PAIRS / (PAIRS + size + 1)  # the guess is noisier, so the steps must be shorter
-    optimizer, goal = (
-        EvolutionStrategies(parameters, rate, population=2 * PAIRS, seed=seed),
-        GOAL * cost().data,
-    )
-    while cost() > goal:
-        optimizer.estimate(cost)
+    optimizer = EvolutionStrategies(parameters, rate, population=2 * PAIRS, seed=seed)
+    goal = GOAL * loss().data
+    while loss() > goal:
+        optimizer.estimate(loss)
         optimizer.step()
     return optimizer.evaluations
 
@@ -51,22 +48,16 @@ def run(report: Report, seed: int = 0) -> None:
     )
     report.note(sizes=SIZES, most=SIZES[-1], trials=2 * PAIRS, ratio=evolution[-1] / backprop[-1])
     report.notice("dearer", evolution[-1] > 10 * max(evolution[0], backprop[-1]))
-    report.table(
-        "evaluations",
-        ["parameters", "backprop", "evolution"],
-        list(zip(SIZES, backprop, evolution, strict=True)),
-    )
     figure, [ax] = panels()
-    ax.loglog(
-        SIZES, backprop, "o-", color=palette.BLUE, linewidth=2, label="backprop (3 for each step)"
+    for name, counts in {"backprop": backprop, "evolution": evolution}.items():
+        ax.plot(SIZES, counts, "o-", linewidth=2)
+        label = f"{name}: {counts[-1]:,}"
+        ax.annotate(label, (SIZES[-1], counts[-1]), (0, 8), textcoords="offset points", ha="right")
+    ax.set(
+        xlabel="parameters",
+        ylabel="evaluations needed",
+        ylim=(-0.04 * evolution[-1], 1.15 * evolution[-1]),
     )
-    ax.loglog(
-        SIZES, evolution, "s-", color=palette.ORANGE, linewidth=2, label="evolution strategies"
-    )
-    ax.set(xlabel="parameters", ylabel="evaluations of the cost", xticks=SIZES, xticklabels=SIZES)
-    ax.minorticks_off()
-    ax.set_ylim(top=8 * max(evolution))  # room for the legend
-    ax.legend(frameon=False)
     report.save(figure, "evaluations.png")
 
 

@@ -11,14 +11,12 @@ from demos.course import teach_script
 from demos.figures import panels
 from demos.report import Report
 from nn import SGD
-from viz import plot_descent, plot_loss
+from viz import plot_descent
 
-STEEPNESS, GOAL, MOST_STEPS = 40, 1e-3, 400
-RUNS = {
-    "Steepest descent": (0.047, 0.0),
-    "With momentum": (0.02, 0.75),
-    "Rate too high": (0.0515, 0.0),
-}
+STEEPNESS, GOAL, MOST_STEPS = 40, 1e-3, 500
+RUNS = {"wild": (0.0515, 0.0), "plain": (0.047, 0.0), "quick": (0.02, 0.75)}  # rate and β
+BETAS = (0.0, 0.5, 0.75, 0.85, 0.95)
+STRIP = (4.2, 1.9)  # inches
 
 
 def trough(x: Any, y: Any) -> Any:
@@ -26,13 +24,13 @@ def trough(x: Any, y: Any) -> Any:
 
 
 def descend(seed: int, lr: float, momentum: float) -> np.ndarray:
-    """The points visited until the cost is below GOAL."""
+    """The points visited until the loss is below GOAL."""
     random = Random(seed)
     x, y = Value(random.uniform(-10, -8)), Value(random.uniform(0.8, 1.2))
     optimizer, visited = SGD([x, y], lr, momentum), [(x.data, y.data)]
-    while (cost := trough(x, y)) > GOAL and len(visited) <= MOST_STEPS:
+    while (loss := trough(x, y)) > GOAL and len(visited) <= MOST_STEPS:
         optimizer.zero_grad()
-        cost.backward()
+        loss.backward()
         optimizer.step()
         visited.append((x.data, y.data))
     return np.array(visited)
@@ -44,24 +42,45 @@ def last_bounce(route: np.ndarray) -> int:
     return int(np.flatnonzero(up_the_wall > up_the_wall[0] / 20)[-1]) + 1
 
 
+def show(ax: Any, seed: int, lr: float, beta: float) -> None:
+    """The route on the contours, with both axes to one scale, so that the trough looks narrow."""
+    route, optimizer = descend(seed, lr, beta), partial(SGD, lr=lr, momentum=beta)
+    plot_descent(trough, route[0], [optimizer], len(route) - 1, ax, ((-10.5, 2.5), (-2, 2)))
+    for clutter in [ax.get_legend(), *ax.texts]:
+        clutter.remove()
+    ending = f"{len(route) - 1} steps" if trough(*route[-1]) <= GOAL else "never arrives"
+    ax.set(title=f"Rate {lr}" + f", β = {beta}" * (lr == RUNS["quick"][0]) + f": {ending}")
+    ax.set(aspect="equal", yticks=(-2, 0, 2))
+
+
+def speed_up(beta: float) -> float:
+    """How long the steps become on a constant slope, against those of plain descent."""
+    w = Value(0.0)
+    optimizer, w.grad = SGD([w], 1, beta), 1.0
+    for _ in range(MOST_STEPS):
+        w.data = 0.0
+        optimizer.step()
+    return -w.data
+
+
 def run(report: Report, seed: int = 0) -> None:
-    routes = {name: descend(seed, *settings) for name, settings in RUNS.items()}
-    plain, quick, wild = routes.values()
-    report.note(steepness=STEEPNESS, goal=GOAL, start=plain[0].tolist(), runs=list(RUNS.values()))
+    wild, plain, quick = (descend(seed, *settings) for settings in RUNS.values())
+    report.note(steepness=STEEPNESS, goal=GOAL, start=plain[0].tolist(), runs=RUNS)
     report.note(first=trough(*wild[0]), later=trough(*wild[20]), limit=2 / STEEPNESS)
     report.notice("wild", trough(*wild[20]) > trough(*wild[0]))
     steps, bounces = len(plain) - 1, last_bounce(plain)
     report.notice("plain", bounces < steps / 2, steps=steps, bounces=bounces, rest=steps - bounces)
     report.notice("quick", len(quick) < len(plain), quick=len(quick) - 1)
-    figure, (plane, costs) = panels(2, size=(3.9, 4.2))
-    optimizers = {
-        f"{name}: rate {lr}" + f", β = {beta}" * bool(beta): partial(SGD, lr=lr, momentum=beta)
-        for name, (lr, beta) in RUNS.items()
-    }
-    plot_descent(trough, plain[0], optimizers, len(plain) - 1, plane, ((-10.5, 2), (-1.6, 1.6)))
-    plot_loss({name: trough(*route[1 : len(plain)].T) for name, route in routes.items()}, costs)
-    costs.set(ylabel="cost", ylim=(GOAL / 2, 1e8))
+    report.note(beta=0.9, speed_up=speed_up(0.9))
+
+    figure, axes = panels(2, size=STRIP)
+    for ax, name in zip(axes, ("wild", "plain"), strict=True):
+        show(ax, seed, *RUNS[name])
     report.save(figure, "trough.png")
+    figure, axes = panels(len(BETAS), size=STRIP)
+    for ax, beta in zip(axes, BETAS, strict=True):
+        show(ax, seed, RUNS["quick"][0], beta)
+    report.save(figure, "betas.png", slider=True)
 
 
 if __name__ == "__main__":

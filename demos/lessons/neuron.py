@@ -9,6 +9,8 @@ from demos.report import Report
 from nn import Neuron
 from viz import draw, explain, plot_activations
 
+TARGET, RATE = 0.5, 0.1
+
 
 def slope(activation: str, z: float) -> float:
     leaf = Value(z)
@@ -17,6 +19,8 @@ def slope(activation: str, z: float) -> float:
 
 def run(report: Report, seed: int = 0) -> None:
     neuron = Neuron(2, "tanh", seed=seed)
+    for weight in neuron.w:
+        weight.data = round(weight.data, 1)  # so that the reader can check it by hand
     x = [Value(2.0, "x₁"), Value(-0.5, "x₂")]
     a = neuron(x)
     [z] = a.inputs
@@ -25,20 +29,27 @@ def run(report: Report, seed: int = 0) -> None:
     report.notice("forward", isclose(a.data, tanh(z.data)))
     in_step = [w.grad == z.grad * value.data for w, value in zip(neuron.w, x, strict=True)]
     report.notice("backward", all(in_step))
-    report.save(draw(a), "graph.png")
+    report.save(draw(a, digits=2, style="circuit"), "graph.png")
     report.save(explain(a), "steps.html")
     report.save(explain(a), "slides.pdf")
+
+    loss = (a - TARGET) ** 2
+    upstream, *grads = gradients(loss, [a, *neuron.parameters()])
+    moved = [p.data - RATE * grad for p, grad in zip(neuron.parameters(), grads, strict=True)]
+    after = tanh(moved[0] * x[0].data + moved[1] * x[1].data + moved[2])
+    report.note(target=TARGET, rate=RATE, upstream=upstream, grads=grads, moved=moved, after=after)
+    report.notice("learns", (after - TARGET) ** 2 < loss.data)
 
     names = ("relu", "sigmoid", "tanh")
     report.notice("slopes", slope("sigmoid", 4) < 0.02 < slope("relu", 4))
     report.table(
         "slopes",
         ["slope at z =", "−4", "0.5", "4"],
-        [[n, *(slope(n, z) for z in (-4, 0.5, 4))] for n in names],
+        [[n, *(f"{slope(n, z):.3f}" for z in (-4, 0.5, 4))] for n in names],
     )
     figure, axes = panels(3, sharey=True)
     for name, ax in zip(names, axes, strict=True):
-        plot_activations(name, ax).set(title=name, ylim=(-1.2, 2.6))
+        plot_activations(name, ax).set(title=name, ylabel="", ylim=(-1.2, 2.6))
     report.save(figure, "activations.png")
 
 

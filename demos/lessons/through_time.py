@@ -1,13 +1,13 @@
 """One weight used at every step of a sequence: its gradient is a sum over the steps."""
 
 from collections.abc import Sequence
-from math import isclose
+from math import isclose, prod
 
 from autograd_core import Value, gradients, group
 from demos.course import teach_script
 from demos.figures import panels
 from demos.report import Report
-from viz import explain, palette
+from viz import explain
 
 W, START, INPUTS = 0.5, 0.3, (1.0, -0.5, 0.2)
 WEIGHTS, LONGEST = (0.5, 1.0, 1.5), 20
@@ -40,14 +40,17 @@ def run(report: Report, seed: int = 0) -> None:
     report.table("copies", ["weight", "gradient"], rows)
     report.notice("sum", isclose(sum(parts), shared))
 
+    sent = (0.2, -0.5, 0.1)
+    report.note(sent=sent, product=prod(sent), total=sum(sent))
+
     lengths = range(1, LONGEST + 1)
     curves = [[memory(weight, steps) for steps in lengths] for weight in WEIGHTS]
     small, large = curves[0][-1], curves[-1][-1]
-    report.note(weights=WEIGHTS, longest=LONGEST, small=small, large=large)
+    report.note(weights=WEIGHTS, longest=LONGEST, small=round(1 / small), large=large)
     report.notice("powers", small < 1e-3 and large > 1e3)
     figure, [ax] = panels()
-    for weight, curve, colour in zip(WEIGHTS, curves, palette.SERIES, strict=False):
-        ax.semilogy(lengths, curve, color=colour, linewidth=2.5, label=f"w = {weight:g}")
+    for weight, curve in zip(WEIGHTS, curves, strict=True):
+        ax.semilogy(lengths, curve, linewidth=2.5, label=f"w = {weight:g}")
     ax.set(xlabel="steps back in time", ylabel="gradient that arrives", xticks=lengths[4::5])
     ax.legend(frameon=False)
     report.save(figure, "memory.png")

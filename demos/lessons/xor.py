@@ -1,7 +1,10 @@
 """XOR: no line parts the classes, so one neuron fails, and a hidden layer succeeds."""
 
+from math import isclose
+
+from autograd_core import gradients
 from demos.course import teach_script
-from demos.figures import panels
+from demos.figures import narrow_net, panels
 from demos.report import Report
 from nn import MLP, Adam, History, binary_cross_entropy, datasets, fit
 from viz import draw, draw_network, live, plot_boundary, plot_loss, plot_points, replay
@@ -30,14 +33,16 @@ def run(report: Report, seed: int = 0) -> None:
     worst = max(abs(p - y) for p, y in zip(together, Y, strict=True))
     report.notice("many", worst < 0.1, worst=worst)
 
+    reach = {"xlim": (-0.15, 1.15), "ylim": (-0.15, 1.15)}
+    figure, [ax] = panels(size=(3.3, 3.4))
+    plot_points(X, Y, ax).set(**reach)
+    report.save(figure, "points.png")
+
     figure, [left, right] = panels(2, size=(3.9, 4.2))
-    plot_points(X, Y, left).set(
-        title="No line parts the classes", xlim=(-0.15, 1.15), ylim=(-0.15, 1.15)
-    )
+    plot_points(X, Y, left).set(title="Two lines part the classes", **reach)
     for level in (0.5, 1.5):
         left.axline((0, level), slope=-1, color="grey", linestyle=":")
-    left.text(0.5, 0.5, "it takes two", ha="center", va="center", rotation=-45, color="grey")
-    plot_boundary(hidden.model, X, Y, right).set(title="What the hidden layer learnt")
+    plot_boundary(hidden.model, X, Y, right, resolution=50).set(title="What our net found")
     report.save(figure, "boundary.png")
 
     figure, [ax] = panels()
@@ -45,13 +50,20 @@ def run(report: Report, seed: int = 0) -> None:
     report.save(figure, "loss.png")
 
     loss = binary_cross_entropy(hidden.model(X[3]), Y[3]).named("L")
-    report.save(draw(loss, digits=3), "graph.svg")
-    report.save(draw_network(hidden.model), "network.png")
+    report.save(draw(loss, digits=2, expand=[]), "graph.svg")
+    roles = [["x₁", "x₂"], ["tanh"] * HIDDEN, ["sigmoid"]]
+    report.save(draw_network(hidden.model), "network.png", narrow=narrow_net(hidden.model, roles))
     report.save(replay(hidden), "replay.html")
-    fresh = MLP(2, [HIDDEN, 1], output="sigmoid", seed=seed)
-    report.save(live(fresh, X, Y, "bce", Adam(fresh.parameters(), lr=0.05)), "train.html")
     whole = binary_cross_entropy([hidden.model(x) for x in X], Y).named("L")
     report.save(draw(whole, digits=3), "whole-loss.png")
+
+    fresh = MLP(2, [HIDDEN, 1], output="sigmoid", seed=seed)
+    weight = fresh.layers[1].neurons[0].w[0]
+    losses = [binary_cross_entropy(fresh(x), y) for x, y in zip(X, Y, strict=True)]
+    wishes = [gradients(loss, [weight])[0] for loss in losses]
+    [agreed] = gradients(binary_cross_entropy([fresh(x) for x in X], Y), [weight])
+    report.notice("rows", isclose(sum(wishes) / len(X), agreed), wishes=wishes, agreed=agreed)
+    report.save(live(fresh, X, Y, "bce", Adam(fresh.parameters(), lr=0.05)), "train.html")
 
 
 if __name__ == "__main__":
