@@ -45,10 +45,12 @@ def narrow_net(
             ax.plot((x, x + 1), ends, "-" if weight > 0 else "--", color=colour, linewidth=width)
             if marked:
                 label = f"{weight:.3g}".replace("-", "−")
-                ax.text(x + 0.5, np.mean(ends), label, ha="center", backgroundcolor=palette.PAPER)
+                ax.text(x + 0.5, np.mean(ends) + 0.1, label, ha="center", va="bottom")
     for x, column in enumerate(texts):
         for j, text in enumerate(column):
             fill = {"facecolor": palette.FOCUS_FILL} if focus == (x - 1, j) else {}
             ax.text(x, heights[x][j], text, ha="center", va="center", bbox=box | fill)
+    top = max(column[0] for column in heights) + 0.4
+    ax.set(xlim=(-0.25, len(texts) - 0.65), ylim=(-top, top))
     ax.set_axis_off()
     return figure

@@ -76,7 +76,7 @@ def _block(block: str, report: Report, position: int) -> str:
         return lead + _quiz(_CHOICE.findall(text), f"question-{position}")
     if change := _CHANGE.search(text):
         lead = str(_MARKDOWN.render(text[: change.start()]))
-        return lead + "".join(_trial(*found, prose) for found in _CHANGE.findall(text))
+        return lead + "".join(_trial(prose, *found) for found in _CHANGE.findall(text))
     return str(_MARKDOWN.render(text))
 
 
@@ -108,7 +108,7 @@ def _printed(code: str, prose: Prose) -> str:
     return _listing(printed.getvalue(), "printed") if printed.getvalue() else ""
 
 
-def _trial(old: str, new: str, reply: str, prose: Prose) -> str:
+def _trial(prose: Prose, old: str, new: str, reply: str) -> str:
     """A change to the page's last Python, with its result folded away until it is asked for."""
     code = "".join(prose.code("python")[-1:])
     if code.count(old) != 1:

@@ -46,7 +46,7 @@ def run(report: Report, seed: int = 0) -> None:
         for old, new in zip(chain.nodes, topological_order(nudged), strict=True)
     ]
     report.note(chain=chain.nodes, factors=chain.factors, product=chain.product, nudge=NUDGE)
-    report.table("nudge", ["node", "before", "after", "change"], rows)
+    report.table("nudge", ["number", "before", "after", "change"], rows)
     measured = (nudged.data - y.data) / NUDGE
     report.notice("chain", isclose(measured, chain.product, rel_tol=1e-3), measured=measured)
     report.save(draw(y), "chain.png", narrow=draw(y, direction="TB"))
@@ -54,7 +54,7 @@ def run(report: Report, seed: int = 0) -> None:
     a, b = Value(2.0), Value(1.0)
     e = parse("c = a + b; d = b + 1; e = c * d", {"a": a, "b": b})
     fork = paths(e, b)
-    report.note(a=a, b=b, e=e, c=e.inputs[0], d=e.inputs[1], count=fork.count, total=fork.total)
+    report.note(a=a, b=b, e=e, count=fork.count, total=fork.total)
     report.notice("fork", fork.total == gradients(e, [b])[0])
     report.table(
         "paths",

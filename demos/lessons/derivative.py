@@ -14,7 +14,7 @@ from viz import explain, palette
 
 X, TARGET, START = 2.0, 6.0, 1.0
 NUDGES, RATE, STEPS = (1.0, 0.1, 0.01, 0.001), 0.05, 8
-RATES = (RATE, 0.1, 0.125, 0.2, 0.25, 0.27)
+RATES = (RATE, 0.1, 0.15, 0.2, 0.23, 0.26)
 
 
 def loss(w: Any) -> Any:

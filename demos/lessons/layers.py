@@ -39,7 +39,7 @@ def run(report: Report, seed: int = 0) -> None:
 
     mse(model(X), TARGET).backward()
     deltas = [[neuron.b.grad for neuron in layer.neurons] for layer in model.layers]  # ∂L/∂b is δ
-    texts = [written(X).split(", "), *([f"δ = {written(d, '.3g')}" for d in ds] for ds in deltas)]
+    texts = [written(X).split(", "), *([f"δ\n{written(d, '.3f')}" for d in ds] for ds in deltas)]
     marked = draw_network(model, X, TARGET, focus=(0, 1))
     report.save(marked, "neuron.png", narrow=narrow_net(model, texts, focus=(0, 1)))
     onward, slope = np.array(last.get_weights())[:, 1], 1 - np.tanh(sums[1]) ** 2

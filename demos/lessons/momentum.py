@@ -1,6 +1,5 @@
 """Descent in a narrow trough: steepest descent bounces and then creeps, and momentum is quicker."""
 
-from functools import partial
 from random import Random
 from typing import Any
 
@@ -11,12 +10,12 @@ from demos.course import teach_script
 from demos.figures import panels
 from demos.report import Report
 from nn import SGD
-from viz import plot_descent
+from viz import palette
 
 STEEPNESS, GOAL, MOST_STEPS = 40, 1e-3, 500
 RUNS = {"wild": (0.0515, 0.0), "plain": (0.047, 0.0), "quick": (0.02, 0.75)}  # rate and β
 BETAS = (0.0, 0.5, 0.75, 0.85, 0.95)
-STRIP = (4.2, 1.9)  # inches
+STRIP = (4.1, 1.7)  # inches
 
 
 def trough(x: Any, y: Any) -> Any:
@@ -44,13 +43,14 @@ def last_bounce(route: np.ndarray) -> int:
 
 def show(ax: Any, seed: int, lr: float, beta: float) -> None:
     """The route on the contours, with both axes to one scale, so that the trough looks narrow."""
-    route, optimizer = descend(seed, lr, beta), partial(SGD, lr=lr, momentum=beta)
-    plot_descent(trough, route[0], [optimizer], len(route) - 1, ax, ((-10.5, 2.5), (-2, 2)))
-    for clutter in [ax.get_legend(), *ax.texts]:
-        clutter.remove()
-    ending = f"{len(route) - 1} steps" if trough(*route[-1]) <= GOAL else "never arrives"
-    ax.set(title=f"Rate {lr}" + f", β = {beta}" * (lr == RUNS["quick"][0]) + f": {ending}")
-    ax.set(aspect="equal", yticks=(-2, 0, 2))
+    route, grid = descend(seed, lr, beta), np.meshgrid(*[np.linspace(-11, 11, 200)] * 2)
+    ax.contour(*grid, trough(*grid), np.arange(1, 18, 2) ** 2 / 2, colors=palette.FAINT)
+    arrives = trough(*route[-1]) <= GOAL
+    ax.plot(*route[: None if arrives else 13].T, "o-", markersize=3, linewidth=1.2)
+    ax.plot(0, 0, "*", markersize=12)
+    ending = f"{len(route) - 1} steps" if arrives else "never arrives"
+    ax.set(title=f"Rate {lr}" + f", β = {beta:g}" * (lr == RUNS["quick"][0]) + f": {ending}")
+    ax.set(aspect="equal", xlim=(-10.5, 3.5), ylim=(-2, 2), xlabel="x", ylabel="y")
 
 
 def speed_up(beta: float) -> float:

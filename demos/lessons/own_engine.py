@@ -20,13 +20,14 @@ def stages(answers: list[str]) -> list[str]:
 
 
 def run(report: Report, seed: int = 0) -> None:
-    files = stages(report.prose.code("python answer"))
+    starter = report.prose.code("python")[0]
+    _, *files = stages([starter, *report.prose.code("python answer")])
     paths = [report.save(code, f"stage{number}.py") for number, code in enumerate(files, 1)]
     checks = [check_file(path, seconds=60) for path in paths]  # a busy machine is no endless loop
     _, ordered, friendly, whole = checks
     faults = [[finding.kind for finding in check.findings] for check in checks]
     # The check wraps its lines for a terminal, and the page wraps them afresh.
-    report.note(printed=[re.sub(r"(?m)^(.{85,})\n *(?=[a-z])", r"\1 ", str(c)) for c in checks])
+    report.note(printed=[re.sub(r"(?m)^(.{85,}[^.])\n *(?=[a-z])", r"\1 ", str(c)) for c in checks])
     report.notice("hasty", faults[0] == ["= for +="])
     a = run_path(str(paths[0]))["Value"](3.0)
     y = a + a

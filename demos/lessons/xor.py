@@ -49,8 +49,10 @@ def run(report: Report, seed: int = 0) -> None:
     plot_loss({"one neuron": single, f"{HIDDEN} hidden neurons": hidden}, ax)
     report.save(figure, "loss.png")
 
-    loss = binary_cross_entropy(hidden.model(X[3]), Y[3]).named("L")
-    report.save(draw(loss, digits=2, expand=[]), "graph.svg")
+    small = MLP(2, [2, 1], output="sigmoid", seed=seed)
+    loss = binary_cross_entropy(small(X[3]), Y[3]).named("L")
+    report.save(draw(loss, digits=2, style="circuit", expand=True), "graph.svg")
+    assert isinstance(hidden.model, MLP)
     roles = [["x₁", "x₂"], ["tanh"] * HIDDEN, ["sigmoid"]]
     report.save(draw_network(hidden.model), "network.png", narrow=narrow_net(hidden.model, roles))
     report.save(replay(hidden), "replay.html")

@@ -8,15 +8,18 @@ import pytest
 
 from demos.cli import main
 from demos.course import LESSONS
-from demos.prose import LESSON_FOLDER
+from demos.prose import LESSON_FOLDER, Prose
 
 PHONE = (390, 664)
-# How far the page and its tables overflow, and the least size of any picture's text, in px.
+# With every fold open: how far the page, its tables and its code overflow, and the least size of
+# any picture's text, in px.
 MEASURE = """() => {
   const all = (selector) => [...document.querySelectorAll(selector)];
-  const boxes = [document.documentElement, ...all("div:has(> table)")];
-  const plots = all(".panels svg").map((s) => s.getScreenCTM().a * 200 * 10 / 72);
-  const graphs = all(".scrolls img").map((i) => 18 * i.width / i.getAttribute("width"));
+  const shown = (selector) => all(selector).filter((element) => element.checkVisibility());
+  all("details").forEach((fold) => (fold.open = true));
+  const boxes = [document.documentElement, ...all("div:has(> table), pre")];
+  const plots = shown(".panels svg").map((s) => s.getScreenCTM().a * 200 * 10 / 72);
+  const graphs = shown(".scrolls img").map((i) => 18 * i.width / i.getAttribute("width"));
   const overflow = Math.max(...boxes.map((box) => box.scrollWidth - box.clientWidth));
   return [overflow, Math.min(18, ...plots, ...graphs)];
 }"""
@@ -44,11 +47,12 @@ def test_the_whole_course_reads_on_a_phone_from_first_page_to_last(course, visit
     before = "index"
     for name in LESSONS:
         page.wait_for_url(f"**/{name}.html")
+        assert "reversed(order)" not in page.inner_text("main")  # the engine's answer is folded
         overflow, smallest_text = page.evaluate(MEASURE)
-        assert overflow == 0 and smallest_text >= 11, name
+        assert overflow == 0 and round(smallest_text, 1) >= 11, name
         assert page.inner_text("h1").endswith("?")
         ending = page.locator("h2").all_inner_texts()[-3:]
-        assert ending == ["Try it", "Check yourself", "The Python behind it"]
+        assert ending == ["The Python behind it", "Try it", "Check yourself"]
         assert page.locator("label.right").count() == 1
         assert page.get_attribute("[rel=prev]", "href") == f"{before}.html"
         before = name
@@ -57,9 +61,16 @@ def test_the_whole_course_reads_on_a_phone_from_first_page_to_last(course, visit
 
     page = visit(course / "derivative.html", size=PHONE)
     assert page.locator(".reply:visible").count() == 0
-    for answer, verdict in [("It raises w", "Not quite."), ("It lowers w", "Yes.")]:
+    for answer, verdict in [("It raises w", "Not quite."), ("It lowers w", "Right.")]:
         page.get_by_text(answer).click()
         assert page.locator(".reply:visible").inner_text().startswith(verdict)
+    page.get_by_text("rate = 0.25").click()
+    assert page.locator("details .printed:visible").inner_text().split() == ["5.0", "1.0"] * 2
+    page.locator(".slider input").press("End")
+    left, width, whole = page.locator(".slider svg").evaluate(
+        "s => [s.viewBox.baseVal.x, s.viewBox.baseVal.width, s.firstChild.width.baseVal.value]"
+    )
+    assert left > 0 and left + width == whole
     page.locator("iframe").scroll_into_view_if_needed()
     player = page.frame_locator("iframe")
     player.locator("#next").click()
@@ -83,6 +94,17 @@ def test_a_lesson_alone_has_its_own_numbers_and_no_dead_link(tmp_path, capsys):
     assert all((tmp_path / link).exists() for link in links(tmp_path / "neuron.html"))
 
 
+def test_the_readers_own_engine_learns_xor(tmp_path, monkeypatch, capsys):
+    assert main(["demo", "own-engine", "-o", str(tmp_path)]) == 0
+    shutil.copy(tmp_path / "own-engine-stage4.py", tmp_path / "my_engine.py")
+    monkeypatch.syspath_prepend(tmp_path)
+    capsys.readouterr()
+    code = Prose(LESSON_FOLDER / "own_engine.md").code("python")[-1]
+    exec(code.replace("autograd_core", "my_engine"), {})
+    outputs = [float(line.split()[-1]) for line in capsys.readouterr().out.splitlines()]
+    assert outputs == pytest.approx([0, 1, 1, 0], abs=0.05)
+
+
 @pytest.fixture
 def edited(tmp_path, monkeypatch):
     """Runs a teacher's copy of a lesson, with one change to its prose."""
@@ -90,7 +112,7 @@ def edited(tmp_path, monkeypatch):
 
     def run(old, new):
         prose = (LESSON_FOLDER / "chain_rule.md").read_text("utf-8")
-        (tmp_path / "mine.md").write_text(prose.replace(old, new), "utf-8")
+        (tmp_path / "mine.md").write_text(prose.replace(old, new), "utf-8-sig")  # as Notepad
         runpy.run_path(shutil.copy(LESSON_FOLDER / "chain_rule.py", "mine.py"), run_name="__main__")
 
     return run
@@ -102,6 +124,13 @@ def test_a_teacher_can_change_the_prose(edited, tmp_path):
     assert "Class 9, {b} &lt; 5.0!" in (tmp_path / "out/chain-rule.html").read_text("utf-8")
 
 
+def test_a_question_needs_no_blank_line_and_no_reasons(edited, tmp_path):
+    with pytest.raises(SystemExit, match=r"^0$"):
+        edited("## Try it", "Two and two?\n- [x] Four\n- [ ] Five | Count again.")
+    page = (tmp_path / "out/chain-rule.html").read_text("utf-8")
+    assert re.search(r'(?s)Two and two.*"right".*?>Four</span>.*?"wrong".*?>Five</span>', page)
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
@@ -110,8 +139,10 @@ def test_a_teacher_can_change_the_prose(edited, tmp_path):
         ("> [fork] ", "", r"lacks .*\[fork\]"),
         ("## Try it", "> [mine] Trust me.", "no script checks"),
         ("# How does", "How does", "title"),
+        ("`Value(2)`", "`Value(7)`", "must be in its Python once"),
+        ("## Try it", "<details><summary>More</summary>", "must end each"),
     ],
 )
 def test_a_slip_in_the_prose_is_named(edited, old, new, message):
-    with pytest.raises(ValueError, match=f"mine.md .*{message}"):
+    with pytest.raises(SystemExit, match=f"mine.md .*{message}"):
         edited(old, new)

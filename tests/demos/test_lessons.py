@@ -19,7 +19,7 @@ from demos.lessons import (
     vanishing,
     xor,
 )
-from viz import diagnose
+from nn import MLP, Adam, binary_cross_entropy, fit, mse
 
 
 @pytest.fixture
@@ -74,13 +74,24 @@ def test_mazurs_published_numbers():
 
 def test_momentum_needs_fewer_steps_and_a_high_rate_diverges():
     for seed in range(20):
-        plain, quick, wild = (momentum.descend(seed, *run) for run in momentum.RUNS.values())
+        wild, plain, quick = (momentum.descend(seed, *run) for run in momentum.RUNS.values())
         assert len(quick) < len(plain) / 2 and abs(wild[-1, 1]) > 100
         assert momentum.last_bounce(plain) == 24  # the first n with (40 × 0.047 − 1)ⁿ < 1/20
 
 
+def test_momentum_lengthens_steps_as_a_geometric_series_says():
+    assert momentum.speed_up(0.75) == pytest.approx(1 / (1 - 0.75))
+
+
 def test_the_net_untangles_its_data(seeds):
     assert mostly([untangle.train(*untangle.two_waves(seed), seed)[1] == 1 for seed in seeds])
+
+
+def test_no_line_parts_the_two_waves():
+    X, y = untangle.two_waves(0)
+    line = MLP(2, [1], output="sigmoid", seed=0)
+    fit(line, X, y, "bce", Adam(line.parameters(), lr=0.2), 100)
+    assert 0.5 < line.accuracy(X, y) < 0.9
 
 
 def test_a_wider_layer_fits_better(seeds):
@@ -89,7 +100,7 @@ def test_a_wider_layer_fits_better(seeds):
 
 
 def test_cross_entropy_frees_a_saturated_neuron_and_softmax_classifies(seeds):
-    assert losses.recover("bce")[50] < 0.2 and losses.recover("mse")[50] > 0.9
+    assert losses.recover(binary_cross_entropy)[50] < 0.2 and losses.recover(mse)[50] > 0.9
     assert mostly([losses.classify(seed)[1] > 0.9 for seed in seeds])
 
 
@@ -101,7 +112,7 @@ def test_every_guard_beats_none_on_new_points(seeds):
             for g in overfitting.GUARDS
         )
         claims.append(max(guarded) < unguarded)
-        assert overfitting.travel(seed, 0.03)[-1] <= 40 * 0.03 < overfitting.travel(seed, None)[-1]
+        assert overfitting.travel(seed, 0.03)[-1] <= 20 * 0.03 < overfitting.travel(seed, None)[-1]
     assert mostly(claims)
 
 
@@ -111,8 +122,7 @@ def test_sigmoid_gradients_vanish_and_long_steps_kill_relus(seeds):
         return sizes[0] / sizes[-1]
 
     assert mostly([fade("sigmoid", seed) < fade("relu", seed) / 1000 for seed in seeds])
-    reports = [diagnose(vanishing.overdriven(seed), vanishing.X, vanishing.Y) for seed in seeds]
-    assert mostly(["Dead ReLUs" in str(report) for report in reports])
+    assert mostly([0 in vanishing.open_shares(vanishing.overdriven(seed)) for seed in seeds])
 
 
 def test_evolution_pays_for_each_parameter_and_backprop_does_not():
