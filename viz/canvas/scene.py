@@ -312,16 +312,16 @@ def legend(*entries: tuple[str, str, str]) -> Scene:
     scene = Scene(0, 24)
     for kind, colour, meaning in entries:
         if kind == "box":
-            scene.add(Rect(scene.width, 4, 24, 16, 5, colour, palette.LINE, 1))
+            scene.add(Rect(scene.width, 4, 24, 16, 5, colour, palette.LINE, 1), key=kind)
         elif kind != "text":
             line = polyline([(scene.width, 12), (scene.width + 24, 12)], colour, 3)
-            scene.add(line._replace(dashed=kind == "dashes"))
+            scene.add(line._replace(dashed=kind == "dashes"), key=kind)
         scene.width += 0 if kind == "text" else 31
         bold = len(meaning) * (colour == palette.GRADIENT)
         text = Text(
             scene.width, 12, meaning, SIZE, colour if kind == "text" else palette.MUTED, 0, bold
         )
-        scene.add(text)
+        scene.add(text, key=kind)
         scene.width += text.width + 22
     scene.width -= 22
     return scene

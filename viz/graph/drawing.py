@@ -58,6 +58,8 @@ def draw(
         raise ValueError(f'grads must be True, False or "stored", not {grads!r}')
     if direction != "LR" and style == "circuit":
         raise ValueError("a circuit runs from left to right: leave out direction, or style")
+    if direction != "LR" and not isinstance(expand, bool | None):
+        raise ValueError("groups close only from left to right: leave out direction, or expand")
     foreign = foreign_graph(output)
     if foreign:
         output, names, focus = foreign.output, foreign.names(names), foreign.ours(focus)

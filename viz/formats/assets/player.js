@@ -110,6 +110,7 @@ function link() {
 function showWhere(seen) {
   const [left, top, right, bottom] = seen ?? [-Infinity, -Infinity, Infinity, Infinity];
   byId("overview").hidden = !seen;
+  svg.classList.toggle("windowed", Boolean(seen));
   const texts = [...svg.querySelectorAll(seen ? "text" : "text.outside")].filter((text) => text.parentElement?.style.display !== "none");
   const isOutside = /** @type {SVGTextElement[]} */ (texts).map((text) => {
     const box = textBoxes.get(text) ?? text.getBBox();
