@@ -114,8 +114,9 @@ class Wired:
 
 def widest(cell: Sequence[Span]) -> float:
     most = 0.0
-    for span in cell:
-        most = max(most, span.room or text_width(span.text, SIZE, span.bold))
+    for text, _, bold, _, _, room in cell:
+        if (width := room or text_width(text, SIZE, bold)) > most:
+            most = width
     return most
 
 

@@ -24,7 +24,8 @@ class Cluster:
 
     def __init__(self, name: str, members: Sequence[Member] = ()) -> None:
         self.name = self.title = name
-        self.aliases = {name, name.rstrip("0123456789 ")}  # what `expand` may call it
+        self.kind = name.rstrip("0123456789 ")  # "step 1" and "step 2" are of one kind
+        self.aliases = {name, self.kind}  # what `expand` may call it
         self.members = list(members)
         self.dissolved: set[str] = set()  # the names of groups in it that have just one op
         self.key = ""  # what the player knows it by

@@ -137,11 +137,11 @@ class Fitter:
             yield in_stages(scope, 1, left_out=0), True
 
     def _opened_further(self, fit: Fit) -> Fit:
-        """Level by level: all the groups of one name at a time."""
+        """Level by level: all the groups of one kind at a time."""
         level = fit.view.closed
         while level:
             before = fit.view.opened
-            for _, alike in groupby(sorted(level, key=lambda c: c.name), lambda c: c.name):
+            for _, alike in groupby(sorted(level, key=lambda c: c.kind), lambda c: c.kind):
                 view = View(self.record, fit.view.scope, fit.view.opened.union(alike))
                 if not (self.is_film and view.steps > _BRIEF):
                     fit = self._legible(view) or fit

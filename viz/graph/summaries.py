@@ -14,13 +14,13 @@ from .clusters import Cluster, Member
 
 def with_runs_merged(cluster: Cluster) -> Cluster | None:
     """The same, but with one box for the middle of its longest run of like groups."""
-    counts = Counter(part.name for part in cluster.parts())
+    counts = Counter(part.kind for part in cluster.parts())
     if not counts or max(counts.values()) < 4:
         return None
-    run = [part for part in cluster.parts() if part.name == counts.most_common(1)[0][0]]
+    run = [part for part in cluster.parts() if part.kind == counts.most_common(1)[0][0]]
     start, stop = cluster.members.index(run[1]), cluster.members.index(run[-1])
-    (name, first), last = run[1].title.rsplit(" ", 1), run[-2].title.split()[-1]
-    middle = Cluster(f"{name}s {first}–{last}", cluster.members[start:stop])
+    (noun, _, first), last = run[1].title.rpartition(" "), run[-2].title.rpartition(" ")[2]
+    middle = Cluster(f"{noun}s " * bool(noun) + f"{first}–{last}", cluster.members[start:stop])
     middle.key = f"{run[1].key}-{run[-2].key}"
     whole = Cluster(cluster.name, [*cluster.members[:start], middle, *cluster.members[stop:]])
     whole.title = cluster.title

@@ -150,3 +150,15 @@ def test_a_large_batch_is_its_first_and_last_samples_and_one_box():
     loss = mse([model(x) for x in X], y)
     assert {"sample 1", "samples 2–39", "sample 40"} <= set(texts(draw(loss)))
     assert len(Slides(explain(loss)).frames) < 16
+
+
+@pytest.mark.parametrize(
+    ("name", "box"),
+    [("step", "steps 2–39"), ("step {}", "steps 2–39"), ("h{}", "h2–h39"), ("", "2–39")],
+)
+def test_a_long_run_of_groups_has_one_box_for_its_middle(name, box):
+    w, h = Value(0.5, "w"), Value(0.1)
+    for t in range(1, 41):
+        with group(name.format(t)):
+            h = (w * h + Value(t / 9)).tanh()
+    assert box in texts(draw(h))
