@@ -131,6 +131,6 @@ def exploded(cost: float, first_cost: float) -> bool:
     return not abs(cost) <= 1e20 * max(abs(first_cost), 1.0)
 
 
-def assign(parameters: Iterable[Value], numbers: Iterable[float], field: str = "data") -> None:
+def assign(parameters: Iterable[Value], numbers: Iterable[object], field: str = "data") -> None:
     """Set each parameter in one call into C, so that Ctrl-C cannot leave the job half done."""
     deque(map(setattr, parameters, repeat(field), numbers), maxlen=0)

@@ -48,7 +48,7 @@ def softmax(logits: Iterable[Operand]) -> list[Value]:
     with group("softmax"):
         return [
             make_node(softmax_entry, probability, [float(i), *logits], [float(i), *numbers])
-            for i, probability in enumerate(_shares(numbers))
+            for i, probability in enumerate(shares(numbers))
         ]
 
 
@@ -103,14 +103,14 @@ def _shifted(logits: Sequence[Any]) -> list[Any]:
     return [z - peak for z in logits]
 
 
-def _shares(logits: Sequence[Any]) -> list[Any]:
+def shares(logits: Sequence[Any]) -> list[Any]:
     sizes = [exp(z) for z in _shifted(logits)]
     whole = sum(sizes[1:], sizes[0])
     return [size / whole for size in sizes]
 
 
 def _probabilities(logits: Sequence[Any]) -> list[Any]:
-    return softmax(logits) if any(isinstance(z, Value) for z in logits) else _shares(logits)
+    return softmax(logits) if any(isinstance(z, Value) for z in logits) else shares(logits)
 
 
 def _softmax_partials(out: Any, terms: Sequence[Any]) -> list[Any]:
@@ -146,7 +146,7 @@ def _cross_entropy_written(call: Any, *terms: Any) -> Any:
 
 # fmt: off
 softmax_entry = Op("softmax", "One entry of a softmax: its index, then all the logits",
-                   lambda terms: _shares(terms[1:])[int(terms[0])],
+                   lambda terms: shares(terms[1:])[int(terms[0])],
                    all_partials=_softmax_partials,
                    written_as=lambda call, i, *z: call(f"softmax{subscript(int(i) + 1)}", *z))
 surprise = Op("surprise", "−y ln p",

@@ -14,7 +14,7 @@ from .vectors import inlined
 # ln 2 in two parts. The first has few enough digits for its multiples to be exact.
 _LN2_HIGH = 2977044471 / 2**32
 _LN2_LOW = 1.9082149292705877e-10
-_SERIES = tuple(1 / math.factorial(n) for n in range(13, 1, -1))
+_SERIES = tuple((1 / math.factorial(n), 1 / math.factorial(n + 1)) for n in range(12, 0, -2))
 
 
 def _split(x: float) -> tuple[int, float]:
@@ -22,8 +22,8 @@ def _split(x: float) -> tuple[int, float]:
     k = np.floor(x * (1 / math.log(2)) + 0.5)
     r = x - k * _LN2_HIGH - k * _LN2_LOW
     tail = 0.0
-    for coefficient in _SERIES:
-        tail = tail * r + coefficient
+    for even, odd in _SERIES:  # two terms at a time, so that fewer steps wait for the one before
+        tail = tail * (r * r) + (even + odd * r)
     return np.int32(k), r + r * r * tail  # type: ignore[return-value]
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain, compress
 from typing import Any, NamedTuple
 
 from autograd_core import Op, ops
@@ -48,7 +49,7 @@ def lower(
     # What the user's code computes must all run, but the rules' spare terms need not.
     needed = set(written)
     for node in reversed(recording.nodes):
-        if node in needed:
+        if node in needed and node not in layers:  # whose operands are all written
             needed.update(node.operands)
     nodes = [node for node in recording.nodes if node in needed]
     return Lowered(nodes, layers, _between(nodes, wanted, results))
@@ -67,7 +68,7 @@ def _between(nodes: list[Node], sources: Iterable[Node], results: list[Any]) -> 
 
 
 def _passing(node: Node) -> Iterable[Any]:
-    return (operand for operand, flows in zip(node.operands, node.flows, strict=True) if flows)
+    return compress(node.operands, node.flows)
 
 
 def _find_layers(nodes: list[Node], parameters: set[Node]) -> dict[Node, Dense]:
@@ -88,7 +89,7 @@ def _find_layers(nodes: list[Node], parameters: set[Node]) -> dict[Node, Dense]:
     matrices, placed = set(), set[Node]()
     for inputs, members in by_inputs.items():
         layer = Dense(inputs, tuple(row for _, row in members), [node for node, _ in members])
-        entries = [entry for row in layer.rows for entry in row if isinstance(entry, Node)]
+        entries = [*filter(parameters.__contains__, chain(*layer.rows))]
         # A parameter has one place in memory, so a matrix is shared whole or not at all.
         unshared = len(set(entries)) == len(entries) and placed.isdisjoint(entries)
         if unshared or layer.rows in matrices:
@@ -102,11 +103,11 @@ def _open_up(recording: Recording, node: Node, carrying: set[Node]) -> None:
     """Record the wide op's own rules, and turn `node` into a copy of what they give."""
     op = node.op
     assert op and op.all_partials
-    operands = list(map(recording.probe_of, node.operands))
-    result = op.forward(operands)
+    result = recording.opened(op, node.operands)
     # Sums and products need no help. Any other op states its own slopes, and those are used.
     if op not in (ops.affine, ops.total):
         result = value = recording.emit(ops.identity, [result], flows=(False,))
+        operands = list(map(recording.probe_of, node.operands))
         slopes = op.all_partials(value, operands) if node in carrying else ()
         for operand, slope in zip(node.operands, slopes, strict=False):
             if operand in carrying:

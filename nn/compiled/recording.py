@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import repeat
 from threading import RLock, get_ident
 from typing import Any, ClassVar
 
@@ -19,6 +20,8 @@ from autograd_core import (
 )
 
 from ..datum import Datum
+from ..optimizers import assign
+from ..probability import shares, softmax_entry
 
 _one_at_a_time = RLock()  # a recording borrows the model's own parameters
 
@@ -126,7 +129,7 @@ class Recording:
         self._source_kind = type("Probe", (self._kind, Datum), {"__slots__": ()})  # no parameter
         self._nodes: dict[int, Node] = {}
         self._probes: dict[Node, Value] = {}
-        self._known: dict[tuple[Any, ...], Value] = {}
+        self._known: dict[tuple[Any, ...], Any] = {}
 
     def source(self) -> Any:
         """A probe for a number that differs from row to row."""
@@ -159,32 +162,44 @@ class Recording:
 
     def emit(self, op: Op, operands: Sequence[Any], flows: Sequence[bool] = ()) -> Any:
         """Record one op. The same op on the same operands is recorded only once."""
-        nodes = tuple(map(self.node_of, operands))
+        nodes: tuple[Any, ...] = tuple(map(self._nodes.get, map(id, operands)))
+        if not all(nodes):
+            nodes = tuple(map(self.node_of, operands))
         if op is ops.power and nodes[1] == 2:  # a product is far quicker than pow
             op, nodes = ops.mul, (nodes[0], nodes[0])
-        opened = bool(op.all_partials) and self._through_wide_ops
         key = (op, nodes, tuple(flows))
-        if opened and key not in self._known:
-            self._known[key] = op.forward(list(map(self.probe_of, nodes)))
-        elif key not in self._known:
+        if op.all_partials and self._through_wide_ops:
+            return self.opened(op, nodes)
+        if key not in self._known:
             self.nodes.append(Node(op, nodes, flows or (True,) * len(nodes)))
             self._known[key] = self._register(self.nodes[-1], Value(0.0))
         return self._known[key]
+
+    def opened(self, op: Op, nodes: Sequence[Any]) -> Any:
+        """Record a wide op as its own arithmetic. The entries of a softmax all share theirs."""
+        is_entry = op is softmax_entry
+        rule, key = (shares, (op, *nodes[1:])) if is_entry else (op.forward, (op, *nodes))
+        if key not in self._known:
+            self._known[key] = rule(list(map(self.probe_of, key[1:])))
+        return self._known[key][int(nodes[0])] if is_entry else self._known[key]
 
     @contextmanager
     def disguising(self, parameters: Sequence[Value]) -> Iterator[list[Node]]:
         """Turn the parameters into probes inside the block, and yield their nodes."""
         with _one_at_a_time:
-            if any(type(parameter) is not Value for parameter in parameters):
+            if set(map(type, parameters)) - {Value}:
                 raise CompileError("a parameter is of a subclass of Value")
+            leaves = [Node(None, (), ()) for _ in parameters]
+            self._nodes.update(zip(map(id, parameters), leaves, strict=True))
+            self._probes.update(zip(leaves, parameters, strict=True))
             try:
-                yield [self.node_of(self._register(Node(None, (), ()), p)) for p in parameters]
+                assign(parameters, repeat(self._kind), "__class__")
+                yield leaves
             except NoNumberError as error:
                 raise _refusal("reads .data") from error
             except FloatOnlyError as error:
                 raise CompileError(str(error)) from error
             finally:
-                for parameter in parameters:
-                    parameter.__class__ = Value
+                assign(parameters, repeat(Value), "__class__")
         if self.refusal or self.peeks:  # the user's code caught the error
             raise self.refusal or _refusal("reads .data")

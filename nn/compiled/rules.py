@@ -67,10 +67,11 @@ def _operands(op: Op) -> str:
 forward_run = _switch(
     "out, a, b", [(CODES[op], f"out[i] = RULE({_operands(op)})", op.forward) for op in OPS]
 )
+_CHAIN_RULE = "grad[i] = keep * grad[i] + upstream[i] * RULE(out[i], {})"  # keep is 0 or 1
 backward_run = _switch(
-    "out, a, b, upstream, grad",
+    "out, a, b, upstream, grad, keep",
     [
-        (2 * CODES[op] + side, f"grad[i] += upstream[i] * RULE(out[i], {_operands(op)})", rule)
+        (2 * CODES[op] + side, _CHAIN_RULE.format(_operands(op)), rule)
         for op in OPS
         for side, rule in enumerate(op.partials)
     ],

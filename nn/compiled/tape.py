@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,14 +23,15 @@ from .rules import CODES
 from .vectors import WIDTH
 
 DENSE = -1
+SETS, ADDS = 1, 2  # how a gradient is passed on, where 0 is not at all
 _BLOCK_BYTES = 400_000  # values and gradients of a block should stay in the processor's cache
 
 
 class Tape(NamedTuple):
     """Everything that the kernels need, as arrays."""
 
-    # Each row is (op code, out slot, slot a, slot b, slot count, gradient to a?, gradient to b?)
-    # or (DENSE, out slot, input slot, inputs, neurons, place of the matrix, gradient to inputs?).
+    # Each row is (op code, out slot, slot a, slot b, slot count, gradient to a, gradient to b, 0)
+    # or (DENSE, out slot, input slot, inputs, neurons, gradient to inputs, to weights, their place).
     code: Any
     loads: Any  # (slot, place) for each parameter that is used outside a dense layer
     dropouts: Any  # (slot, next ticket, tickets for each sample) for each Dropout
@@ -38,9 +39,11 @@ class Tape(NamedTuple):
     lanes: int
     values: Any  # slots × lanes
     slopes: Any  # the gradient of each value
-    scratch: Any
+    needs_clearing: bool  # whether the first gradient to reach some slot is one that ADDS
+    ones: Any
     weights: Any  # parameters by place, with each matrix row padded to whole vectors
     grads: Any
+    in_matrices: int  # how many places, which come first
 
 
 class Program:
@@ -77,62 +80,71 @@ class Program:
         if any(dropout.drawn != drawn for dropout, drawn in idle):
             raise CompileError("forward turns dropout on by itself")
 
-        layout = _Layout(lowered, list(map(recording.node_of, columns + tickets)), leaves)
+        layout = _Layout(lowered, list(map(recording.node_of, columns + tickets)))
         result_slots = [layout.slot_for(result) for result in results]
-        self.places = np.array([layout.place_of(leaf) for leaf in leaves], dtype=np.int64)
+        layout.place([*filterfalse(layout.places.__contains__, leaves)])
+        self.places = np.array([*map(layout.places.__getitem__, leaves)], dtype=np.int64)
         streams_by_slot = [
             (sum(widths) + i, sum(streams[i]), count) for i, count in enumerate(draws)
         ]
 
-        # Large matrices are read once for each block, so they call for blocks that are not small.
-        least = 8 * WIDTH if len(layout.weights) > 8 * layout.slots else 2 * WIDTH
-        most = min(128, max(least, _BLOCK_BYTES // (16 * layout.slots) // WIDTH * WIDTH))
-        lanes = padded(-(-rows // -(-rows // most)))  # blocks of even size
-        # A transposed square may reach past a layer's last input.
-        values = aligned((layout.slots + WIDTH) * lanes)
+        lanes = _lanes(rows, layout.slots, layout.size)
+        # A vector may reach past a layer's last input.
+        values = aligned(layout.slots * lanes + WIDTH)
         for slot, constant in layout.constants:
             values[slot * lanes : (slot + 1) * lanes] = constant
-        weights = aligned(padded(len(layout.weights)))
-        weights[: len(layout.weights)] = layout.weights
+        weights = aligned(padded(layout.size))
+        weights[[*layout.fixed]] = [*layout.fixed.values()]
         weights[self.places] = [parameter.data for parameter in parameters]
-        widest = max((len(layer.inputs) for layer in lowered.layers.values()), default=0)
+        needs_clearing = layout.plan_gradients(result_slots[0]) or lanes == 1
         self.tape = Tape(
-            code=_integers(layout.code, 7),
+            code=_integers(layout.code, 8),
             loads=_integers(layout.loads, 2),
             dropouts=_integers(streams_by_slot, 3),
             results=np.array(result_slots, dtype=np.int64),
             lanes=lanes,
             values=values,
             slopes=aligned(len(values)),
-            scratch=aligned(row_length(widest) * lanes),
+            needs_clearing=needs_clearing,
+            ones=np.ones(lanes),
             weights=weights,
             grads=aligned(len(weights)),
+            in_matrices=layout.in_matrices,
         )
+
+
+def _lanes(rows: int, slots: int, places: int) -> int:
+    # Large matrices are read once for each block, so they call for blocks that are not small.
+    least = 64 if places > 8 * slots else 16
+    most = min(128, max(least, _BLOCK_BYTES // (16 * slots) // WIDTH * WIDTH))
+    return 1 if rows == 1 else padded(-(-rows // -(-rows // most)))  # blocks of even size
 
 
 class _Layout:
     """Gives out slots and places, and writes the instructions, level by level."""
 
-    def __init__(self, lowered: Lowered, sources: list[Node], parameters: list[Node]) -> None:
+    def __init__(self, lowered: Lowered, sources: list[Node]) -> None:
         self.carrying = lowered.carrying
         self.code: list[list[int]] = []
         self.loads: list[tuple[int, int]] = []
         self.constants: list[tuple[int, float]] = []
-        self.weights: list[float] = []
+        self.places: dict[Node, int] = {}
+        self.fixed: dict[int, float] = {}  # the biases that are constants, by place
+        self.size = 0  # in places
         self.slots = len(sources)
         self._slots = {source: slot for slot, source in enumerate(sources)}
-        self._places: dict[Node, int] = {}
         self._matrices: dict[Any, int] = {}
-        for layer in {id(layer): layer for layer in lowered.layers.values()}.values():
-            self._place_matrix(layer)
+        for dense in {id(layer): layer for layer in lowered.layers.values()}.values():
+            self._place_matrix(dense)
+        self.in_matrices = self.size
 
         levels: dict[Any, int] = defaultdict(int)
         groups: dict[tuple[Any, ...], list[Node]] = defaultdict(list)
         for node in lowered.nodes:
-            level = levels[node] = 1 + max(map(levels.__getitem__, node.operands))
-            groups[level, id(lowered.layers[node]) if node in lowered.layers else node.op].append(
-                node
-            )
+            layer = lowered.layers.get(node)
+            operands = layer.inputs if layer else node.operands
+            level = levels[node] = 1 + max(map(levels.__getitem__, operands))
+            groups[level, id(layer) if layer else node.op].append(node)
         for _, nodes in sorted(groups.items(), key=lambda group: group[0][0]):
             if nodes[0] in lowered.layers:
                 self._add_dense(lowered.layers[nodes[0]])
@@ -148,26 +160,24 @@ class _Layout:
         if operand in self._slots:
             return self._slots[operand]
         if isinstance(operand, Node):
-            self.loads.append((self.slots, self.place_of(operand)))
+            self.place([] if operand in self.places else [operand])
+            self.loads.append((self.slots, self.places[operand]))
         else:
             self.constants.append((self.slots, operand))
         return self._new_slots()
 
-    def place_of(self, entry: Node | float) -> int:
-        if isinstance(entry, Node) and entry in self._places:
-            return self._places[entry]
-        self.weights.append(0.0 if isinstance(entry, Node) else entry)
-        if isinstance(entry, Node):
-            self._places[entry] = len(self.weights) - 1
-        return len(self.weights) - 1
+    def place(self, entries: Sequence[Any], room: int = 0) -> None:
+        self.places.update(zip(entries, range(self.size, self.size + len(entries)), strict=True))
+        self.size += room or len(entries)
 
     def _place_matrix(self, layer: Dense) -> None:
         if layer.rows not in self._matrices:
-            self._matrices[layer.rows] = len(self.weights)
-            for entries in [*(row[:-1] for row in layer.rows), [row[-1] for row in layer.rows]]:
-                for entry in entries:
-                    self.place_of(entry)
-                self.weights += [0.0] * (row_length(len(entries)) - len(entries))
+            self._matrices[layer.rows] = self.size
+            for row in layer.rows:
+                self.place(row[:-1], row_length(len(layer.inputs)))
+            biases = [row[-1] for row in layer.rows]
+            self.fixed |= {at: b for at, b in enumerate(biases, self.size) if type(b) is float}
+            self.place(biases, padded(len(biases)))
 
     def _add_alike(self, nodes: list[Node]) -> None:
         op = nodes[0].op
@@ -183,7 +193,7 @@ class _Layout:
             ]
             out = self._slots[node] = self._new_slots()
             last = self.code[-1] if len(self.code) > start else None
-            row = [CODES[op], out, a, b, 1, *[*wants, False][:2]]
+            row = [CODES[op], out, a, b, 1, *[*wants, False][:2], 0]
             if last and last[5:] == row[5:] and [s + last[4] for s in last[1:4]] == row[1:4]:
                 last[4] += 1
             else:
@@ -201,7 +211,26 @@ class _Layout:
         out = self._new_slots(len(layer.outputs))
         self._slots.update(zip(layer.outputs, range(out, self.slots), strict=True))
         sizes = len(layer.inputs), len(layer.outputs)
-        self.code.append([DENSE, out, slots[0], *sizes, self._matrices[layer.rows], wants_inputs])
+        place = self._matrices[layer.rows]
+        self.code.append([DENSE, out, slots[0], *sizes, wants_inputs, True, place])
+
+    def plan_gradients(self, result: int) -> bool:
+        """The first gradient to reach a slot or a matrix sets it, which saves clearing them all.
+
+        Returns whether that fails, because a run is the first at only some of its slots.
+        """
+        reached: set[Any] = {result}
+        fails = False
+        for row in reversed(self.code):
+            code, _, a, b, count, _, _, place = row
+            runs = range(a, a + count), range(b, b + count)
+            targets = (range(a, a + b), [(DENSE, place)]) if code == DENSE else runs
+            for field, target in enumerate(targets, 5):
+                if row[field]:
+                    row[field] = SETS if reached.isdisjoint(target) else ADDS
+                    fails |= row[field] == ADDS and not reached.issuperset(target)
+                    reached.update(target)
+        return fails
 
 
 def padded(count: int) -> int:
@@ -211,13 +240,13 @@ def padded(count: int) -> int:
 
 def row_length(inputs: int) -> int:
     """The places that a matrix row takes. Rows a power of two apart would share cache lines."""
-    return padded(inputs) | (WIDTH if inputs > 64 else 0)
+    return padded(inputs) | (8 if inputs > 64 else 0)
 
 
 def aligned(count: int) -> Any:
     """Zeros that start on a cache line."""
-    room = np.zeros(count + WIDTH)
-    start = -room.ctypes.data // 8 % WIDTH
+    room = np.zeros(count + 8)
+    start = -room.ctypes.data // 8 % 8
     return room[start : start + count]
 
 

@@ -1,7 +1,7 @@
 """The compiled engine: moves a Job's state into arrays, runs the kernels, and moves it back.
 
-The kernels only notice a bad number and stop. The eager engine then takes that one step, so both
-raise the very same errors.
+The kernels only notice a bad number and stop. They then go again from a copy of the last sound
+state, up to the step before. The eager engine takes that one step, so both raise the same errors.
 """
 
 from __future__ import annotations
@@ -16,6 +16,7 @@ from autograd_core import NumericError, gradients, number_of
 
 from ..compiled import kernels
 from ..compiled.recording import CompileError
+from ..compiled.sweep import sweep
 from ..compiled.tape import Program, aligned
 from ..data import Table, is_list
 from ..module import mode
@@ -38,12 +39,12 @@ class CompiledEngine:
         if not isinstance(job.optimizer, base) or adds_code(job.optimizer, base, ("__init__",)):
             kind = type(job.optimizer).__name__
             raise CompileError(f"only plain SGD and Adam compile, not this {kind}")
-        self._rule = kernels.RULES.index(base.rule)
         self._X, self._y = map(_matrix, job.training)
         self._order = np.arange(job.rows)
         self._start()
-        self._check_first_sample()
-        self._train(np.empty(0))  # takes no step, but loads the kernel
+        if not (job.objective.loss_name and job.objective.has_built_in_model()):
+            self._check_first_sample()
+        self._train(job.step, np.empty(0))  # takes no step, but loads the kernel
 
     def _check_first_sample(self) -> None:
         job, program = self.job, self._program
@@ -57,7 +58,7 @@ class CompiledEngine:
             for dropout, drawn in zip(program.dropouts, streams, strict=True):
                 dropout.drawn = drawn
         tape = program.tape
-        cost = kernels.evaluate(tape, self._X, self._y, np.arange(1), _NO_OUTPUTS, True)
+        cost = sweep(tape, self._X, self._y, np.arange(1), _NO_OUTPUTS, True, False)
         _require_agreement(eager, np.append(cost, tape.grads[self._moving_places]))
 
     def _start(self) -> None:
@@ -72,26 +73,29 @@ class CompiledEngine:
         self._moving_places = places[moving]
 
         size = len(tape.weights)
+        sgd = kernels.MOMENTUM if optimizer.settings()[0] else kernels.PLAIN
         self._descent = descent = kernels.Descent(
             batch_size=job.batch_size,
             shuffle_ticket=job.shuffle_ticket,
-            rule=self._rule,
+            rule=sgd if isinstance(optimizer, SGD) else kernels.ADAM,
             settings=_floats(optimizer.settings()),
             l1=job.l1,
             l2=job.l2,
             clip_norm=job.clip_norm or 0.0,
             max_step=job.max_step or 0.0,
-            penalised=aligned(size),
-            moving=aligned(size),
-            memory=aligned(4 * size).reshape(2, 2, size),
-            proposal=aligned(size),
+            penalised=np.zeros(size, dtype=bool),
+            moving=np.zeros(size, dtype=bool),
+            memory=aligned(2 * size).reshape(2, size),
+            scratch=aligned(size),
             tally=np.array([job.first_cost, job.partial_loss]),
         )
-        descent.penalised[places[: len(job.penalised)]] = 1
-        descent.moving[self._moving_places] = 1
+        descent.penalised[places[: len(job.penalised)]] = True
+        descent.moving[self._moving_places] = True
         kept = np.array([optimizer.first, optimizer.second])[:, self._in_optimizer]
-        descent.memory[optimizer.steps % 2][:, self._moving_places] = kept
-        self._counts: Any = np.array([job.step, job.step, optimizer.steps, -1])
+        descent.memory[:, self._moving_places] = kept
+        counts = np.array([job.step, job.step, optimizer.steps, -1])
+        self._state = counts, tape.weights, tape.grads, descent.memory, descent.tally, tape.dropouts
+        self._sound = [array.copy() for array in self._state]
 
         work = job.batch_size * (size + 20 * len(tape.values) / tape.lanes) + 20 * size + 2000
         self._steps_at_once = max(1, int(_WORK_PER_CALL / work))
@@ -112,24 +116,31 @@ class CompiledEngine:
     def run_until(self, epoch: int) -> None:
         job = self.job
         while job.step < epoch * job.batches:
-            counts, first = self._counts, job.step // job.batches
+            first = job.step // job.batches
             stop = min(job.step + self._steps_at_once, epoch * job.batches)
             rates = self._rates_for(range(first, (stop - 1) // job.batches + 1))
-            counts[1] = min(stop, (first + len(rates)) * job.batches)
-            losses = self._train(rates)
-            job.step = int(counts[0])
+            stop = min(stop, (first + len(rates)) * job.batches)
+            job.step, losses = self._train(stop, rates)
             job.losses += losses[: job.step // job.batches - first].tolist()
             job.optimizer.lr = float(rates[min(job.step // job.batches - first, len(rates) - 1)])
-            if job.step < counts[1]:
+            if job.step < stop:
                 self.write_back()
-                self._counts = None  # the model is ahead of the arrays until they are rebuilt
+                self._sound = []  # the model is ahead of the arrays until they are rebuilt
                 EagerEngine(job).step()
                 self._start()
 
-    def _train(self, rates: Any) -> Any:
-        losses, data = np.empty(len(rates)), (self._X, self._y, self._order)
-        kernels.train(self._program.tape, self._descent, *data, self._counts, rates, losses)
-        return losses
+    def _train(self, stop: int, rates: Any) -> tuple[int, Any]:
+        """Go as far towards step `stop` as is sound. Returns that step, and the epochs' losses."""
+        counts, losses, data = self._state[0], np.empty(len(rates)), (self._X, self._y, self._order)
+        counts[1] = stop
+        kernels.train(self._program.tape, self._descent, *data, counts, rates, losses)
+        if (reached := int(counts[0])) < stop:
+            for array, sound in zip(self._state, self._sound, strict=True):
+                array[...] = sound
+            counts[3] = -1  # the order has been shuffled since
+            return self._train(reached, rates)
+        self._sound = [array.copy() for array in self._state]
+        return reached, losses
 
     def _rates_for(self, epochs: range) -> Any:
         if not self.job.schedule:
@@ -150,7 +161,7 @@ class CompiledEngine:
             self._evaluators[id(data), slopes] = program, arrays
         program, arrays = self._evaluators[id(data), slopes]
         program.tape.weights[program.places] = self.weights()
-        loss = kernels.evaluate(program.tape, *arrays, _NO_OUTPUTS, slopes)
+        loss = sweep(program.tape, *arrays, _NO_OUTPUTS, slopes, False)
         grads = program.tape.grads[program.places].tolist() if slopes else []
         if np.isfinite(sum(grads, loss)):
             return loss, grads
@@ -163,18 +174,20 @@ class CompiledEngine:
 
     def write_back(self) -> None:
         """Bring the model, the optimizer and the Job up to date."""
-        if self._counts is None:
+        if not self._sound:
             return
-        job, optimizer, tape = self.job, self.job.optimizer, self._program.tape
-        places, steps = self._moving_places, int(self._counts[2])
-        assign(self._moving, tape.weights[places].tolist())
-        if steps > optimizer.steps and np.isfinite(tape.grads[places]).all():
-            assign(self._moving, tape.grads[places].tolist(), "grad")
-        kept = np.array([optimizer.first, optimizer.second])
-        kept[:, self._in_optimizer] = self._descent.memory[steps % 2][:, places]
-        (optimizer.first, optimizer.second), optimizer.steps = kept.tolist(), steps
-        job.first_cost, job.partial_loss = self._descent.tally.tolist()
-        for dropout, ticket in zip(self._program.dropouts, tape.dropouts[:, 1], strict=True):
+        counts, weights, grads, memory, tally, dropouts = self._sound
+        job, optimizer, places = self.job, self.job.optimizer, self._moving_places
+        if counts[2] > optimizer.steps:
+            if self._descent.rule == kernels.PLAIN:  # its velocity is just the last gradient
+                memory[0] = grads
+            assign(self._moving, weights[places].tolist())
+            assign(self._moving, grads[places].tolist(), "grad")
+            kept = np.array([optimizer.first, optimizer.second])
+            kept[:, self._in_optimizer] = memory[:, places]
+            (optimizer.first, optimizer.second), optimizer.steps = kept.tolist(), int(counts[2])
+        job.first_cost, job.partial_loss = tally.tolist()
+        for dropout, ticket in zip(self._program.dropouts, dropouts[:, 1], strict=True):
             dropout.drawn = int(ticket) - dropout.first_ticket
 
 
@@ -193,12 +206,12 @@ def predict_compiled(objective: Objective, inputs: Table) -> list[Any] | None:
         tape = Program(flat_output, model, parameters, wanted, (inputs.width, 0), rows).tape
     X, outputs = _matrix(inputs), np.full((rows, len(tape.results)), np.nan)
     no_targets = _read_only(np.empty((rows, 0)))
-    kernels.evaluate(tape, X, no_targets, np.arange(1), outputs, False)
+    sweep(tape, X, no_targets, np.arange(1), outputs, False, False)
     _require_agreement(list(map(number_of, flattened(objective.output(inputs[0])))), outputs[0])
     stride = max(tape.lanes, int(_WORK_PER_CALL / (len(tape.weights) + len(tape.values))))
     for start in range(0, rows, stride):
         order = np.arange(start, min(start + stride, rows))
-        if np.isnan(kernels.evaluate(tape, X, no_targets, order, outputs[start:], False)):
+        if np.isnan(sweep(tape, X, no_targets, order, outputs[start:], False, False)):
             return None
     return list(outputs.reshape(rows, *shapes[0]).tolist())
 

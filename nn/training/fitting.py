@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from autograd_core import kind_of
+from autograd_core import Value, kind_of
 
 from ..checks import non_negative, positive, whole
 from ..data import Table
@@ -87,11 +87,13 @@ def prepare(
     objective = Objective(model, loss)
     training = objective.read(X, y)
     rows, random = len(training[0]), generator(seed, "fit")
-    optimizer = _checked_optimizer(model, optimizer)
-    objective.require_trainable({*model.parameters(), *optimizer.parameters})
+    parameters = model.parameters()
+    optimizer = _checked_optimizer(parameters, optimizer)
+    objective.require_trainable(parameters + optimizer.parameters)
     job = Job(
         objective,
         optimizer,
+        parameters,
         training,
         _read_validation(objective, validation),
         rows if batch_size is None else min(rows, whole("batch_size", batch_size)),
@@ -100,7 +102,7 @@ def prepare(
         # An optimizer that has run before gets new shuffles, not the same ones again.
         first_ticket(random) + optimizer.steps * rows,
     )
-    for module in model.modules():
+    for module in objective.modules:
         if isinstance(module, Dropout):
             module.first_ticket = first_ticket(random)
     return job
@@ -116,19 +118,19 @@ def _read_validation(
     return objective.read(validation[0], validation[1], "the validation ")
 
 
-def _checked_optimizer(model: Module, optimizer: Optimizer | None) -> Optimizer:
-    if all(parameter.frozen for parameter in model.parameters()):
+def _checked_optimizer(parameters: list[Value], optimizer: Optimizer | None) -> Optimizer:
+    if all(parameter.frozen for parameter in parameters):
         raise ValueError("there is nothing to train: the model has no parameter that is not frozen")
     if optimizer is None:
-        return Adam(model.parameters())
+        return Adam(parameters)
     if not isinstance(optimizer, Optimizer):
         raise TypeError(
             f"optimizer must be made first, as in nn.SGD(model.parameters(), lr=0.1), and not be "
             f"a {kind_of(optimizer)}"
         )
-    if set(model.parameters()).isdisjoint(optimizer.parameters):
+    own, held = set(parameters), set(optimizer.parameters)
+    if own.isdisjoint(held):
         raise ValueError("the optimizer holds none of this model's parameters: make a new one")
-    own, held = set(model.parameters()), set(optimizer.parameters)
     left_out, left_over = (
         next((p for p in some if p.parameter and not p.frozen), None)
         for some in (own - held, held - own)

@@ -17,6 +17,7 @@ from .objective import Objective
 class Job:
     objective: Objective
     optimizer: Optimizer
+    penalised: list[Value]  # the model's own parameters
     training: tuple[Table, Table]
     held_out: tuple[Table, Table] | None
     batch_size: int
@@ -36,7 +37,6 @@ class Job:
     def __post_init__(self) -> None:
         self.rows = len(self.training[0])
         self.batches = -(-self.rows // self.batch_size)
-        self.penalised = self.objective.model.parameters()
         self.parameters: list[Value] = [*dict.fromkeys(self.penalised + self.optimizer.parameters)]
 
     def rate(self, epoch: int) -> float:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TypeAlias
 
@@ -22,7 +22,7 @@ from ..losses import (
     target_distribution,
 )
 from ..module import Contents, Module, mode, not_a_leaf
-from .purity import is_built_in, is_pure
+from .purity import has_built_in_activation, is_built_in, is_pure
 
 Loss: TypeAlias = str | Callable[[Any, Any], Value]
 
@@ -61,7 +61,8 @@ class Objective:
             self.loss = _kl
         self.loss_name = next((name for name, f in LOSSES.items() if f is self.loss), "")
         self.is_squared_error = self.loss in (mse, half_squared_error)
-        self._own_code = not all(is_built_in(module) for module in model.modules())
+        self.modules = model.modules()
+        self._own_code = not all(map(is_built_in, self.modules))
 
     def output(self, x: list[Any]) -> Any:
         if not self._own_code:
@@ -151,11 +152,12 @@ class Objective:
             model.input_names, model.output_names = self.names
         model.class_names, model.binary_labels = self.class_names or None, self.binary_labels
 
-    def require_trainable(self, trained: Container[Value]) -> None:
+    def require_trainable(self, parameters: list[Value]) -> None:
         """After `read`: refuse a weight that `forward` uses and that training would never move."""
         outputs, held_before = self._first_pass
-        if not held_before and not self._own_code and self.is_pure():
+        if not held_before and self.has_built_in_model():
             return
+        trained = set(parameters)
         held = {value for value, _ in Contents(self.model).computed}.intersection(held_before)
         for node in topological_order(*filter(lambda v: isinstance(v, Value), flattened(outputs))):
             if node in held:
@@ -176,6 +178,9 @@ class Objective:
             if self._own_code:
                 with mode(self.model, training=False), suppress(NumericError):
                     self.output(x)
+
+    def has_built_in_model(self) -> bool:
+        return not self._own_code and all(map(has_built_in_activation, self.modules))
 
     def is_pure(self) -> bool:
         """Whether it is known that no hidden state can change what one recording sees."""

@@ -64,9 +64,13 @@ def depends_only_on_its_argument(function: Callable[..., Any]) -> bool:
 def _is_pure(module: Module) -> bool:
     if not is_built_in(module):
         return _promises(module)
+    is_marked = module.pure or getattr(getattr(module, "activation", None), "pure", False)
+    return has_built_in_activation(module) or is_marked
+
+
+def has_built_in_activation(module: Module) -> bool:
     activation = module.activation if isinstance(module, Neuron) else ""
-    known = isinstance(activation, str) or (isinstance(activation, Op) and activation.is_built_in)
-    return known or module.pure or getattr(activation, "pure", False)
+    return isinstance(activation, str) or (isinstance(activation, Op) and activation.is_built_in)
 
 
 def _promises(module: Module) -> bool:
