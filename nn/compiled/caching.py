@@ -65,7 +65,7 @@ def cached(function: Any) -> Any:
     folders = Path(autograd_core.__file__).parent, Path(__file__).parents[1]
     sources = sorted(path for folder in folders for path in folder.rglob("*.py"))
     function.__qualname__ += sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:12]
-    kernel = njit(**OPTIONS)(function)
+    kernel = njit(forceinline=True, **OPTIONS)(function)
     with suppress(RuntimeError):  # if neither the package nor the user's cache folder is writable
         kernel._cache = _QuickCache(function)
     return kernel

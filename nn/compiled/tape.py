@@ -24,6 +24,7 @@ from .vectors import WIDTH
 
 DENSE = -1
 SETS, ADDS = 1, 2  # how a gradient is passed on, where 0 is not at all
+_MOST_LANES = 120 + WIDTH * 3  # whole tiles
 _BLOCK_BYTES = 400_000  # values and gradients of a block should stay in the processor's cache
 
 
@@ -114,10 +115,11 @@ class Program:
 
 
 def _lanes(rows: int, slots: int, places: int) -> int:
-    # Large matrices are read once for each block, so they call for blocks that are not small.
-    least = 64 if places > 8 * slots else 16
-    most = min(128, max(least, _BLOCK_BYTES // (16 * slots) // WIDTH * WIDTH))
-    return 1 if rows == 1 else padded(-(-rows // -(-rows // most)))  # blocks of even size
+    """Blocks of even size. Large matrices are read once for each, so they call for large ones."""
+    least = _MOST_LANES if places > 8 * slots else 16
+    most = min(_MOST_LANES, max(least, _BLOCK_BYTES // (16 * slots)))
+    lanes = padded(-(-rows // -(-rows // most)))
+    return 1 if rows == 1 else lanes if lanes % 64 else lanes + WIDTH  # as for `row_length`
 
 
 class _Layout:

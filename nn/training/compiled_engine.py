@@ -206,8 +206,9 @@ def predict_compiled(objective: Objective, inputs: Table) -> list[Any] | None:
         tape = Program(flat_output, model, parameters, wanted, (inputs.width, 0), rows).tape
     X, outputs = _matrix(inputs), np.full((rows, len(tape.results)), np.nan)
     no_targets = _read_only(np.empty((rows, 0)))
-    sweep(tape, X, no_targets, np.arange(1), outputs, False, False)
-    _require_agreement(list(map(number_of, flattened(objective.output(inputs[0])))), outputs[0])
+    if not objective.has_built_in_model():
+        sweep(tape, X, no_targets, np.arange(1), outputs, False, False)
+        _require_agreement([*map(number_of, flattened(objective.output(inputs[0])))], outputs[0])
     stride = max(tape.lanes, int(_WORK_PER_CALL / (len(tape.weights) + len(tape.values))))
     for start in range(0, rows, stride):
         order = np.arange(start, min(start + stride, rows))
