@@ -2,6 +2,7 @@
 
 import warnings
 from collections import Counter
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -12,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from timing import header, row
 
 from demos.lessons import xor
-from nn import MLP, datasets, fit
+from nn import MLP, Adam, datasets, fit
 from viz import diagnose
 
 
@@ -29,19 +30,28 @@ def accuracies(X, y, width, seed):
     return ours, peer.score(X_test, y_test), patient.score(X_test, y_test)
 
 
-def false_alarms():
+def squared_error(model, X, y):
+    return np.mean(np.subtract(model.predict(X), np.ravel(y)) ** 2)
+
+
+def false_alarms(seeds=range(100, 120)):
     data = [(*datasets.xor(), "bce"), (*datasets.spirals(80), "bce"), (*datasets.curve(), "mse")]
     shapes = [4, 1], [8, 8, 1], [16, 16, 16, 1]
-    nets = list(product(("tanh", "relu", "sigmoid"), shapes, data, (0, 500), range(100, 120)))
-    alarms = Counter()
+    nets = list(product(("tanh", "relu", "sigmoid"), shapes, data, (0, 500), seeds))
+    alarms, recovered = Counter(), 0
     for activation, sizes, (X, y, loss), epochs, seed in nets:
         model = MLP(
             len(X[0]), sizes, activation, "sigmoid" if loss == "bce" else "linear", seed=seed
         )
-        fit(model, X, y, loss, epochs=epochs, engine="compiled", progress=False)
+        train = partial(fit, model, X, y, loss, Adam(model.parameters()), engine="compiled")
+        train(epochs=epochs, progress=False)
         if findings := diagnose(model, X, y, loss).findings:
             alarms[findings[0].kind] += 1
+            before = squared_error(model, X, y)
+            train(epochs=500, progress=False)
+            recovered += squared_error(model, X, y) < 2 / 3 * before
     print(f"{alarms.total()} of {len(nets)} default nets got a finding: {dict(alarms)}")
+    print(f"500 more epochs took a third or more off the squared error of {recovered} of those.")
 
 
 def main():

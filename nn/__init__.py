@@ -9,7 +9,7 @@ from .data import Table, as_row, read_samples
 from .dropout import Dropout
 from .evolution import EvolutionStrategies
 from .history import History, Snapshot
-from .layers import MLP, Layer, Neuron
+from .layers import MLP, Layer, Neuron, layers_of
 from .losses import (
     binary_cross_entropy,
     cross_entropy,
@@ -38,5 +38,5 @@ __all__ = [
 # For code that is built on the nets, as `viz` is.
 __all__ += [
     "Loss", "Objective", "Snapshot", "Table", "activations", "as_row", "assign", "browser",
-    "checks", "classification", "files", "mode", "randomness", "read_samples",
+    "checks", "classification", "files", "layers_of", "mode", "randomness", "read_samples",
 ]  # fmt: skip

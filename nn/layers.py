@@ -212,3 +212,11 @@ class MLP(Module):
     def __repr__(self) -> str:
         parts = [*self.layers, self.dropout] if self.dropout else self.layers
         return f"MLP({', '.join(map(repr, parts))})"
+
+
+def layers_of(model: Module) -> list[tuple[Layer | Neuron, list[Neuron]]]:
+    """Each Layer in the model with its neurons, and then each Neuron that is in none."""
+    modules = model.modules()
+    layers = [(module, module.neurons) for module in modules if isinstance(module, Layer)]
+    inside = {id(neuron) for _, neurons in layers for neuron in neurons}
+    return [*layers, *((m, [m]) for m in modules if isinstance(m, Neuron) and id(m) not in inside)]

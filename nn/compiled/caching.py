@@ -16,7 +16,7 @@ from numba.core.caching import FunctionCache
 import autograd_core
 
 from .recording import CompileError
-from .vectors import OPTIONS
+from .vectors import OPTIONS, WIDTH
 
 
 class _QuickCache(FunctionCache):  # type: ignore[misc]
@@ -64,8 +64,9 @@ def cached(function: Any) -> Any:
     # Numba notices edits to a kernel's own file alone. This name makes it notice all the rules.
     folders = Path(autograd_core.__file__).parent, Path(__file__).parents[1]
     sources = sorted(path for folder in folders for path in folder.rglob("*.py"))
-    function.__qualname__ += sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:12]
-    kernel = njit(forceinline=True, **OPTIONS)(function)
+    digest = sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()
+    function.__qualname__ += f"{WIDTH}_{digest[:12]}"
+    kernel = njit(**OPTIONS)(function)
     with suppress(RuntimeError):  # if neither the package nor the user's cache folder is writable
         kernel._cache = _QuickCache(function)
     return kernel

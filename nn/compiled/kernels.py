@@ -5,15 +5,13 @@ from __future__ import annotations
 import math
 from typing import Any, NamedTuple
 
-from numba import boolean
-
 from autograd_core import ops
 
 from ..optimizers import SGD, Adam, exploded, shrinkage
 from ..randomness import shuffle
 from .caching import cached
 from .rules import compiled
-from .sweep import add_up, fill, sweep
+from .sweep import add_up, sweep
 from .tape import Tape
 from .vectors import inlined, summing
 
@@ -114,13 +112,12 @@ def _train(
     weights, grads, tally, same_rows = tape.weights, tape.grads, descent.tally, False
     first_epoch, batch = divmod(counts[0], batches)
     epoch = first_epoch
-    fill(tape.slopes, len(tape.slopes), 0.0)  # a NaN from a spoilt step would outlast `keep`
     while counts[0] < counts[1]:
         if batches > 1 and counts[3] != epoch:
             _shuffle(order, descent.shuffle_ticket + epoch * len(order))
             counts[3] = epoch
         rows = order[batch * descent.batch_size : (batch + 1) * descent.batch_size]
-        cost = sweep(tape, X, y, rows, descent.memory[:0], boolean(True), same_rows)
+        cost = sweep(tape, X, y, rows, descent.memory[:0], True, same_rows)
         if descent.l1 or descent.l2:
             cost += _penalise(weights, grads, descent)
         tally[0] = tally[0] if counts[0] else cost
@@ -138,4 +135,8 @@ def _train(
             epoch, batch = epoch + 1, 0
 
 
-train = cached(_train)
+def _evaluate(tape: Tape, X: Any, y: Any, order: Any, outputs: Any, backward: bool) -> float:
+    return sweep(tape, X, y, order, outputs, backward, False)  # type: ignore[no-any-return]
+
+
+train, evaluate = cached(_train), cached(_evaluate)

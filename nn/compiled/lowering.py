@@ -4,7 +4,7 @@ operands, and dense layers."""
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import chain, compress
 from typing import Any, NamedTuple
 
@@ -41,7 +41,7 @@ def lower(
     """`wanted` are the parameters whose gradients are needed."""
     written = recording.start_lowering()
     layers = _find_layers(written, set(parameters))
-    carrying = _between(written, wanted, results)
+    carrying = _between(written, layers, wanted, results)
     for node in written:
         if node.op and node.op.all_partials and node not in layers:
             _open_up(recording, node, carrying)
@@ -52,23 +52,21 @@ def lower(
         if node in needed and node not in layers:  # whose operands are all written
             needed.update(node.operands)
     nodes = [node for node in recording.nodes if node in needed]
-    return Lowered(nodes, layers, _between(nodes, wanted, results))
+    return Lowered(nodes, layers, _between(nodes, layers, wanted, results))
 
 
-def _between(nodes: list[Node], sources: Iterable[Node], results: list[Any]) -> set[Node]:
-    """The nodes on a path that a gradient takes from a result back to a source."""
+def _between(
+    nodes: list[Node], layers: dict[Node, Dense], sources: Sequence[Node], results: list[Any]
+) -> set[Node]:
+    """The sources, and the nodes on a path that a gradient takes from a result back to one."""
     varying, reached = set(sources), set(results)
     for node in nodes:
-        if not varying.isdisjoint(_passing(node)):
+        if not varying.isdisjoint(compress(node.operands, node.flows)):
             varying.add(node)
-    for node in reversed(nodes):
-        if node in reached:
-            reached.update(_passing(node))
-    return varying & reached
-
-
-def _passing(node: Node) -> Iterable[Any]:
-    return compress(node.operands, node.flows)
+    for node in filter(reached.__contains__, reversed(nodes)):
+        layer = layers.get(node)
+        reached.update(layer.inputs if layer else compress(node.operands, node.flows))
+    return (varying & reached).union(sources)
 
 
 def _find_layers(nodes: list[Node], parameters: set[Node]) -> dict[Node, Dense]:

@@ -178,9 +178,9 @@ class Recording:
     def opened(self, op: Op, nodes: Sequence[Any]) -> Any:
         """Record a wide op as its own arithmetic. The entries of a softmax all share theirs."""
         is_entry = op is softmax_entry
-        rule, key = (shares, (op, *nodes[1:])) if is_entry else (op.forward, (op, *nodes))
-        if key not in self._known:
-            self._known[key] = rule(list(map(self.probe_of, key[1:])))
+        rule, given = (shares, nodes[1:]) if is_entry else (op.forward, nodes)
+        if (key := (op, *given)) not in self._known:
+            self._known[key] = rule(list(map(self.probe_of, given)))
         return self._known[key][int(nodes[0])] if is_entry else self._known[key]
 
     @contextmanager

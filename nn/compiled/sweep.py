@@ -9,7 +9,6 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from .caching import cached
 from .rules import backward_run, compiled, forward_run
 from .tape import ADDS, DENSE, Tape, padded, row_length
 from .vectors import at, dot_rows, inlined, multiply, pasted, summing
@@ -112,7 +111,7 @@ def _backward(tape: Tape, active: int, is_later_block: bool) -> None:
         tape.grads[tape.loads[i, 1]] += add_up(at(slopes, tape.loads[i, 0] * lanes), active)
 
 
-@cached
+@pasted
 def sweep(
     tape: Tape, X: Any, y: Any, order: Any, outputs: Any, backward: bool, same_rows: bool
 ) -> float:
@@ -138,9 +137,10 @@ def sweep(
             for lane in range(active):
                 values[slot * lanes + lane] = ticket + (first + min(lane, len(rows) - 1)) * draws
         _forward(tape, active)
-        given = (X.shape[1] + y.shape[1]) * lanes  # a Table is finite
-        if not math.isfinite(add_up(at(values, given), len(values) - given)):
-            return math.nan
+        for i in range(len(tape.checked)):
+            start, count = tape.checked[i, 0] * lanes, tape.checked[i, 1] * lanes
+            if not math.isfinite(add_up(at(values, start), count)):
+                return math.nan
         mean += add_up(at(values, result), len(rows)) / len(order)
         for lane in range(len(rows) if len(outputs) else 0):
             for i in range(len(tape.results)):

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import filterfalse, pairwise
+from itertools import filterfalse, groupby, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,11 +32,12 @@ class Tape(NamedTuple):
     """Everything that the kernels need, as arrays."""
 
     # Each row is (op code, out slot, slot a, slot b, slot count, gradient to a, gradient to b, 0)
-    # or (DENSE, out slot, input slot, inputs, neurons, gradient to inputs, to weights, their place).
+    # or (DENSE, out slot, input slot, inputs, neurons, gradient to inputs, to weights, place).
     code: Any
     loads: Any  # (slot, place) for each parameter that is used outside a dense layer
     dropouts: Any  # (slot, next ticket, tickets for each sample) for each Dropout
     results: Any  # slots
+    checked: Any  # (first slot, count) for each run where a bad number could hide
     lanes: int
     values: Any  # slots × lanes
     slopes: Any  # the gradient of each value
@@ -103,6 +104,7 @@ class Program:
             loads=_integers(layout.loads, 2),
             dropouts=_integers(streams_by_slot, 3),
             results=np.array(result_slots, dtype=np.int64),
+            checked=_integers(layout.runs_to_check(), 2),
             lanes=lanes,
             values=values,
             slopes=aligned(len(values)),
@@ -134,6 +136,7 @@ class _Layout:
         self.fixed: dict[int, float] = {}  # the biases that are constants, by place
         self.size = 0  # in places
         self.slots = len(sources)
+        self._safe = set(range(self.slots))
         self._slots = {source: slot for slot, source in enumerate(sources)}
         self._matrices: dict[Any, int] = {}
         for dense in {id(layer): layer for layer in lowered.layers.values()}.values():
@@ -210,11 +213,17 @@ class _Layout:
             self.carrying.update(copies if wants_inputs else ())
             self._add_alike(copies)
             slots = [self._slots[copies[0]]]
+        self._safe.update(range(slots[0], slots[0] + len(layer.inputs)))
         out = self._new_slots(len(layer.outputs))
         self._slots.update(zip(layer.outputs, range(out, self.slots), strict=True))
         sizes = len(layer.inputs), len(layer.outputs)
         place = self._matrices[layer.rows]
         self.code.append([DENSE, out, slots[0], *sizes, wants_inputs, True, place])
+
+    def runs_to_check(self) -> list[tuple[int, int]]:
+        """The data is finite, and a layer passes any bad input on to its outputs."""
+        runs = groupby(range(self.slots), self._safe.__contains__)
+        return [(first, 1 + len(rest)) for is_safe, (first, *rest) in runs if not is_safe]
 
     def plan_gradients(self, result: int) -> bool:
         """The first gradient to reach a slot or a matrix sets it, which saves clearing them all.

@@ -14,7 +14,7 @@ from ..compiled.recording import CompileError, Node
 from ..data import as_row
 from ..dropout import Dropout
 from ..evolution import EvolutionStrategies
-from ..layers import MLP, Layer, Neuron
+from ..layers import MLP, Layer, Neuron, layers_of
 from ..module import Module, mode
 from ..optimizers import SGD, Adam, Optimizer
 from .fitting import prepare
@@ -121,12 +121,7 @@ def _tile_behind(node: Node | float, tile_of: dict[Any, int]) -> int:
 @contextmanager
 def _watching(model: Module, calls: list[Call]) -> Iterator[None]:
     """Note the first call of each Layer, and of each Neuron that is in none."""
-    layers = [module for module in model.modules() if isinstance(module, Layer)]
-    inside = {id(neuron) for layer in layers for neuron in layer.neurons}
-    parts: list[Any] = [
-        *layers,
-        *(m for m in model.modules() if isinstance(m, Neuron) and id(m) not in inside),
-    ]
+    parts = [part for part, _ in layers_of(model)]
 
     def watch(part: Layer | Neuron) -> None:
         def forward(x: Any) -> Any:

@@ -16,7 +16,6 @@ from autograd_core import NumericError, gradients, number_of
 
 from ..compiled import kernels
 from ..compiled.recording import CompileError
-from ..compiled.sweep import sweep
 from ..compiled.tape import Program, aligned
 from ..data import Table, is_list
 from ..module import mode
@@ -44,7 +43,9 @@ class CompiledEngine:
         self._start()
         if not (job.objective.loss_name and job.objective.has_built_in_model()):
             self._check_first_sample()
-        self._train(job.step, np.empty(0))  # takes no step, but loads the kernel
+        # These do no work, but load the kernels.
+        kernels.evaluate(self._program.tape, self._X, self._y, self._order[:0], _NO_OUTPUTS, False)
+        self._train(job.step, np.empty(0))
 
     def _check_first_sample(self) -> None:
         job, program = self.job, self._program
@@ -58,7 +59,7 @@ class CompiledEngine:
             for dropout, drawn in zip(program.dropouts, streams, strict=True):
                 dropout.drawn = drawn
         tape = program.tape
-        cost = sweep(tape, self._X, self._y, np.arange(1), _NO_OUTPUTS, True, False)
+        cost = kernels.evaluate(tape, self._X, self._y, np.arange(1), _NO_OUTPUTS, True)
         _require_agreement(eager, np.append(cost, tape.grads[self._moving_places]))
 
     def _start(self) -> None:
@@ -132,11 +133,13 @@ class CompiledEngine:
     def _train(self, stop: int, rates: Any) -> tuple[int, Any]:
         """Go as far towards step `stop` as is sound. Returns that step, and the epochs' losses."""
         counts, losses, data = self._state[0], np.empty(len(rates)), (self._X, self._y, self._order)
-        counts[1] = stop
-        kernels.train(self._program.tape, self._descent, *data, counts, rates, losses)
+        tape, counts[1] = self._program.tape, stop
+        kernels.train(tape, self._descent, *data, counts, rates, losses)
         if (reached := int(counts[0])) < stop:
             for array, sound in zip(self._state, self._sound, strict=True):
                 array[...] = sound
+            for array in (tape.values, tape.slopes):  # what is left there gets multiplied by 0
+                array[~np.isfinite(array)] = 0
             counts[3] = -1  # the order has been shuffled since
             return self._train(reached, rates)
         self._sound = [array.copy() for array in self._state]
@@ -161,7 +164,7 @@ class CompiledEngine:
             self._evaluators[id(data), slopes] = program, arrays
         program, arrays = self._evaluators[id(data), slopes]
         program.tape.weights[program.places] = self.weights()
-        loss = sweep(program.tape, *arrays, _NO_OUTPUTS, slopes, False)
+        loss = kernels.evaluate(program.tape, *arrays, _NO_OUTPUTS, slopes)
         grads = program.tape.grads[program.places].tolist() if slopes else []
         if np.isfinite(sum(grads, loss)):
             return loss, grads
@@ -204,17 +207,18 @@ def predict_compiled(objective: Objective, inputs: Table) -> list[Any] | None:
     wanted = [False] * len(parameters)
     with objective.forgetting_probes(inputs[0]):
         tape = Program(flat_output, model, parameters, wanted, (inputs.width, 0), rows).tape
-    X, outputs = _matrix(inputs), np.full((rows, len(tape.results)), np.nan)
+    X, outputs = _matrix(inputs), np.empty((rows, len(tape.results)))
     no_targets = _read_only(np.empty((rows, 0)))
     if not objective.has_built_in_model():
-        sweep(tape, X, no_targets, np.arange(1), outputs, False, False)
+        outputs[0] = np.nan
+        kernels.evaluate(tape, X, no_targets, np.arange(1), outputs, False)
         _require_agreement([*map(number_of, flattened(objective.output(inputs[0])))], outputs[0])
     stride = max(tape.lanes, int(_WORK_PER_CALL / (len(tape.weights) + len(tape.values))))
     for start in range(0, rows, stride):
         order = np.arange(start, min(start + stride, rows))
-        if np.isnan(sweep(tape, X, no_targets, order, outputs[start:], False, False)):
+        if np.isnan(kernels.evaluate(tape, X, no_targets, order, outputs[start:], False)):
             return None
-    return list(outputs.reshape(rows, *shapes[0]).tolist())
+    return outputs.reshape(rows, *shapes[0]).tolist()  # type: ignore[no-any-return]
 
 
 def _shape(output: Any) -> tuple[int, ...]:

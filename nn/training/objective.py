@@ -61,7 +61,8 @@ class Objective:
             self.loss = _kl
         self.loss_name = next((name for name, f in LOSSES.items() if f is self.loss), "")
         self.is_squared_error = self.loss in (mse, half_squared_error)
-        self.modules = model.modules()
+        found = Contents(model)
+        self.modules, self._held = found.modules(), [value for value, _ in found.computed]
         self._own_code = not all(map(is_built_in, self.modules))
 
     def output(self, x: list[Any]) -> Any:
@@ -91,11 +92,10 @@ class Objective:
         classes = (self.model.class_names or None) if is_first else self.class_names
         inputs, targets = read_samples(X, y, which, self.names, classes)
         self.names = self.names[0] or inputs.columns, self.names[1] or targets.columns
-        held = [value for value, _ in Contents(self.model).computed]
         with mode(self.model, training=False):
             first_output = as_row(self.output(inputs[0]))
         outputs = self.outputs = len(first_output)
-        self._first_pass = first_output, held
+        self._first_output = first_output
         if is_first:
             if not classes and targets.classes and len(targets.classes) < outputs:
                 targets = _with_absent_classes(inputs, y, outputs) or targets
@@ -141,7 +141,7 @@ class Objective:
     def has_classes(self, targets: Table) -> bool:
         """After `read`: whether these targets give each row one class."""
         is_known = self.class_names or self.binary_labels or (self.loss_name and self.outputs > 1)
-        if not is_known or not all(isinstance(o, Value | float) for o in self._first_pass[0]):
+        if not is_known or not all(isinstance(o, Value | float) for o in self._first_output):
             return False
         return bool(true_classes(targets, self.outputs, self.binary_labels or (0, 1)))
 
@@ -154,12 +154,12 @@ class Objective:
 
     def require_trainable(self, parameters: list[Value]) -> None:
         """After `read`: refuse a weight that `forward` uses and that training would never move."""
-        outputs, held_before = self._first_pass
-        if not held_before and self.has_built_in_model():
+        if not self._held and self.has_built_in_model():
             return
         trained = set(parameters)
-        held = {value for value, _ in Contents(self.model).computed}.intersection(held_before)
-        for node in topological_order(*filter(lambda v: isinstance(v, Value), flattened(outputs))):
+        held = {value for value, _ in Contents(self.model).computed}.intersection(self._held)
+        outputs = [output for output in flattened(self._first_output) if isinstance(output, Value)]
+        for node in topological_order(*outputs):
             if node in held:
                 raise not_a_leaf(node, "forward uses")
             if node.parameter and not node.frozen and node not in trained:

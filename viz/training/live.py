@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
 from nn import Loss, Module, Optimizer, browser
 from nn.randomness import Seed
 
+from .columns import Columns
 from .page import TrainingPage, described
 
 
@@ -23,7 +23,7 @@ def live(
     l2: float = 0.0,
     validation: tuple[Any, Any] | None = None,
     seed: Seed = 0,
-    columns: Sequence[int | str] | None = None,
+    columns: Columns = None,
 ) -> TrainingPage:
     """The page takes the steps that `fit` would with these arguments. The model is not trained.
 

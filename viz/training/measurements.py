@@ -11,11 +11,12 @@ from operator import mul, sub, truediv
 from statistics import fmean, pstdev, pvariance
 from typing import Any
 
-from autograd_core import Value, backpropagate, gradients, number_of
-from nn import Layer, Neuron, Objective, Table, as_row, one_hot
+from autograd_core import backpropagate, gradients, number_of
+from nn import Neuron, Objective, Table, as_row, layers_of, one_hot
+from nn.activations import name_of
 from nn.randomness import generator
 
-_MOST_ROWS, _MOST_WORK = 256, 3_000_000  # rows, and rows × parameters
+_MOST_ROWS, _MOST_WORK = 256, 1_000_000  # rows, and rows × parameters
 
 
 class Measurements:
@@ -24,11 +25,7 @@ class Measurements:
     def __init__(self, objective: Objective, X: Table, y: Table) -> None:
         model = objective.model
         self.objective, self.X, self.y, self.parameters = objective, X, y, model.parameters()
-        self.layers = [m.neurons for m in model.modules() if isinstance(m, Layer)]
-        in_layers = {id(neuron) for layer in self.layers for neuron in layer}
-        self.layers += [
-            [m] for m in model.modules() if isinstance(m, Neuron) and id(m) not in in_layers
-        ]
+        self.layers = [neurons for _, neurons in layers_of(model)]
         owner: dict[object, Neuron] = {
             neuron.w[0] if neuron.b is None else neuron.b: neuron
             for layer in self.layers
@@ -39,7 +36,7 @@ class Measurements:
         self.rows = sorted(generator(0, "diagnosis").sample(range(len(X)), count))
         self.z: dict[Neuron, list[float]] = defaultdict(list)
         self.delta: dict[Neuron, list[float]] = defaultdict(list)
-        self.reached: set[Value] = set()
+        self.unreached = [parameter for parameter in self.parameters if not parameter.frozen]
         self.loss = self.chance = 0.0
         self.outputs: list[Any] = []
         self.last_layer = (
@@ -50,15 +47,14 @@ class Measurements:
             output = objective.output(X[row])
             loss = objective.loss_of(output, y[row])
             grads = backpropagate(loss)
-            if not all(isfinite(grads.get(parameter, 0.0)) for parameter in self.parameters):
-                gradients(loss, self.parameters)  # raises, and names the place
-            self.reached.update(filter(grads.__contains__, self.parameters))
-            for node, grad in grads.items():
-                operands = node.operands if node.op == "affine" else [None]
-                neuron = owner.get(operands[-1 if isinstance(operands[-1], Value) else 0])
-                if neuron:
+            if not isfinite(sum(grads.values())):
+                gradients(loss, self.parameters)  # names the place, if a parameter is hit
+            self.unreached = [parameter for parameter in self.unreached if parameter not in grads]
+            for node in [node for node in grads if node.terms and node.op == "affine"]:
+                sources: Any = node.terms and node.terms[0]
+                if neuron := owner.get(sources[0] if sources[-1] is None else sources[-1]):
                     self.z[neuron].append(node.data)
-                    self.delta[neuron].append(grad)
+                    self.delta[neuron].append(grads[node])
             self.outputs.append(list(map(number_of, as_row(output))) if objective.loss_name else [])
             self.pulls.append([grads.get(p, 0.0) for p in self.last_layer])
             self.loss += loss.data / count
@@ -78,9 +74,11 @@ class Measurements:
 
     @property
     def has_settled(self) -> bool:
-        """Whether the rows' pulls on the last layer cancel out. It has no kink to hide that."""
+        """Whether the rows' pulls on the last layer cancel out. It has no kink to hide that, but
+        a ReLU before it keeps it trembling. A smooth net that pulls as hard is still descending."""
+        has_kinks = any("relu" in name_of(n.activation) for layer in self.layers for n in layer)
         mean = map(fmean, zip(*self.pulls, strict=True))
-        return hypot(*mean) < 0.05 * fmean(hypot(*pull) for pull in self.pulls)
+        return hypot(*mean) < (0.05 if has_kinks else 0.02) * fmean(hypot(*p) for p in self.pulls)
 
     @cached_property
     def inputs(self) -> list[list[float]]:

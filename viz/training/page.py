@@ -12,6 +12,7 @@ from autograd_core import Value
 from autograd_core.naming import RAISED, subscript
 from nn import Objective, Table
 from nn.activations import name_of
+from nn.classification import binary_labels, true_classes
 from nn.files import FilePath
 
 from .. import palette
@@ -19,6 +20,7 @@ from ..documents.saving import save_as
 from ..formats.web import asset, data_script, framed, page
 from ..limits import TooLargeError
 from ..text.notation import clean
+from .columns import Columns, column_names, two_of
 
 MOST_NUMBERS = 2_000_000
 _PARTS = ("random", "trainer", "recording", "dom", "colours", "plane", "net", "losses", "training")
@@ -52,13 +54,13 @@ def described(
     parameters: Sequence[Value],
     training: tuple[Table, Table],
     held_out: tuple[Table, Table] | None = None,
-    columns: Sequence[int | str] | None = None,
+    columns: Columns = None,
 ) -> dict[str, Any]:
     """What `nn.browser` made of a model, with the data and all the words that go with it."""
     X, y = training
     if (size := sum(len(t.cells) for t in (X, y, *(held_out or ())))) > MOST_NUMBERS:
         raise TooLargeError(f"a page holds {MOST_NUMBERS:,} numbers, not {size:,}: give fewer rows")
-    names = list(objective.names[0] or ["x" + subscript(i + 1) for i in range(X.width)])
+    names = column_names(X.width, objective.names[0])
     layers = [
         {"title": f"Layer {number}", "activation": clean(name_of(layer["part"].activation), 12)}
         | {key: layer[key] for key in ("sources", "weights")}
@@ -71,7 +73,7 @@ def described(
         "labels": [_label(p.label or "θ" + subscript(i)) for i, p in enumerate(parameters, 1)],
         "names": [clean(name, 24) for name in names],
         "inputTiles": [clean(name, 12) for name in tiles],
-        "axes": _axes(names, columns),
+        "axes": [0, 1][: X.width] if columns is None else two_of(columns, names, names),
         "training": _rows(training),
         "validation": held_out and _rows(held_out),
         "classes": _classes(objective, y, model_data["outputs"]),
@@ -90,27 +92,13 @@ def _rows(data: tuple[Table, Table]) -> dict[str, Any]:
     return {"X": list(data[0].cells), "Y": list(data[1].cells), "count": len(data[0])}
 
 
-def _axes(names: list[str], columns: Sequence[int | str] | None) -> list[int]:
-    if columns is None:
-        return [0, 1][: len(names)]
-    known = {key: i for i, name in enumerate(names) for key in (name, i)}
-    axes = [known.get(column) for column in ([] if isinstance(columns, str) else columns)]
-    if len(set(axes)) != 2 or None in axes or len(axes) != 2:
-        choices = ", ".join(names[:12])
-        raise ValueError(f"columns must be two of {choices}, or their positions, not {columns!r}")
-    return [known[column] for column in columns]
-
-
 def _classes(objective: Objective, y: Table, outputs: int) -> list[tuple[float, str]] | None:
     """The number and the name of each class, or None if this is regression."""
-    targets, numbers = set(y.cells), None
-    is_one_hot = targets == {0, 1} and all(sum(row) == 1 for row in y)
-    if outputs > 1 and (
-        y.width == 1 or is_one_hot or objective.loss_name in ("cross_entropy", "kl")
-    ):
-        numbers = list(range(outputs))
-    elif outputs == 1 and (objective.loss_name == "bce" or targets in ({0, 1}, {-1, 1})):
-        numbers = [-1 if -1 in targets else 0, 1]
+    numbers: Sequence[int] | None = None
+    if outputs == 1:
+        numbers = binary_labels(y) or ((0, 1) if objective.loss_name == "bce" else None)
+    elif y.width == 1 or objective.loss_name in ("cross_entropy", "kl") or true_classes(y, outputs):
+        numbers = range(outputs)
     if numbers is None:
         return None
     names = objective.class_names or objective.model.class_names or ()

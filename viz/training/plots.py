@@ -17,7 +17,8 @@ from nn.classification import require_an_output_for_each
 
 from .. import palette
 from .axes import legend_below, literal, styled
-from .plane import Columns, Plane
+from .columns import Columns
+from .plane import Plane
 from .shading import as_array, class_colour, class_grid, grid_around, sample_tables, shade
 
 Losses = History | Iterable[float | Value]

@@ -126,8 +126,7 @@ def identical_neurons(seen: Measurements) -> Iterator[Finding]:
 
 
 def unreached_parameters(seen: Measurements) -> Iterator[Finding]:
-    lost = [p for p in seen.parameters if p not in seen.reached and not p.frozen]
-    if lost:
+    if lost := seen.unreached:
         names = _some(
             [p.label or f"number {seen.parameters.index(p)}" for p in lost[:6]]
             + [""] * (len(lost) - 6)
@@ -149,7 +148,7 @@ def unreached_parameters(seen: Measurements) -> Iterator[Finding]:
 
 
 def badly_scaled_inputs(seen: Measurements) -> Iterator[Finding]:
-    columns = list(zip(*map(seen.X.__getitem__, seen.rows), strict=True))
+    columns = list(zip(*seen.inputs, strict=True))
     spreads = list(map(pstdev, columns))
     all_tiny = 0 < max(spreads) < 0.02
     bad = [

@@ -21,6 +21,7 @@ import autograd_core as core
 import nn
 from autograd_core import NumericError, Value, affine, define_op, gradients, total
 from nn import MLP, SGD, Adam, CompileError, Dropout, Layer, Module, datasets, fit, softmax
+from nn.training.eager import EagerEngine
 
 numba = pytest.importorskip("numba")
 X, Y = datasets.moons(13)
@@ -78,8 +79,9 @@ LOSSES = [
 ]
 
 
-def outcome(model, engine, adam=False, data=(X, Y), **options):
-    optimizer = Adam(model.parameters(), eps=1e-4) if adam else SGD(model.parameters(), 0.02, 0.5)
+def outcome(model, engine, adam=False, data=(X, Y), momentum=0.5, **options):
+    parameters = model.parameters()
+    optimizer = Adam(parameters, eps=1e-4) if adam else SGD(parameters, 0.02, momentum)
     history = fit(model, *data, optimizer=optimizer, engine=engine, **options)
     assert history.engine == engine
     state = [number for p in model.parameters() for number in (p.data, p.grad)]
@@ -143,6 +145,63 @@ def test_both_engines_raise_the_same_error(body):
             (str(caught.value).split("(")[0], [round(p.data, 9) for p in net.parameters()])
         )
     assert errors[0] == errors[1]
+
+
+@pytest.mark.parametrize("batch_size", [1, 2, 5, 12, 19, 29, 64, None])
+def test_every_size_of_tile_agrees(batch_size):
+    def run(engine):
+        model = MLP(2, [15, 11, 7, 1], seed=0)
+        options = {"data": datasets.moons(70), "epochs": 2, "batch_size": batch_size}
+        return outcome(model, engine, momentum=0, **options)
+
+    assert run("compiled") == pytest.approx(run("eager"), abs=1e-9)
+
+
+@pytest.mark.parametrize("batch_size", [1, 5, None])
+@pytest.mark.parametrize("momentum", [0, 0.5])
+def test_a_step_that_fails_late_spoils_nothing(batch_size, momentum, monkeypatch):
+    def climbing(p, t):
+        return (3 - p[0]).log() + p[1] * t / 100
+
+    def run(engine):
+        net = Net(lambda net, h, x: net.dropout(h))
+        sgd = SGD(net.parameters(), 0.05, momentum)
+        with pytest.raises(NumericError):
+            fit(net, X, Y, climbing, sgd, 500, batch_size, engine=engine)
+        assert sgd.steps > 5
+        return [sgd.steps, *sgd.first, *(n for p in net.parameters() for n in (p.data, p.grad))]
+
+    expected, eager_steps, step = run("eager"), [], EagerEngine.step
+    monkeypatch.setattr(EagerEngine, "step", lambda self: (eager_steps.append(1), step(self)))
+    assert run("compiled") == pytest.approx(expected, rel=1e-7)
+    assert len(eager_steps) == 1
+
+
+@pytest.mark.parametrize("batch_size", [1, None])
+def test_an_overflow_that_an_activation_hides_is_an_error(batch_size):
+    model = MLP(1, [1, 1], "relu", seed=0)
+    model.layers[0].set_weights([[-1e300]])
+    with pytest.raises(NumericError):
+        fit(model, [1, 1e10], [0, 1], epochs=1, batch_size=batch_size, engine="compiled")
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        MLP(2, [5, 3], "relu", "softmax", dropout=0.3, seed=0),
+        MLP(2, [4, 4, 1], ["leaky_relu", "softplus"], "sigmoid", seed=0, bias=False),
+        Layer(2, 1, seed=0),
+    ],
+)
+def test_without_numba_predict_runs_on_arrays(model, monkeypatch):
+    expected = model.predict(X, "eager")
+    monkeypatch.setitem(sys.modules, "numba", None)
+    monkeypatch.setattr("nn.training.prediction._WORTH_ARRAYS", 0)
+    monkeypatch.setattr("nn.training.arrays._MOST_NUMBERS", 100)
+    with pytest.raises(NumericError, match="above 0"):
+        MLP(2, [3, 1], core.log, seed=0).predict(X)
+    monkeypatch.delattr("nn.training.prediction._numbers")
+    assert np.array(model.predict(X)) == pytest.approx(np.array(expected), abs=1e-14)
 
 
 def test_both_engines_refuse_outputs_that_are_not_probabilities():

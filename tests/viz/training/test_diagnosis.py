@@ -118,3 +118,11 @@ def test_a_net_gets_a_finding_just_if_it_is_stuck_on_xor(activation):
         assert bool(diagnose(model, *xor, "bce").findings) == (loss > 0.2)
         stuck += loss > 0.2
     assert stuck > 3
+
+
+def test_a_slow_net_that_is_still_descending_is_not_stuck():
+    model, curve = MLP(1, [4, 1], "sigmoid", seed=102), datasets.curve()
+    adam = Adam(model.parameters())
+    before = fit(model, *curve, optimizer=adam).loss[-1]
+    assert not diagnose(model, *curve).findings
+    assert fit(model, *curve, optimizer=adam).loss[-1] < 2 / 3 * before

@@ -145,7 +145,7 @@ def test_a_module_of_ones_own_on_two_columns_of_three(show):
     page = show(live(Skip(), X, MOONS[1], columns=(2, 0)))
     assert page.locator(".tile").count() == 6 and page.input_value("#axis0") == "2"
     assert page.inner_text("#loose-rows td") == "</script>"
-    with pytest.raises(ValueError, match="columns must be two"):
+    with pytest.raises(ValueError, match="picks x₂ twice"):
         live(Skip(), X, MOONS[1], columns=(1, 1))
 
 
