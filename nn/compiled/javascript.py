@@ -1,4 +1,4 @@
-"""Writes a recording out as JavaScript with no loop but that over the rows.
+"""Writes a recording out as JavaScript, with a line for each node.
 
 Each derivative and each update is traced from the Python rule that the eager engine runs.
 """
@@ -13,11 +13,21 @@ from autograd_core import Value, ops
 
 from ..dropout import Dropout
 from ..optimizers import exploded
-from .lowering import lower
+from .lowering import Dense, lower
 from .recording import CompileError, Node, Recording
 from .tracing import Code, traced, written
 
 MAX_TERMS = 200_000
+# A browser does not optimise a very long function, so past this many weights the layers are loops.
+_MOST_WRITTEN_OUT = 600
+_LAYER = """const layer=(rows)=>{
+const m=rows.length,n=rows[0].length,places=Int32Array.from(rows.flat());
+const [x,dx,z,dz]=[n,n,m,m].map((size)=>new Float64Array(size));
+return{x,dx,z,dz,
+forward(w){for(let j=0;j<m;j++){let sum=0;
+for(let i=0;i<n;i++)sum+=w[places[j*n+i]]*x[i];z[j]=sum}},
+backward(w,g){dx.fill(0);for(let j=0;j<m;j++){const d=dz[j];
+for(let i=0;i<n;i++){const at=places[j*n+i];g[at]+=d*x[i];dx[i]+=d*w[at]}}}}};"""
 
 
 class Script:
@@ -56,6 +66,7 @@ class Script:
         self._widths = widths
         self._names |= {leaf: f"w[{i}]" for i, leaf in enumerate(self._leaves)}
         self._names |= {node: f"v{i}" for i, node in enumerate(self._lowered.nodes)}
+        self._layers = self._lowered.layers if len(parameters) > _MOST_WRITTEN_OUT else {}
 
     def _source(self, name: str) -> Any:
         probe = self.recording.source()
@@ -65,12 +76,33 @@ class Script:
     def _code(self, operand: Node | float) -> Code:
         return Code(self._names[operand] if isinstance(operand, Node) else written(operand))
 
+    def _name_of(self, layer: Dense) -> str:
+        return f"L{self._names[layer.outputs[0]]}"
+
+    def _with_layers(self, lines: list[str]) -> str:
+        """The function in these lines, after what it needs for each layer that is a loop."""
+        place, made = {leaf: i for i, leaf in enumerate(self._leaves)}, [_LAYER]
+        for node, layer in self._layers.items():
+            if node is layer.outputs[0]:
+                rows = [[place[weight] for weight in row[:-1]] for row in layer.rows]
+                made.append(f"const {self._name_of(layer)}=layer({rows});")
+        function = "\n".join(lines)
+        return f"(()=>{{{''.join(made)}return {function}}})()" if self._layers else function
+
     def _forward(self) -> list[str]:
         lines = []
         for node in self._lowered.nodes:
             assert node.op
-            operands: list[Any] = list(map(self._code, node.operands))
-            result = traced(node.op.forward, *([operands] if node.op.is_wide else operands))
+            if layer := self._layers.get(node):
+                name, j = self._name_of(layer), layer.outputs.index(node)
+                if j == 0:
+                    given = map(self._code, layer.inputs)
+                    lines += (f"{name}.x[{i}]={x.text};" for i, x in enumerate(given))
+                    lines.append(f"{name}.forward(w);")
+                result = f"{name}.z[{j}]+{self._code(layer.rows[j][-1]).text}"
+            else:
+                operands: list[Any] = list(map(self._code, node.operands))
+                result = traced(node.op.forward, *([operands] if node.op.is_wide else operands))
             lines.append(f"const {self._names[node]}={result};")
         return lines
 
@@ -82,6 +114,9 @@ class Script:
             assert node.op
             out, operands = self._code(node), list(map(self._code, node.operands))
             lines.append(f"const d{out.text}={'+'.join(terms[node])};")
+            if layer := self._layers.get(node):
+                lines += self._through_layer(layer, node, terms)
+                continue
             if node.op.all_partials:
                 slopes = traced(node.op.all_partials, out, operands)
             else:
@@ -92,12 +127,23 @@ class Script:
         used = ((i, terms[leaf]) for i, leaf in enumerate(self._leaves) if terms[leaf])
         return lines + [f"g[{i}]+={'+'.join(own)};" for i, own in used]
 
+    def _through_layer(self, layer: Dense, node: Node, terms: dict[Node, list[str]]) -> list[str]:
+        """Each neuron hands in its δ, and the last to do so runs the loop."""
+        name, j, delta = self._name_of(layer), layer.outputs.index(node), f"d{self._names[node]}"
+        terms[layer.rows[j][-1]].append(delta)
+        lines = [f"{name}.dz[{j}]={delta};"]
+        if node is next(filter(self._lowered.carrying.__contains__, layer.outputs)):
+            lines.append(f"{name}.backward(w,g);")
+            for i, operand in enumerate(layer.inputs):
+                terms[operand].append(f"{name}.dx[{i}]")
+        return lines
+
     def as_loss(self) -> str:
         """The mean loss of the rows order[from…to], whose gradient it adds to `g`."""
         nodes = self._lowered.nodes
         used = {operand for node in nodes for operand in node.operands} | {*self.results}
         checks = "".join(f"+0*{self._names[node]}" for node in nodes if node not in used)
-        return "\n".join(
+        return self._with_layers(
             [
                 "(X,Y,order,from,to,w,g,rates,tickets)=>{",
                 "const share=1/(to-from);let sum=0;",
@@ -116,7 +162,7 @@ class Script:
         steps = f"x+={self._widths[0]},at+={len(self.results)}"
         stores = (f"out[at+{i}]={self._code(r).text};" for i, r in enumerate(self.results))
         head = f"(X,w,rates,out)=>{{for(let x=0,at=0;x<X.length;{steps}){{"
-        return "\n".join([head, *self._forward(), *stores, "}}"])
+        return self._with_layers([head, *self._forward(), *stores, "}}"])
 
 
 def update(rule: Callable[..., Any]) -> str:

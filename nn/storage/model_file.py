@@ -252,17 +252,6 @@ def _settings_to_change(inventory: Inventory, document: dict[str, Any]) -> list[
 def _shape(described: Any) -> Any:
     """The part of a description that decides what the weights compute."""
     if isinstance(described, dict):
-        keys = [
-            "layers",
-            "neurons",
-            "w",
-            "b",
-            "activation",
-            "softmax",
-            "places",
-            "dropout",
-            "rate",
-            "inverted",
-        ]
-        return [_shape(described.get(key)) for key in keys]
+        keys = "layers neurons w b activation softmax places dropout rate inverted"
+        return [_shape(described.get(key)) for key in keys.split()]
     return list(map(_shape, described)) if isinstance(described, list) else described

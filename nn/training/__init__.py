@@ -1,7 +1,7 @@
 """`fit` and `predict`.
 
 `fitting` checks the arguments, `run` goes through the epochs, and `eager` takes one step: read that
-one first. `engines` chooses between it and `compiled_engine`.
+one first. `engines` chooses between it and `compiled_engine`. `prediction` also has `arrays`.
 """
 
 from .fitting import fit

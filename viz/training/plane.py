@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from nn import Module
+from nn import Module, Table, read_samples
 
 from .columns import Columns, column_names, two_of
-from .shading import as_array, class_indexes, sample_tables
+
+MOST_CLASSES = 30
 
 
 class Plane:
@@ -28,7 +29,7 @@ class Plane:
         self.points, self.medians = rows[:, self.chosen], np.median(rows, axis=0)
         self.axis_names = [names[column] for column in self.chosen]
 
-        self.classes, self.numbers = class_indexes(as_array(targets))
+        self.classes, self.numbers = _class_indexes(as_array(targets))
         known = targets.classes or (model.class_names if model else None)
         known = known or (targets.columns if targets.width > 1 else None)
         if known and self.numbers[0] == 0 and self.classes.max() < len(known):
@@ -49,3 +50,30 @@ class Plane:
         rows = np.tile(self.medians, (len(points), 1))
         rows[:, self.chosen] = points
         return rows
+
+
+def sample_tables(X: Any, y: Any, model: Module | None = None) -> tuple[Table, Table]:
+    """The data with its columns and classes in the model's order, if there is a model."""
+    if model is None:
+        return read_samples(X, y)
+    return read_samples(X, y, "", (model.input_names, model.output_names), model.class_names or ())
+
+
+def as_array(table: Table) -> Any:
+    return np.frombuffer(table.cells).reshape(len(table), -1)
+
+
+def _class_indexes(targets: Any) -> tuple[Any, list[int]]:
+    """Each row's class as an index, and the number that stands for each class."""
+    labels = targets.argmax(axis=1) if targets.shape[1] > 1 else np.round(targets[:, 0]).astype(int)
+    if not -1 <= labels.min() <= labels.max() < MOST_CLASSES:
+        raise ValueError(
+            f"a plot shows up to {MOST_CLASSES} classes: y must be their names, or -1 and 1, "
+            f"or class numbers from 0 to {MOST_CLASSES - 1}"
+        )
+    names = (
+        sorted({-1, 1, *labels.tolist()})
+        if labels.min() < 0
+        else list(range(max(2, labels.max() + 1)))
+    )
+    return np.searchsorted(names, labels), names

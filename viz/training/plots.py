@@ -18,8 +18,8 @@ from nn.classification import require_an_output_for_each
 from .. import palette
 from .axes import legend_below, literal, styled
 from .columns import Columns
-from .plane import Plane
-from .shading import as_array, class_colour, class_grid, grid_around, sample_tables, shade
+from .plane import Plane, as_array, sample_tables
+from .shading import class_colour, class_grid, grid_around, shade
 
 Losses = History | Iterable[float | Value]
 _MARKERS = "o^sDvP*X"  # shapes as well as colours, for a print in grey

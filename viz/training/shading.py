@@ -8,51 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from nn import Module, Table, read_samples
-
 from .. import palette
 
 Extent = tuple[float, float, float, float]
-MOST_CLASSES = 30
 
 
 def class_colour(index: int) -> str:
     if index < len(palette.SERIES):
         return palette.SERIES[index]
     return "#" + bytes(round(255 * c) for c in hsv_to_rgb(index * 0.618 % 1, 0.7, 0.75)).hex()
-
-
-def sample_arrays(X: Any, y: Any, model: Module | None = None) -> tuple[Any, Any]:
-    """The columns of a data frame come in the order that `model` was fitted on."""
-    inputs, targets = sample_tables(X, y, model)
-    return as_array(inputs), as_array(targets)
-
-
-def sample_tables(X: Any, y: Any, model: Module | None = None) -> tuple[Table, Table]:
-    """The data with its columns and classes in the model's order, if there is a model."""
-    if model is None:
-        return read_samples(X, y)
-    return read_samples(X, y, "", (model.input_names, model.output_names), model.class_names or ())
-
-
-def as_array(table: Table) -> Any:
-    return np.frombuffer(table.cells).reshape(len(table), -1)
-
-
-def class_indexes(targets: Any) -> tuple[Any, list[int]]:
-    """Each row's class as an index, and the number that stands for each class."""
-    labels = targets.argmax(axis=1) if targets.shape[1] > 1 else np.round(targets[:, 0]).astype(int)
-    if not -1 <= labels.min() <= labels.max() < MOST_CLASSES:
-        raise ValueError(
-            f"a plot shows up to {MOST_CLASSES} classes: y must be their names, or -1 and 1, "
-            f"or class numbers from 0 to {MOST_CLASSES - 1}"
-        )
-    names = (
-        sorted({-1, 1, *labels.tolist()})
-        if labels.min() < 0
-        else list(range(max(2, labels.max() + 1)))
-    )
-    return np.searchsorted(names, labels), names
 
 
 def grid_around(points: Any, resolution: int) -> tuple[Extent, Any]:
@@ -76,11 +40,6 @@ def shade(scores: Any) -> Any:
     """The winner's colour, fading to white where its lead is small."""
     ranked = np.sort(scores, axis=-1)
     lead = np.clip(ranked[..., -1] - ranked[..., -2], 0, 1)
-    colours = [class_colour(index) for index in range(scores.shape[-1])]
-    return tint(colours, scores.argmax(axis=-1), 0.05 + 0.4 * lead)
-
-
-def tint(colours: Sequence[str], choice: Any, strength: Any) -> Any:
-    """Pixels between white and the chosen colours."""
-    table = np.array([list(bytes.fromhex(colour[1:])) for colour in colours], dtype=float)
-    return (255 + (table[choice] - 255) * strength[..., None]).round().astype(np.uint8)
+    colours = [list(bytes.fromhex(class_colour(index)[1:])) for index in range(scores.shape[-1])]
+    winners, strength = np.array(colours)[scores.argmax(axis=-1)], 0.05 + 0.4 * lead[..., None]
+    return (255 + (winners - 255) * strength).round().astype(np.uint8)

@@ -76,6 +76,21 @@ def test_every_loss(show, output, size, loss):
     agree(show, MLP(2, [3, size], "softplus", output, seed=1), *MOONS, loss, batch_size=4, l1=0.01)
 
 
+class Recurrent(Module):
+    def __init__(self):
+        self.cell, self.scale = Layer(3, 3, seed=0, bias=False), Value(0.5)
+        self.head = MLP(3, [4, 1], dropout=0.3, seed=1)
+
+    def forward(self, x):
+        _, *state = self.cell([*x, self.scale])
+        return self.head(self.cell([*state, 1.0])) + state[0]
+
+
+def test_the_layers_of_a_large_net_are_loops(show, monkeypatch):
+    monkeypatch.setattr("nn.compiled.javascript._MOST_WRITTEN_OUT", 0)
+    agree(show, Recurrent(), *MOONS, batch_size=5)
+
+
 class Sign(Optimizer):
     @staticmethod
     def rule(grad, first, second, step, settings):
