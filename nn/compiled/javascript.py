@@ -90,7 +90,7 @@ class Script:
         return f"(()=>{{{''.join(made)}return {function}}})()" if self._layers else function
 
     def _forward(self) -> list[str]:
-        lines = []
+        lines: list[str] = []
         for node in self._lowered.nodes:
             assert node.op
             if layer := self._layers.get(node):

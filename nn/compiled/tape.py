@@ -24,7 +24,7 @@ from .vectors import WIDTH
 
 DENSE = -1
 SETS, ADDS = 1, 2  # how a gradient is passed on, where 0 is not at all
-_MOST_LANES = 120 + WIDTH * 3  # whole tiles
+_MOST_LANES = 120 + 3 * WIDTH  # a whole number of the widest tiles
 _BLOCK_BYTES = 400_000  # values and gradients of a block should stay in the processor's cache
 
 
@@ -121,7 +121,8 @@ def _lanes(rows: int, slots: int, places: int) -> int:
     least = _MOST_LANES if places > 8 * slots else 16
     most = min(_MOST_LANES, max(least, _BLOCK_BYTES // (16 * slots)))
     lanes = padded(-(-rows // -(-rows // most)))
-    return 1 if rows == 1 else lanes if lanes % 64 else lanes + WIDTH  # as for `row_length`
+    lanes += 0 if lanes % 64 else WIDTH  # slots a power of two apart would share cache lines
+    return lanes if rows > 1 else 1
 
 
 class _Layout:

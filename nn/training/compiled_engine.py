@@ -42,7 +42,7 @@ class CompiledEngine:
         self._order = np.arange(job.rows)
         self._start()
         if not (job.objective.loss_name and job.objective.has_built_in_model()):
-            self._check_first_sample()
+            self._check_first_sample()  # only your own code can have hidden state
         # These do no work, but load the kernels.
         kernels.evaluate(self._program.tape, self._X, self._y, self._order[:0], _NO_OUTPUTS, False)
         self._train(job.step, np.empty(0))

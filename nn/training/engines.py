@@ -41,11 +41,11 @@ def try_compiled(
     is_pure: Callable[[], bool],
     seconds: Callable[[], float],
     build: Callable[[], Compiled],
-    spared: float = 1.0,
+    share: float = 1.0,
 ) -> Compiled | None:
     """`build()` if the work should be compiled, or None if it should not.
 
-    `spared` is the share of the eager engine's `seconds` that the caller would otherwise take.
+    With None, the caller would take this `share` of the eager engine's `seconds`.
     """
     if engine not in ENGINES:
         raise ValueError(f"unknown engine {engine!r}: choose from {', '.join(ENGINES)}")
@@ -57,9 +57,9 @@ def try_compiled(
     if work < (_WORTH_RECORDING if "nn.compiled.kernels" in sys.modules else _WORTH_LOADING):
         return None
     try:
-        return _built(build, may_compile=spared * work >= _WORTH_COMPILING)
+        return _built(build, may_compile=share * work >= _WORTH_COMPILING)
     except ImportError:
-        if spared * work > _WORTH_A_HINT:
+        if share * work > _WORTH_A_HINT:
             _hint()
     except Exception:  # whatever it was, the eager engine either does the work or names the cause
         pass

@@ -34,8 +34,8 @@ def predict(model: Module, X: Any, engine: str) -> list[Any]:
     is_built_in = objective.has_built_in_model()
     with mode(model, training=False):
         # The quick ways give up on a bad number, and the eager one then names it.
-        spared = _SHARE_ON_ARRAYS if is_built_in else 1.0
-        outputs = try_compiled(engine, lambda: is_pure(model), seconds, compiled, spared)
+        share = _SHARE_ON_ARRAYS if is_built_in else 1.0
+        outputs = try_compiled(engine, lambda: is_pure(model), seconds, compiled, share)
         if not outputs and engine == "auto" and is_built_in and seconds() > _WORTH_ARRAYS:
             with suppress(CompileError, ImportError):
                 from .arrays import predict_on_arrays
