@@ -4,7 +4,8 @@ operands, and dense layers."""
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import chain, compress
 from typing import Any, NamedTuple
 
 from autograd_core import Op, ops
@@ -40,7 +41,7 @@ def lower(
     """`wanted` are the parameters whose gradients are needed."""
     written = recording.start_lowering()
     layers = _find_layers(written, set(parameters))
-    carrying = _between(written, wanted, results)
+    carrying = _between(written, layers, wanted, results)
     for node in written:
         if node.op and node.op.all_partials and node not in layers:
             _open_up(recording, node, carrying)
@@ -48,26 +49,24 @@ def lower(
     # What the user's code computes must all run, but the rules' spare terms need not.
     needed = set(written)
     for node in reversed(recording.nodes):
-        if node in needed:
+        if node in needed and node not in layers:  # whose operands are all written
             needed.update(node.operands)
     nodes = [node for node in recording.nodes if node in needed]
-    return Lowered(nodes, layers, _between(nodes, wanted, results))
+    return Lowered(nodes, layers, _between(nodes, layers, wanted, results))
 
 
-def _between(nodes: list[Node], sources: Iterable[Node], results: list[Any]) -> set[Node]:
-    """The nodes on a path that a gradient takes from a result back to a source."""
+def _between(
+    nodes: list[Node], layers: dict[Node, Dense], sources: Sequence[Node], results: list[Any]
+) -> set[Node]:
+    """The sources, and the nodes on a path that a gradient takes from a result back to one."""
     varying, reached = set(sources), set(results)
     for node in nodes:
-        if not varying.isdisjoint(_passing(node)):
+        if not varying.isdisjoint(compress(node.operands, node.flows)):
             varying.add(node)
-    for node in reversed(nodes):
-        if node in reached:
-            reached.update(_passing(node))
-    return varying & reached
-
-
-def _passing(node: Node) -> Iterable[Any]:
-    return (operand for operand, flows in zip(node.operands, node.flows, strict=True) if flows)
+    for node in filter(reached.__contains__, reversed(nodes)):
+        layer = layers.get(node)
+        reached.update(layer.inputs if layer else compress(node.operands, node.flows))
+    return (varying & reached).union(sources)
 
 
 def _find_layers(nodes: list[Node], parameters: set[Node]) -> dict[Node, Dense]:
@@ -88,7 +87,7 @@ def _find_layers(nodes: list[Node], parameters: set[Node]) -> dict[Node, Dense]:
     matrices, placed = set(), set[Node]()
     for inputs, members in by_inputs.items():
         layer = Dense(inputs, tuple(row for _, row in members), [node for node, _ in members])
-        entries = [entry for row in layer.rows for entry in row if isinstance(entry, Node)]
+        entries = [*filter(parameters.__contains__, chain(*layer.rows))]
         # A parameter has one place in memory, so a matrix is shared whole or not at all.
         unshared = len(set(entries)) == len(entries) and placed.isdisjoint(entries)
         if unshared or layer.rows in matrices:
@@ -102,11 +101,11 @@ def _open_up(recording: Recording, node: Node, carrying: set[Node]) -> None:
     """Record the wide op's own rules, and turn `node` into a copy of what they give."""
     op = node.op
     assert op and op.all_partials
-    operands = list(map(recording.probe_of, node.operands))
-    result = op.forward(operands)
+    result = recording.opened(op, node.operands)
     # Sums and products need no help. Any other op states its own slopes, and those are used.
     if op not in (ops.affine, ops.total):
         result = value = recording.emit(ops.identity, [result], flows=(False,))
+        operands = list(map(recording.probe_of, node.operands))
         slopes = op.all_partials(value, operands) if node in carrying else ()
         for operand, slope in zip(node.operands, slopes, strict=False):
             if operand in carrying:
