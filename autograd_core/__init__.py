@@ -22,6 +22,7 @@ from .paths import paths
 from .rebuilding import edges_over, make_node, operands_as_seen
 from .rerun import rerun
 from .stand_in import StandIn
+from .unswept import unswept
 from .value import Operand, Value, affine, total
 
 __all__ = [
@@ -36,5 +37,5 @@ __all__ += [
     "BUILT_IN", "FloatOnlyError", "Group", "NoNumberError", "Op", "Operand", "StandIn",
     "backpropagate", "close_group", "current_group", "edges_over", "kind_of", "make_node", "naming",
     "number_of", "open_group", "operands_as_seen", "ops", "parse_number", "parse_values",
-    "require_values", "spelling", "tangent_steps", "to_float",
+    "require_values", "spelling", "tangent_steps", "to_float", "unswept",
 ]  # fmt: skip

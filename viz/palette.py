@@ -47,5 +47,6 @@ OUTPUT_FILL    = _role("#e8ebef", "#2c3541", "#d8d8d8")
 # fmt: on
 
 SERIES = (BLUE, ORANGE, GREEN, PURPLE, VERMILION, SKY, "#8c7a00", INK)
+CLASSES = (ORANGE, BLUE, *SERIES[2:])  # as on the training page's maps, where orange is low
 POSITIVE, NEGATIVE = BLUE, VERMILION  # in grey, a negative weight is still the dashed one
 FILLS = {"input": INPUT_FILL, "parameter": PARAMETER_FILL, "result": PAPER, "output": OUTPUT_FILL}

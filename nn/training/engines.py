@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import sys
 import warnings
 from collections.abc import Callable
@@ -10,7 +9,7 @@ from functools import cache
 from importlib.util import find_spec
 from typing import TypeVar
 
-from autograd_core import NumericError, Value, topological_order
+from autograd_core import NumericError, Value, topological_order, unswept
 
 from ..data import as_row
 from ..module import mode
@@ -66,20 +65,14 @@ def try_compiled(
     return None
 
 
+@unswept()
 def _built(build: Callable[[], Compiled], may_compile: bool) -> Compiled:
-    """Loading Numba and recording make many objects and no garbage, so the collector pauses."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        if not find_spec("numba"):
-            raise ImportError(f'engine="compiled" needs Numba: {_INSTALL}')
-        from ..compiled.caching import loading_kernels
+    if not find_spec("numba"):
+        raise ImportError(f'engine="compiled" needs Numba: {_INSTALL}')
+    from ..compiled.caching import loading_kernels
 
-        with loading_kernels(may_compile):
-            return build()
-    finally:
-        if was_enabled:
-            gc.enable()
+    with loading_kernels(may_compile):
+        return build()
 
 
 @cache

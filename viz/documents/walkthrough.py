@@ -6,12 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from autograd_core import naming
+from autograd_core import naming, unswept
 
 from ..canvas.story import Story
 from ..formats.plain import plain
 from ..text.blocks import Block, Figure, Heading, sections
-from ..unswept import unswept
 
 if TYPE_CHECKING:
     from nn.files import FilePath

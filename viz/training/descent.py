@@ -17,7 +17,7 @@ from nn.checks import whole
 from .. import palette
 from .axes import legend_below, literal, styled
 from .routes import Cost, Makers, Route, routes
-from .shading import class_colour
+from .shading import nth_colour
 
 _CELLS, _LEVELS = 90, 14
 _MARKERS = "os^Dv"
@@ -127,7 +127,7 @@ def _levels(heights: Any) -> list[float]:
 
 
 def _draw_route(ax: Axes, route: Route, index: int, low: Any, high: Any) -> None:
-    label, points, colour = literal(route.name), route.points, class_colour(index)
+    label, points, colour = literal(route.name), route.points, nth_colour(index)
     if _is_wild(route):  # its later steps would only stripe the picture
         points = points[: _count_inside(route, low, high) + 1]
         stopped = f" (a bad number at step {len(route.costs)})"

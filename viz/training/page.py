@@ -79,7 +79,7 @@ def described(
         "classes": _classes(objective, y, model_data["outputs"]),
         "targetName": clean((objective.names[1] or "y")[0], 24),
         "outputNames": [clean(name, 20) for name in objective.names[1] or ()],
-        "series": [palette.ORANGE, palette.BLUE, *palette.SERIES[2:]],  # low and high come first
+        "series": palette.CLASSES,
     }
 
 

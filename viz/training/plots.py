@@ -19,7 +19,7 @@ from .. import palette
 from .axes import legend_below, literal, styled
 from .columns import Columns
 from .plane import Plane, as_array, sample_tables
-from .shading import class_colour, class_grid, grid_around, shade
+from .shading import class_grid, grid_around, nth_colour, shade
 
 Losses = History | Iterable[float | Value]
 _MARKERS = "o^sDvP*X"  # shapes as well as colours, for a print in grey
@@ -34,7 +34,7 @@ def plot_loss(history: Losses | Mapping[str, Losses], ax: Axes | None = None) ->
     curves = {label: _curves(run) for label, run in runs.items()}
     ax = styled(ax)
     for index, (label, (loss, val_loss)) in enumerate(curves.items()):
-        colour, epochs = class_colour(index), range(1, len(loss) + 1)
+        colour, epochs = nth_colour(index), range(1, len(loss) + 1)
         marker = "o" if len(loss) == 1 else ""
         ax.plot(epochs, loss, color=colour, linewidth=2, marker=marker, label=literal(label))
         if val_loss:
@@ -109,7 +109,10 @@ def _scatter(plane: Plane, ax: Axes, legend: bool, note: str = "") -> Axes:
     size = float(np.clip(900 / len(plane.points) ** 0.7, 8, 170))
     for index, name in enumerate(plane.class_names):
         xs, ys = plane.points[plane.classes == index].T
-        look: Any = {"color": class_colour(index), "marker": _MARKERS[index % len(_MARKERS)]}
+        look: Any = {
+            "color": nth_colour(index, palette.CLASSES),
+            "marker": _MARKERS[index % len(_MARKERS)],
+        }
         look |= {"edgecolor": "white", "linewidth": min(1, size / 60), "zorder": 3}
         ax.scatter(xs, ys, size, label=literal(name), **look)
     across, up = map(literal, plane.axis_names)
@@ -160,7 +163,7 @@ def plot_activations(
         slopes = [
             gradients(output, [leaf])[0] for output, leaf in zip(outputs, leaves, strict=True)
         ]
-        colour, name = class_colour(index), literal(name_of(activation))
+        colour, name = nth_colour(index), literal(name_of(activation))
         ax.plot(zs, [output.data for output in outputs], color=colour, linewidth=2.5, label=name)
         ax.plot(zs, slopes, "--", color=colour, linewidth=1.6, label=f"slope of {name}")
     ax.axhline(0, color=palette.FAINT, zorder=0)

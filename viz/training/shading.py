@@ -13,9 +13,9 @@ from .. import palette
 Extent = tuple[float, float, float, float]
 
 
-def class_colour(index: int) -> str:
-    if index < len(palette.SERIES):
-        return palette.SERIES[index]
+def nth_colour(index: int, first: Sequence[str] = palette.SERIES) -> str:
+    if index < len(first):
+        return first[index]
     return "#" + bytes(round(255 * c) for c in hsv_to_rgb(index * 0.618 % 1, 0.7, 0.75)).hex()
 
 
@@ -40,6 +40,7 @@ def shade(scores: Any) -> Any:
     """The winner's colour, fading to white where its lead is small."""
     ranked = np.sort(scores, axis=-1)
     lead = np.clip(ranked[..., -1] - ranked[..., -2], 0, 1)
-    colours = [list(bytes.fromhex(class_colour(index)[1:])) for index in range(scores.shape[-1])]
+    codes = (nth_colour(index, palette.CLASSES) for index in range(scores.shape[-1]))
+    colours = [list(bytes.fromhex(code[1:])) for code in codes]
     winners, strength = np.array(colours)[scores.argmax(axis=-1)], 0.05 + 0.4 * lead[..., None]
     return (255 + (winners - 255) * strength).round().astype(np.uint8)

@@ -48,7 +48,7 @@ function makePlane(model, reach) {
   function pointsOf(rows) {
     const every = Math.ceil(rows.count / 1500);
     return Array.from({ length: Math.floor(rows.count / every) }, (_, i) => {
-      const row = i * every, target = rows.Y.slice(row * targets, (row + 1) * targets), own = level(target[0]);
+      const row = Math.floor((i + uniform(i)) * every), target = rows.Y.slice(row * targets, (row + 1) * targets), own = level(target[0]);
       const index = targets > 1 ? target.indexOf(Math.max(...target)) : target[0];
       const colour = hasSeries && series[index] ? mixed(series[index], 1) : mixed(own > 0 ? HIGH : LOW, Math.abs(own));
       const point = { row, rows, colour, x: share(rows.X[row * width + axes[0]], 0) };
