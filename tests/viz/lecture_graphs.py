@@ -81,6 +81,28 @@ def convolution(within):
     return total(y).named("L")
 
 
+def batch_norm(within):
+    x, (gain, shift) = leaves("x", 4), leaves("θ", 2, True)
+    with within("mean"):
+        mean = total(x) / 4
+    with within("variance"):
+        variance = total((entry - mean) ** 2 for entry in x) / 4
+    with within("normalise"):
+        x = [((entry - mean) / variance.sqrt()).named(f"x̂{i}") for i, entry in enumerate(x, 1)]
+    with within("scale and shift"):
+        y = [gain * entry + shift for entry in x]
+    return nn.mse(y, [0, 1, 0, 1]).named("L")
+
+
+def residual(within):
+    h = leaves("x", 3)
+    for seed in (0, 1):
+        first, second = nn.Layer(3, 3, "relu", seed=seed), nn.Layer(3, 3, seed=5 + seed)
+        with within("residual block"):
+            h = [skip + change for skip, change in zip(h, second(first(h)), strict=True)]
+    return nn.mse(h, [0, 1, 0]).named("L")
+
+
 def long_chain(_):
     y = Value(0.5, "x")
     for _ in range(20):
@@ -100,6 +122,8 @@ GRAPHS = {
         softmax_loss,
         batch,
         convolution,
+        batch_norm,
+        residual,
         long_chain,
     )
 }

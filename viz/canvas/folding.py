@@ -46,7 +46,7 @@ def folded(whole: Wired, page: Point, gap: float) -> Wired | Folded:
     to_shape = round((whole.width / (whole.height + 40) * page[1] / page[0]) ** 0.5)
     could_fit = to_fit * 60 < page[1] and whole.height < page[1]
     for count in dict.fromkeys([to_fit, to_fit + 1] * could_fit + [to_shape]):
-        if 1 < count <= len(whole.routing.widths) / 2 and zoom(best, page) < 1:
+        if 1 < count <= (len(whole.routing.widths) + 1) / 2 and zoom(best, page) < 1:
             bands = _in_bands(whole, count, gap)
             is_better = zoom(bands, page) > min(1, 1.15 * zoom(best, page))
             best = bands if is_better else best

@@ -41,12 +41,19 @@ def word(text: str, size: float, colour: str = "", bold: bool = False) -> Scene:
 @lru_cache(maxsize=1024)
 def _fraction(fraction: Fraction, size: float, colour: str) -> Scene:
     top, bottom = (formula(part, size, colour) for part in fraction)
-    half = max(top.height, bottom.height) - 0.04 * size
+    is_tall = any(
+        piece.raised
+        for part in fraction.bottom
+        if isinstance(part, str)
+        for piece in scripts.pieces(part)
+    )
+    drop = 0.2 * size * is_tall  # or a superscript would touch the bar
+    half = max(top.height, bottom.height + drop) - 0.04 * size
     scene = Scene(max(top.width, bottom.width) + 0.4 * size, 2 * half)
     bar = (0.1 * size, half), (scene.width - 0.1 * size, half)
     scene.add(
         Inset(top, (scene.width - top.width) / 2, half - top.height),
-        Inset(bottom, (scene.width - bottom.width) / 2, half),
+        Inset(bottom, (scene.width - bottom.width) / 2, half + drop),
         polyline(bar, colour or palette.INK, size / 16),
     )
     return scene

@@ -11,16 +11,18 @@ from ..canvas.routing import check_direction
 from ..canvas.scene import Scene
 from ..documents.picture import Picture, captioned, room_under
 from ..text.blocks import Block, Paragraph
-from ..text.notation import clean
+from ..text.notation import clean, elided
 from .boxes import as_boxes
+from .clusters import Cluster
 from .cues import Cues
 from .fitting import Expand, Fitter, check_style, groups_to_open
 from .foreign import foreign_graph
 from .narration import gathering, kink_note
 from .record import Record
 from .stored import side_by_side, verdict, wrong_gradients
+from .view import View
 
-_SUMMARY = Paragraph("Each grey box stands for several ops. expand=True shows them all.")
+_SUMMARY = Paragraph("Each grey box stands for several ops.")
 
 
 def draw(
@@ -104,17 +106,32 @@ def picture_of(
     def paint() -> Scene:
         if direction != "LR":
             return captioned(as_boxes(cues, direction).wired(), cues.key(True), caption)
-        room = room_under(caption)
+        focus, (width, height) = record.focus, room_under(caption)
+        room = width, height - 34 * (focus is not None)  # for a word on where its users are
         fit = Fitter(record, lambda view: cues, room, style, is_film=False).best(
             record.tree, opened
         )
-        has_room = fit.drawing.height + 45 < room[1]
-        notes = [*caption, *[_SUMMARY] * (fit.is_summary and has_room)]
-        return captioned(fit.drawing, cues.key(fit.is_boxes), notes)
+        has_room = fit.drawing.height + 45 < height
+        notes = _out_of_sight(fit.view) or [_SUMMARY] * (fit.is_summary and has_room)
+        return captioned(fit.drawing, cues.key(fit.is_boxes), [*caption, *notes])
 
     return Picture(
         lambda: as_boxes(cues, direction), len(record.nodes), paint, caption, layout, theme
     )
+
+
+def _out_of_sight(view: View) -> list[Block]:
+    """Where to find the nodes that a focus's sum names, if closed boxes hide them."""
+    record, places = view.record, dict[str, str]()
+    for user in record.users[record.focus][::-1] if record.focus is not None else ():
+        if isinstance(box := view.item_of[user], Cluster) and user not in view.outputs[box]:
+            places[record.names[user].text] = box.title
+    if not places:
+        return []
+    names, titles = (
+        ", ".join(elided([*dict.fromkeys(all_)], 4, "…")) for all_ in (places, places.values())
+    )
+    return [Paragraph(f"{names} {'are' if len(places) > 1 else 'is'} inside {titles}.")]
 
 
 def draw_fault(output: Value, notes: dict[Value, str], cause: str, with_grads: bool) -> Picture:

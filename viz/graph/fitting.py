@@ -18,7 +18,7 @@ from .clusters import Cluster
 from .cues import Cues
 from .gates import Detail
 from .record import Record
-from .summaries import in_stages, in_stages_around, with_runs_merged
+from .summaries import in_branches, in_stages_around, with_runs_merged
 from .view import View
 
 Expand: TypeAlias = bool | str | Sequence[str] | None
@@ -58,7 +58,7 @@ def groups_to_open(record: Record, expand: Expand) -> set[Cluster] | None:
 
 
 class Fitter:
-    """`cues(view)` says what to show in a view. A film is not folded: a window follows it."""
+    """`cues(view)` says what to show in a view. A film is folded only between groups."""
 
     def __init__(
         self,
@@ -85,7 +85,7 @@ class Fitter:
             if might_fit and self._fits(fit := self._boxes(view, fold=False)):
                 return fit
         if opened is not None:
-            return self._legible(view, terse=True) or self._anyhow(view)
+            return self._legible(view, terse=True) or self._in_bands(view) or self._anyhow(view)
         return self._by_itself(view)
 
     def _fits(self, fit: Fit) -> bool:
@@ -109,32 +109,37 @@ class Fitter:
         view = View(record, scope, self._around_focus(scope)) if whole.opened else whole
         if whole.opened and (fit := self._legible(view, terse=True)):
             return self._opened_further(fit)
-        may_fold = not self.is_film and self._might_fold(view)
-        in_rows = self._anyhow(view) if may_fold else None
-        if in_rows and self._fits(in_rows):
-            return in_rows
-        if record.focus is not None and not self.is_film:
-            summary = in_stages_around(scope, {record.focus, *record.users[record.focus]})
-            near = View(record, summary)
-            if self._might_fold(near) and self._fits(around := self._anyhow(near)):
-                return around._replace(is_summary=True)
-        for summary, terse in self._summaries(scope):
-            if fit := self._legible(View(record, summary), terse):
-                return fit._replace(is_summary=True)
-        return in_rows or self._anyhow(view)
+        if fit := self._in_bands(view):
+            return fit
+        if view.opened and record.focus is not None:  # a focus shows at a closed group's border
+            closed = View(record, scope)
+            if record.focus in closed.nodes_of(closed.item_of[record.focus]) and (
+                fit := self._legible(closed, terse=True) or self._in_bands(closed)
+            ):
+                return fit
+        return self._summarised(scope) or self._anyhow(view)
 
     def _around_focus(self, scope: Cluster) -> set[Cluster]:
         focus = self.record.focus
         return {c for c in scope.all_below() if focus is not None and focus in set(c.nodes())}
 
-    def _summaries(self, scope: Cluster) -> Iterator[tuple[Cluster, bool]]:
-        """Each with whether it may be terse. The inputs' gradients matter more than stages do."""
-        if merged := with_runs_merged(scope):
-            yield merged, True
-        if not self.is_film:
-            yield in_stages(scope, 2, left_out=3), False
-            yield in_stages(scope, 1, left_out=3), False
-            yield in_stages(scope, 1, left_out=0), True
+    def _summarised(self, scope: Cluster) -> Fit | None:
+        record, focus = self.record, self.record.focus
+
+        def summaries() -> Iterator[Fit | None]:
+            is_hidden = focus is not None and focus.op is not None
+            if not is_hidden and (merged := with_runs_merged(scope)):
+                yield self._legible(View(record, merged), terse=True)
+            if self.is_film:
+                return
+            for kept in ({focus, *record.users[focus]}, {focus}) if focus is not None else ():
+                near = View(record, in_stages_around(scope, kept))
+                yield self._legible(near) or self._in_bands(near)
+            for left_out in (5, 3, 0):
+                yield self._legible(View(record, in_branches(scope, left_out)), terse=not left_out)
+
+        fit = next(filter(None, summaries()), None)
+        return fit and fit._replace(is_summary=True)
 
     def _opened_further(self, fit: Fit) -> Fit:
         """Level by level: all the groups of one kind at a time."""
@@ -146,14 +151,16 @@ class Fitter:
                 if not (self.is_film and view.steps > _BRIEF):
                     fit = self._legible(view) or fit
             level = [c for c in fit.view.closed if fit.view.home[c] in fit.view.opened - before]
-        if not self.is_film and len(fit.view.closed) == 1 and fit.view.size < 8:
-            # One closed box is a poor picture, so its inside may be folded.
-            [box], scope = fit.view.closed, fit.view.scope
-            members = [m for own in scope.members for m in (box.members if own is box else [own])]
-            if box in scope.members:
-                inner = self.best(Cluster("", members))
-                fit = inner if self._fits(inner) and not inner.is_summary else fit
-        return fit
+        if len(fit.view.closed) != 1 or fit.view.size >= 8:
+            return fit
+        # One closed box is a poor picture, so its inside may be folded, or followed by a window.
+        [box], scope = fit.view.closed, fit.view.scope
+        if self.is_film:
+            view = View(self.record, scope, fit.view.opened | {box})
+            return self._anyhow(view) if box.parts() and view.steps <= 2 * _SHORT else fit
+        members = [m for own in scope.members for m in (box.members if own is box else [own])]
+        inner = self.best(Cluster("", members)) if box in scope.members else fit
+        return inner if self._fits(inner) and not inner.is_summary else fit
 
     def _circuit(self, view: View) -> Circuit:
         cues = self.cues(view)
@@ -194,16 +201,25 @@ class Fitter:
             across, down = across * (0.95 if after.rows else 0.55), down * 0.3
         return drawing.width * across <= self.page[0] and drawing.height * down <= self.page[1]
 
-    def _anyhow(self, view: View) -> Fit:
-        circuit, digits = self._circuit(view), self.record.digits
-        if self.is_film:
-            parts, wires = circuit.outermost(Detail(4, digits))
-            return Fit(view, circuit.cues, with_short_wires(parts, wires, self.page, GAP))
-        for rows in (9, 4)[: 1 + bool(view.closed)]:
-            whole = Wired(*circuit.outermost(Detail(rows, digits)), gap=GAP)
-            if self._fits(fit := Fit(view, circuit.cues, folded(whole, self.page, GAP))):
+    def _in_bands(self, view: View) -> Fit | None:
+        """The view folded, with as much detail as then fits."""
+        if (self.is_film and not view.closed) or not self._might_fold(view):
+            return None
+        circuit = self._circuit(view)
+        for detail in (d for d in self._details(view, circuit.cues, terse=True) if not d.shares):
+            drawing = folded(Wired(*circuit.outermost(detail), gap=GAP), self.page, GAP)
+            if zoom(drawing, self.page) >= 1:
+                return Fit(view, circuit.cues, drawing)
+            if not view.closed and zoom(drawing, self.page) < 0.85:  # fewer digits will not do it
                 break
-        return fit
+        return None
+
+    def _anyhow(self, view: View) -> Fit:
+        circuit = self._circuit(view)
+        parts, wires = circuit.outermost(Detail(4 if self.is_film else 9, self.record.digits))
+        if self.is_film:
+            return Fit(view, circuit.cues, with_short_wires(parts, wires, self.page, GAP))
+        return Fit(view, circuit.cues, folded(Wired(parts, wires, gap=GAP), self.page, GAP))
 
     def _boxes(self, view: View, fold: bool = True) -> Fit:
         if view.opened:  # boxes have no frames round them

@@ -31,6 +31,8 @@ def narrate_view(view: View) -> list[Frame]:
     leaving = (
         (given or record.nodes[:1]) if record.wrt is None else (view.results or record.nodes[-1:])
     )
+    if len(leaving) > _MOST_LISTED + 1:  # not all can be listed, and the weights matter most
+        leaving = sorted(leaving, key=lambda node: not node.parameter)
     return [
         Frame(FORWARD, _values(record, given), "Start from the given numbers.", when=-1),
         *_forward(view),

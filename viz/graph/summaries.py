@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from autograd_core import Value
 
 from ..text.notation import clean
 from .clusters import Cluster, Member
+
+_MOST_BRANCHES = 7
 
 
 def with_runs_merged(cluster: Cluster) -> Cluster | None:
@@ -27,32 +29,54 @@ def with_runs_merged(cluster: Cluster) -> Cluster | None:
     return whole
 
 
-def in_stages(cluster: Cluster, count: int, left_out: int) -> Cluster:
-    """The same, cut by depth into `count` boxes. Up to `left_out` last members stay outside."""
-    depth = _depths(cluster)
-    sizes, deepest, outside = Counter(depth.values()), max(depth.values()), 0
-    while deepest > 1 and (outside := outside + sizes[deepest]) <= left_out:
-        deepest -= 1
-    stages: list[list[Member]] = [[] for _ in range(count)]
-    for member in (member for member in cluster.members if depth[member] <= deepest):
-        stages[(depth[member] - 1) * count // deepest].append(member)
-    boxes = [Cluster(_summary(members), members) for members in stages if members]
-    return Cluster(cluster.name, [*boxes, *(m for m in cluster.members if depth[m] > deepest)])
+def in_branches(cluster: Cluster, left_out: int) -> Cluster:
+    """The same, with a box for each branch that leads to its last `left_out` members."""
+    uses, depth = cluster.uses(), _depths(cluster)
+    outside = set(sorted(cluster.members, key=depth.__getitem__)[::-1][:left_out])
+    inside = [member for member in cluster.members if member not in outside]
+    neighbours = {member: set(uses[member]) for member in inside}
+    for member in inside:
+        for other in uses[member]:
+            neighbours[other].add(member)
+    branch_of: dict[Member, Member] = {}
+    for first in (member for member in inside if member not in branch_of):
+        reached = {first}
+        while reached:
+            branch_of |= dict.fromkeys(reached, first)
+            reached = {n for member in reached for n in neighbours[member] if n not in branch_of}
+    branches: dict[Member, list[Member]] = defaultdict(list)
+    for member in inside:
+        branches[branch_of[member]].append(member)
+    boxes = branches.values() if len(branches) <= _MOST_BRANCHES else [inside]
+    return Cluster(
+        cluster.name, [*map(_boxed, boxes), *(m for m in cluster.members if m in outside)]
+    )
 
 
 def in_stages_around(cluster: Cluster, nodes: set[Value]) -> Cluster:
     """The same, with a box for each stretch before, between and after `nodes`."""
-    depth = _depths(cluster)
-    kept = [m for m in cluster.members if nodes.intersection(Cluster("", [m]).nodes())]
+    cluster = Cluster(cluster.name, _hoisted(cluster, nodes))
+    depth, kept = _depths(cluster), [member for member in cluster.members if member in nodes]
     levels = sorted({depth[member] for member in kept})
     stages: list[list[Member]] = [[] for _ in range(len(levels) + 1)]
-    for member in (member for member in cluster.members if member not in kept):
+    for member in (member for member in cluster.members if member not in nodes):
         stages[bisect_left(levels, depth[member])].append(member)
     members: list[Member] = []
     for stage, level in zip(stages, [*levels, None], strict=True):
-        members += [Cluster(_summary(stage), stage)] if len(stage) > 1 else stage
+        members += [_boxed(stage)] if stage else []
         members += [member for member in kept if depth[member] == level]
     return Cluster(cluster.name, members)
+
+
+def _hoisted(cluster: Cluster, nodes: set[Value]) -> list[Member]:
+    """Its members, with no group round any of `nodes`."""
+    members: list[Member] = []
+    for member in cluster.members:
+        if isinstance(member, Cluster) and not nodes.isdisjoint(member.nodes()):
+            members += _hoisted(member, nodes)
+        else:
+            members.append(member)
+    return members
 
 
 def _depths(cluster: Cluster) -> dict[Member, int]:
@@ -62,12 +86,12 @@ def _depths(cluster: Cluster) -> dict[Member, int]:
     return depth
 
 
-def _summary(members: Sequence[Member]) -> str:
+def _boxed(members: Sequence[Member]) -> Member:
+    """Under the names of its first few ops or groups."""
+    if len(members) == 1:
+        return members[0]
     names = (
-        m.name if isinstance(m, Cluster) else m.operation and m.operation.symbol for m in members
+        m.kind if isinstance(m, Cluster) else m.operation and m.operation.symbol for m in members
     )
-    kinds = [
-        clean(name, 12).replace("·", "×") if len(str(name)) == 1 else clean(name, 12)
-        for name in dict.fromkeys(names)
-    ]
-    return "  ".join(kinds[:3] + ["…"] * (len(kinds) > 3))
+    kinds = [clean(name, 18) if name != "·" else "×" for name in dict.fromkeys(names)]
+    return Cluster("  ".join(kinds[:3] + ["…"] * (len(kinds) > 3)), members)

@@ -98,10 +98,11 @@ class NeuronView:
     ) -> None:
         """Each neuron has room for so many `numbers`, or with none for its name."""
         self.layers, self.has_notes = layers, has_notes
-        self.half = (72, 13 * numbers + 3) if numbers else (29, 29)
         sizes = [len(layers[0].layer.neurons[0].w), *(len(step.layer.neurons) for step in layers)]
+        radius = 29 if (room[1] - _TITLES) / max(sizes) >= 66 or max(sizes) > 5 else 24
+        self.half = (72, 13 * numbers + 3) if numbers else (radius, radius)
         least = 2 * self.half[1] + (30 if has_notes else 8)
-        most = max(3, min(7, int((room[1] - _TITLES) / least)))
+        most = max(3 if numbers else 4, min(7, int((room[1] - _TITLES) / least)))
         down = max(least, min(least + 60, (room[1] - _TITLES) / min(most, max(sizes))))
         across = max(
             2 * self.half[0] + 72, min(400, (room[0] - 2 * _margin(self.half)) / len(layers))
@@ -131,6 +132,11 @@ class NeuronView:
     def has_room(self, column: int) -> bool:
         """Whether the lines into this column are few enough to be labelled."""
         left, right = (len(self.columns.shown(c)) for c in (column - 1, column))
+        if -1 in self.columns.rows[column] + self.columns.rows[column - 1] and 1 not in (
+            left,
+            right,
+        ):
+            return False  # the lines are not evenly spread, so a label could sit on another's
         apart = 2 if 1 in (left, right) else min(left, right) + 1
         gap = self.columns.pitch[0] - 2 * self.half[0]
         return left * right <= 9 and self.columns.pitch[1] / apart >= 25 and gap / apart >= 50

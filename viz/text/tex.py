@@ -22,8 +22,9 @@ _SPECIAL = {
     **{c: f"{{{c}}}" for c in "[]-,"},  # these would start an option or a ligature
     "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\textquotedbl{}",
-    "'": r"\textquotesingle{}", "`": r"\textasciigrave{}",
+    "'": r"\textquotesingle{}", "`": r"\textasciigrave{}", "–": "--", "—": "---",
 }  # fmt: skip
+_ACCENTS = {"\u0302": "^", "\u0303": "~", "\u0304": "=", "\u0307": "."}
 _MATH_NAME = re.compile(rf"([A-Za-zα-ωΑ-Ωŷ]|[A-Za-z]\w*?)([{RAISED}⁽⁾]*)([{LOWERED},]*)(#\d+)?")
 
 # Marks a name that maths renderers other than LaTeX itself cannot be trusted with.
@@ -53,11 +54,15 @@ def text(words: str) -> str:
 
 def _text_piece(piece: scripts.Piece) -> str:
     marks = "".join(f"{mark}{{{math(s)}}}" for mark, s in zip("^_", piece[1:], strict=True) if s)
-    return "".join(map(_text_character, piece.base)) + f"\\ensuremath{{{{}}{marks}}}" * bool(marks)
+    letters = re.findall(f"(?s)[A-Za-z][{''.join(_ACCENTS)}]|.", piece.base)
+    return "".join(map(_text_character, letters)) + f"\\ensuremath{{{{}}{marks}}}" * bool(marks)
 
 
 def _text_character(character: str) -> str:
-    if character.isascii():
+    """A letter may come with one accent, as in x̂."""
+    if character[1:]:
+        return f"\\{_ACCENTS[character[1]]}{{{_text_character(character[0])}}}"
+    if character.isascii() or character in _SPECIAL:
         return _SPECIAL.get(character, character)
     if sign := _math_sign(character):
         return f"\\ensuremath{{{sign.strip()}}}"

@@ -213,3 +213,19 @@ def test_the_picture_keeps_its_room_from_step_to_step(visit, tmp_path):
         heights.add(round(page.locator("#panel").bounding_box()["height"]))
         page.keyboard.press("ArrowRight")
     assert len(heights) == 1
+
+
+def test_a_look_into_groups_returns_to_the_step_that_was_left(visit, tmp_path):
+    page = visit(explain(GRAPHS["xor"]).save(tmp_path / "walk.html"), "#step=9")
+    for _ in range(2):
+        page.locator("[data-open]").first.click(force=True)
+    assert "in=" in page.get_attribute("#link", "href")
+    for _ in range(2):
+        page.keyboard.press("Escape")
+    assert page.get_attribute("#link", "href") == "#step=9"
+
+
+def test_practice_says_where_its_questions_are(visit, tmp_path):
+    page = visit(explain(GRAPHS["residual"]).save(tmp_path / "walk.html"))
+    page.click("#practice")
+    assert "inside the groups" in page.text_content("#hint")

@@ -162,3 +162,37 @@ def test_a_long_run_of_groups_has_one_box_for_its_middle(name, box):
         with group(name.format(t)):
             h = (w * h + Value(t / 9)).tanh()
     assert box in texts(draw(h))
+
+
+def test_a_row_of_groups_is_folded_before_it_is_summarised_or_cropped():
+    assert {"residual block 1", "residual block 2", "MSE"} <= set(texts(draw(GRAPHS["residual"])))
+    last = {words for words, *_ in placed(list(Slides(explain(GRAPHS["batch_norm"])))[-1])}
+    assert {"mean", "scale and shift", "L"} <= last
+
+
+def test_a_focus_says_which_group_hides_its_users():
+    with group("encoder"):
+        code = MLP(4, [3, 2], seed=1)(leaves("x", 4))
+    with group("decoder"):
+        y = MLP(2, [3, 4], seed=2)(code)
+    shown = texts(draw(mse(y, [0] * 4), focus=code[0]))
+    assert {"encoder", "a²₁"} <= set(shown) and shown[-1].endswith("are inside decoder.")
+
+
+def test_a_summary_has_a_box_for_each_long_term():
+    terms = leaves("x", 3)
+    for _ in range(60):
+        terms = [terms[0].sin(), terms[1].cos(), terms[2].tanh()]
+    shown = texts(draw(total(terms)))
+    assert {"sin", "cos", "tanh"} <= set(shown) and sum(t.endswith(" ops") for t in shown) == 3
+
+
+def test_slides_go_into_a_lone_group_of_groups():
+    with group("cell"):
+        gates = []
+        for w in leaves("w", 4, True):
+            with group("gate"):
+                gates.append((w * Value(1) + 0.5).sigmoid())
+        h = (gates[0] * gates[1] + gates[2]).tanh() * gates[3]
+    cues = [frame.cue for frame in Slides(explain((h - 1) ** 2)).frames]
+    assert "Compute gate 4." in cues

@@ -22,7 +22,7 @@ const byId = (/** @type {string} */ id) => /** @type {HTMLInputElement} */ (docu
 /** @type {{views: View[], cards: string[], pause: number}} */
 let { views, cards, pause } = JSON.parse(byId("data").textContent ?? "");
 const camera = viewport(byId("stage"), showWhere);
-/** @type {{index: number, group: string}[]} */
+/** @type {{index: number, group: string, left?: number, entered?: number}[]} */
 let trail = []; // the views that we came through, and the group that was clicked in each
 let current = -1, view = views[0], frame = 0, timer = 0, linkTimer = 0, lastLinked = -Infinity;
 /** @type {SVGSVGElement} */
@@ -141,11 +141,12 @@ function play(on) {
 
 // Groups
 
-/** Change to another view, at the same point of the pass. @param {number} index  @param {number} shift */
-function switchTo(index, shift = 0, when = view.when?.[frame] ?? 0) {
+/** Change to another view, at the same point of the pass. @param {number} index */
+function switchTo(index) {
+  const when = view.when?.[frame] ?? 0;
   load(index);
   const times = view.when ?? [], exact = times.indexOf(when);
-  go((exact < 0 ? Math.max(0, times.findLastIndex((time) => time <= when)) : exact) + shift);
+  go(exact < 0 ? times.findLastIndex((time) => time <= when) : exact);
 }
 
 /** @param {string} group */
@@ -153,13 +154,18 @@ function toggle(group) {
   if (trail.at(-1)?.group === group && views[trail.at(-1)?.index ?? 0].closed?.[group] === current) return stepOut();
   const index = view.inside?.[group] ?? view.closed?.[group];
   if (index === undefined) return;
-  trail.push({ index: current, group });
+  const stop = { index: current, group, left: frame };
+  trail.push(stop);
   switchTo(index);
+  Object.assign(stop, { entered: frame });
 }
 
-function stepOut(shift = 0) {
+/** After a mere look inside, that is back to the step that was left. */
+function stepOut() {
   const stop = trail.pop();
-  if (stop) switchTo(stop.index, shift);
+  if (stop?.left === undefined || stop.entered !== frame) return stop && switchTo(stop.index);
+  load(stop.index);
+  go(stop.left);
 }
 
 /** One step. At either end of a group's forward or backward pass, that leads out of it. @param {number} shift */
@@ -211,7 +217,8 @@ function ask(mayFocus) {
     node.classList.toggle("asked", Number(node.getAttribute("data-node")) === question?.node);
   }
   const isSteppedOver = practice.answeredUpTo !== null && !question && view.over?.[frame] && view.labels[frame].split(" ")[0] !== view.labels[0].split(" ")[0];
-  say(isSteppedOver ? "Step into this group to be asked about its gradients." : "", true);
+  const asksNothing = practice.answeredUpTo !== null && !Object.keys(view.questions ?? {}).length;
+  say(isSteppedOver ? "Step into this group to be asked about its gradients." : asksNothing ? "The questions are inside the groups: click one." : "", true);
   if (!question) return void (wasAsking && byId("next").focus());
   form.dataset.frame = `${current} ${waiting}`;
   byId("ask").innerHTML = question.written;

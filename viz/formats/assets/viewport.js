@@ -28,7 +28,8 @@ function viewport(stage, moved) {
     const both = Math.min(...room().map((size, axis) => size / needed[axis]));
     return both > 0.68 ? Math.min(0.8, both) : 0.8;
   };
-  const legible = () => (innerWidth <= 640 ? onPhone() : 1);
+  /** In a frame or a window that is a little smaller than a slide, the picture is smaller too. */
+  const legible = () => (innerWidth <= 640 ? onPhone() : Math.max(0.8, Math.min(1, innerWidth / 1280, (innerHeight - 240) / 480)));
   const scale = () => chosenScale ?? Math.max(fitScale(), legible());
   const span = () => room().map((size) => size / scale());
 
