@@ -27,6 +27,7 @@ FUNCTIONS = {name.lower(): op for op in _NAMED for name in (op.name, op.symbol)}
 _CONSTANTS = {"e": math.e, "pi": math.pi, "π": math.pi}
 _ENDS = (";", "\n", "end")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|"}
+_SUBSCRIPTED = re.compile(r".+?[₀-₉]+(?=[^\W_₀-₉ₐ-ₜᵢ-ᵪⱼ])|.+")  # w₁x₁ has two
 
 
 def parse(
@@ -42,9 +43,7 @@ def parse(
     if not isinstance(formula, str):
         raise TypeError(f"a formula is a string, not a {type(formula).__name__}")
     if len(formula) > MAX_LENGTH:
-        raise FormulaError(
-            f"the formula has {len(formula):,} characters; at most {MAX_LENGTH:,} fit"
-        )
+        raise FormulaError(f"a formula has at most {MAX_LENGTH:,} characters, not {len(formula):,}")
     parser = _Parser(formula, values or {}, functions)
     output = parser.statements()
     order = list(topological_order(output))
@@ -86,11 +85,10 @@ class _Parser:
             self.unread.add(spelling(name))
 
     def peek(self, ahead: int = 0) -> Token:
-        return self.tokens[min(self.index + ahead, len(self.tokens) - 1)]
+        return self.tokens[min(self.index + ahead, len(self.tokens) - 1) if ahead else self.index]
 
     def take(self, *kinds: str) -> Token | None:
-        token = self.peek()
-        if token.kind not in kinds:
+        if (token := self.tokens[self.index]).kind not in kinds:
             return None
         self.index += 1
         return token
@@ -176,17 +174,14 @@ class _Parser:
         """Whether a product is implied here, as in 2x or (a + b)(c + d)."""
         if self.peek().kind == "[" and self.peek(-1).kind == "name":
             self.fail("indexing is not supported: name the entries x0, x1, ...")
-        opens_bars = (
-            self.peek().kind == "|" and not self.is_in_bars and self.peek(-1).kind == "number"
-        )
-        return self.peek().kind in ("name", "(", "[", "{", "√") or opens_bars
+        if self.peek().kind == "|":
+            return not self.is_in_bars and self.peek(-1).kind == "number"
+        return self.peek().kind in ("name", "(", "[", "{", "√")
 
     def signed(self) -> Operand:
         self.nesting += 1
         if self.nesting > MAX_NESTING:
-            self.fail(
-                f"nested more than {MAX_NESTING} deep: name the parts, as in u = ...; y = ..."
-            )
+            self.fail(f"nested more than {MAX_NESTING} deep: name the parts, as in u = …; y = …")
         if sign := self.take("+", "-", "√"):
             result = self.signed()
             if sign.kind != "+":
@@ -233,9 +228,7 @@ class _Parser:
     def atom(self) -> Operand:
         if token := self.take("number"):
             if re.match(r".*e\+|(?!1e)\d+e-", token.text) and "e" in self.variables:
-                self.fail(
-                    "this is ambiguous while e is a variable: write 2*e+1, or 20 for 2e+1", token
-                )
+                self.fail("this is ambiguous, as e has a value: write 2*e+1, or 20 for 2e+1", token)
             if math.isinf(float(token.text)):
                 self.fail("this number is too large for a float", token)
             return float(token.text)
@@ -244,24 +237,28 @@ class _Parser:
             inside, self.is_in_bars = self.sum(), before
             self.close(opener)
             return ops.absolute(inside) if opener.kind == "|" else inside
-        token = self.take("name")
-        if token is None:
-            self.fail("expected a number, a name or a bracket here")
-        key = spelling(token.text)
+        if token := self.take("name"):
+            return self.named(token)
+        self.fail("expected a number, a name or a bracket here")
+
+    def named(self, token: Token) -> Operand:
+        key, has_bracket = spelling(token.text), self.peek().kind == "("
         is_function = _folded(key) in self.functions and not self.heads.get(key)
-        if self.peek().kind == "(" and key in self.heads and not is_function:
-            self.skip_arguments(token, self.heads[key])
-        elif self.peek().kind == "(" and is_function:
-            if key in self.variables:
-                self.fail(
-                    f"{key} has a value and is also a function: write {key}*(...) for a product, "
-                    "or give the value another name",
-                    token,
-                )
+        if is_function and key not in self.variables:
             return self.call(token)
+        if has_bracket and is_function:
+            hint = f"write {key}*(...) for a product, or give the value another name"
+            self.fail(f"{key} has a value and is also a function: {hint}", token)
+        if has_bracket and key in self.heads:
+            self.skip_arguments(token, self.heads[key])
         if key in self.variables:
             self.unread.discard(key)
             return self.variables[key]
+        if len(parts := list(_SUBSCRIPTED.finditer(token.text))) > 1:
+            self.index -= 1
+            factors = (Token("name", part[0], token.position + part.start()) for part in parts)
+            self.tokens[self.index : self.index + 1] = factors
+            return self.atom()
         return _CONSTANTS[key] if key in _CONSTANTS else self.unknown(token)
 
     def skip_arguments(self, name: Token, head: list[str]) -> None:
@@ -273,12 +270,8 @@ class _Parser:
             self.fail(f"{name.text} is already worked out: {hint}", name)
 
     def call(self, name: Token) -> Operand:
-        op, opener = self.functions[_folded(name.text)], self.peek()
-        self.index += 1
-        arguments = [self.sum()]
-        while self.take(","):
-            arguments.append(self.sum())
-        self.close(opener)
+        op, exponent = self.functions[_folded(name.text)], self.function_power()
+        arguments = self.arguments(name)
         if op is ops.leaky_relu and len(arguments) == 1:
             arguments.append(0.01)
         if op.partials and len(arguments) != len(op.partials):
@@ -286,8 +279,33 @@ class _Parser:
             has_decimal_comma = re.search(r"\d,\d", self.formula)
             hint = " (1.5 has a point)" if has_decimal_comma else ""
             self.fail(f"{name.text} takes {wanted}, not {len(arguments)}{hint}", name)
-        result: Operand = op(*arguments)
+        result: Operand = ops.power(op(*arguments), exponent) if exponent else op(*arguments)
         return result
+
+    def function_power(self) -> int:
+        """The 2 of sin²(x) or sin^2(x), or else 0. The −1 of sin⁻¹(x) is no power."""
+        length = {"raised": 4, "^": 2}.get(self.peek().kind, 0)  # a raised 2 is in brackets
+        typed = "".join(self.peek(ahead).text for ahead in range(1, length))
+        if not re.fullmatch("[2-9]", typed):
+            return 0
+        self.index += length
+        return int(typed)
+
+    def arguments(self, name: Token) -> list[Operand]:
+        """They need no brackets in ln x + 1, but they do in ln 2x, ln x² and ln x/2."""
+        if opener := self.take("("):
+            arguments = [self.sum()]
+            while self.take(","):
+                arguments.append(self.sum())
+            self.close(opener)
+            return arguments
+        is_whole = self.peek(1).kind in (*_ENDS, *"+-,)]}")
+        if self.peek().kind in ("name", "number") and is_whole:
+            argument = self.atom()
+            if not self.factor_follows():  # as it does in ln w₁x₁
+                return [argument]
+        f = name.text
+        self.fail(f"{f} needs brackets right after it, as in {f}(x) or {f}(x)^2", name)
 
     def close(self, opener: Token) -> None:
         closer = _CLOSERS[opener.kind]
@@ -312,10 +330,6 @@ class _Parser:
         name = spelling(token.text)
         if name in ("Σ", "Π"):
             self.fail(f"{name} has nothing to run over here: write its terms out", token)
-        if _folded(name) in self.functions:
-            self.fail(
-                f"{name} needs brackets right after it, as in {name}(x) or {name}(x)^2", token
-            )
         if self.peek().kind == "(":
             close = get_close_matches(name.lower(), self.functions, n=1)
             guess = f" Did you mean {close[0]}?" if close else ""

@@ -31,7 +31,7 @@ _TOKEN = re.compile(
 _SIGNS = set("+-*/^()[]{}|,;=√\n")
 # 1e -3, 1 e-3 and 1e⁻³ are each one slip away from 1e-3.
 _BROKEN_NUMBER = re.compile(
-    rf"[\d.]+(?: +[eE] *[-+]|[eE] +[-+]|[eE][-+] +)\d|1(?:\.0*)?e(?:\^-?\d|{_RAISED})"
+    rf"\d*+\.?\d*+(?: +[eE] *[-+]|[eE] +[-+]|[eE][-+] +)\d|1(?:\.0*)?e(?:\^-?\d|{_RAISED})"
 )
 
 
@@ -78,7 +78,7 @@ def _respelt(character: str) -> str:
 
 def _split(text: str, formula: str, start: int) -> list[Token]:
     """The tokens of `text`, which stands at `start` in the formula."""
-    respelt, tokens = "".join(map(_respelt, text)), []
+    respelt, tokens = text.translate({ord(c): _respelt(c) for c in set(text)}), []
     for match in _TOKEN.finditer(respelt):
         kind, plain = match.lastgroup, match.group()
         typed, position = text[match.start() : match.end()], start + match.start()
@@ -108,14 +108,8 @@ def _as_power(raised: str, formula: str, position: int) -> list[Token]:
     if re.search(r"[^\W\d]\d|^\(\w+\)$", flat):  # eˣ² has a power in its power, and x⁽²⁾ an index
         message = f"{raised} is ambiguous: write a power with ^ and brackets, and an index as in x2"
         raise FormulaError(message, formula, position)
-    inside = _split(flat, formula, position)
-    last = position + len(raised) - 1
-    return [
-        Token("raised", raised, position),
-        Token("(", "", position),
-        *inside,
-        Token(")", "", last),
-    ]
+    opening = [Token("raised", raised, position), Token("(", "", position)]
+    return [*opening, *_split(flat, formula, position), Token(")", "", position + len(raised) - 1)]
 
 
 def _joining_lines(tokens: list[Token]) -> list[Token]:
@@ -124,10 +118,10 @@ def _joining_lines(tokens: list[Token]) -> list[Token]:
     depth = 0
     for token in tokens:
         before = joined[-1].kind if joined else ";"
-        if token.kind == "\n" and (depth > 0 or before in {*"+-*/^=√,;\n"}):
+        if token.kind == "\n" and (depth > 0 or before in "+-*/^=√,;\n"):
             continue
-        if before == "\n" and token.kind in {*"+*/^="}:
+        if before == "\n" and token.kind in "+*/^=":
             joined.pop()
-        depth += (token.kind in {*"([{"}) - (token.kind in {*")]}"})
+        depth += (token.kind in "([{") - (token.kind in ")]}")
         joined.append(token)
     return joined

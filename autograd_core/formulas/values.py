@@ -12,7 +12,7 @@ from .tokens import NAME, FormulaError
 
 def parse_number(text: str) -> float:
     """One number, which may be written as a formula."""
-    if found := re.search(r"[;#\n\r]|,.*=", text := text.strip()):
+    if found := re.search(r"[;#\n\r]|,[^,]*=", text := text.strip()):
         raise FormulaError("expected just one number", text, found.start())
     return parse(text).data
 

@@ -26,7 +26,9 @@ x, y = 3.0, 0.5
         ("2⁽ˣ⁺¹⁾y", 8), ("½(x − 1)²", 2), ("1e–3*x", 0.003), ("1E−3x", 0.003), ("x^2 y", 4.5),
         ("L = (x - 1)^2\n  + 2y", 5), ("x *\n y", 1.5), ("(x\n - y)", 2.5), ("u = x\n-u^2", -9),
         ("u = x\rv = 2u", 6), ("e^x sin(y)", math.exp(3) * math.sin(y)), ("𝑥\u2062𝑦", 1.5),
-        ("h(x) = 2x; h(x)^2", 36), ("2|y - x|", 5),
+        ("h(x) = 2x; h(x)^2", 36), ("2|y - x|", 5), ("y ln x + 1", y * math.log(3) + 1),
+        ("sin²(x) + cos^2(x)", 1), ("2 sin² y", 1 - math.cos(1)), ("max(ln 1, -x)", 0),
+        ("a₁ = x; b₁₂ = y; a₁b₁₂² + a₁x", 9.75), ("a₁ = 2; b = 5; a₁b = x; a₁b", 3),
     ],
 )  # fmt: skip
 def test_formulas_read_as_a_student_means_them(formula, expected):
@@ -37,7 +39,7 @@ def test_formulas_read_as_a_student_means_them(formula, expected):
     ("formula", "message"),
     [
         ("1/2x", "ambiguous"), ("e^2x", "ambiguous"), ("x*1,5", "point"), ("xy", r"x\*y"),
-        ("sinx", r"sin\(x\)"), ("sin x", "brackets"), ("sin^2(x)", "brackets"), ("X", "mean x"),
+        ("sinx", r"sin\(x\)"), ("sin 2x", "brackets"), ("sin⁻¹(x)", "brackets"), ("X", "mean x"),
         ("sigmod(x)", "mean sigmoid"), ("z + 1", "z has no value"), ("(x + 1", "never closed"),
         ("x + 1)", "no matching"), ("x +", "expected a number"), ("", "empty"), ("2 3", "missing"),
         ("max(x)", "two arguments"), ("x == 1", "expected"), ("x = 2; x", "also defined"),
@@ -49,7 +51,9 @@ def test_formulas_read_as_a_student_means_them(formula, expected):
         ("x²^3", "ambiguous"), ("1e -3", "ambiguous"), ("1e⁻³", "ambiguous"), ("2½", "missing"),
         ("L = x\n- y", "dropped"), ("L = x; + y", "dropped"), ("x\ny", "dropped"),
         ("u = 2x\nv = 2y", "u would be dropped"), ("h = 2x; h(x)", "worked out"),
-        ("e^-x^2/2", "ambiguous"), ("log2(x)", r"ln\(2\)"),
+        ("e^-x^2/2", "ambiguous"), ("log2(x)", r"ln\(2\)"), ("ln x/2", "brackets"),
+        ("ln x²", "brackets"), ("sin x y", "brackets"), ("a₁ = 2; ln a₁x", "brackets"),
+        ("a₁ = 2; 1/a₁x", "ambiguous"), ("a₁ = 2; e^a₁x", "ambiguous"), ("ln " * 5000, "brackets"),
     ],
     ids=lambda text: text[:12],
 )  # fmt: skip
@@ -81,6 +85,7 @@ def test_leaves_can_be_reached_and_every_node_has_its_own_name():
 
 
 PIECES = [*"xye()+-*/^,;=|[] .12²√₁σ\n'", "sin", "max", "ln(", "1e", "f(x)=", "٣", "½", "\0"]
+PIECES += ["ln ", "sin²", "x₁=2;", "x₁"]
 
 
 @settings(max_examples=600)
