@@ -15,7 +15,7 @@ from .graphs import check_each_in_a_graph, check_graphs, remark_on_limits
 from .numbers import check_numbers, check_reflections
 from .report import Report
 from .sitting import OPERATIONS, Operation, Sitting, is_about_a_number
-from .trials import Numbers, Trial, described, is_close
+from .trials import Numbers, Trial, described, evaluated, is_close
 
 _ACTIVATIONS = ("relu", "tanh", "sigmoid")
 
@@ -57,11 +57,10 @@ def _examine(exam: Sitting) -> Report:
 
 def _can_start(exam: Sitting) -> bool:
     try:
-        leaf = exam.kind(2.0)
+        leaf = evaluated("", exam.kind, {"a": 2.0})["a"]
         lacking = [name for name in ("data", "grad", "backward") if not hasattr(leaf, name)]
-    except Exception as error:
-        exam.find("crash", f"{exam.kind.__name__}(2.0)")
-        exam.report.findings[-1].error = described(error)
+    except (Exception, SystemExit) as error:
+        exam.find("crash", f"{exam.kind.__name__}(2.0)", error=described(error))
         return False
     if lacking:
         exam.find("nothing to check", f"A node has no {' and no '.join(lacking)} yet.")
@@ -74,10 +73,11 @@ def _is_repeatable(exam: Sitting) -> bool:
     """A set's order hangs on its nodes' addresses, so the trials are all kept alive."""
     for source in ("y = a * b", "c = a + b; d = c + b; y = d + b"):
         trials = [exam.trial(source, a=3.0, b=4.0) for _ in range(40)]
+        results = [str(trial.grads) for trial in trials]
         # If each run differs from all before it, that is state left over, and not chance.
-        changes = sum(one.grads != other.grads for one, other in pairwise(trials))
-        if changes > 2 and len({str(trial.grads) for trial in trials}) < 30:
-            exam.find("order of a set", "", next(trial for trial in trials if not trial.ok))
+        changes = sum(one != other for one, other in pairwise(results))
+        if changes > 2 and len(set(results)) < 30 and (wrong := [t for t in trials if not t.ok]):
+            exam.find("order of a set", "", wrong[0])
             return False
     return True
 
@@ -109,84 +109,68 @@ def _check_ops(exam: Sitting, operations: list[Operation]) -> bool:
         trials += [exam.trial(f"y = {variant}", a=4.0) for variant in operation.variants]
         if "0.5" in trials[-1].source and isinstance(trials[-1].error, AssertionError):
             exam.report.missing.append(trials.pop().source[4:])  # it takes whole powers alone
-        failed = next((trial for trial in trials if not trial.ok), None)
-        if not failed and _makes_nodes_of_gradients(exam, trials[0]):
-            exam.find("gradient is a node", operation.title, trials[0])
-            exam.faulty.add(operation.method)
-            continue
-        if failed is None:
+        if failed := next((trial for trial in trials if not trial.ok), None):
+            exam.reject(operation, kind := _cause_in_one_op(exam, operation, failed), failed)
+            if kind in ("output gradient not 1", "node visited twice"):  # every op would show it
+                return False
+        elif _makes_nodes_of_gradients(exam, trials[0]):
+            exam.reject(operation, "gradient is a node", trials[0])
+        else:
             exam.sound.append(operation)
-            continue
-        kind = _cause_in_one_op(exam, operation, failed)
-        exam.find(kind, operation.title, failed)
-        exam.faulty.add(operation.method)
-        if kind in ("output gradient not 1", "node visited twice"):  # every op would show it
-            return False
-    if not exam.sound:  # the same fault in every op is one fault
-        kinds = {finding.kind for finding in exam.report.findings}
-        del exam.report.findings[1 if len(kinds) == 1 else len(exam.report.findings) :]
-    elif operations and exam.built_from(operations[0]):
+    if not exam.sound and len({finding.kind for finding in exam.report.findings}) == 1:
+        del exam.report.findings[1:]  # the same fault in every op is one fault
+    elif exam.sound and operations and exam.built_from(operations[0]):
         check_each_in_a_graph(exam, [o for o in operations if o in exam.sound])
     return bool(exam.sound)
 
 
 def _makes_nodes_of_gradients(exam: Sitting, trial: Trial) -> bool:
     """An engine for higher derivatives does that in every op, and is right to."""
-    first = exam.sound[:1]
-    return trial.has_node_for_gradient and any(
-        not exam.alone(o).has_node_for_gradient for o in first
-    )
+    is_usual = all(exam.alone(first).has_node_for_gradient for first in exam.sound[:1])
+    return not is_usual and trial.has_node_for_gradient
 
 
 def _cause_in_one_op(exam: Sitting, operation: Operation, trial: Trial) -> str:
-    true, is_binary = trial.true_grads, "b" in trial.point
+    true, point = trial.true_grads, trial.point
     if is_about_a_number(trial.error):
         return "plain number not wrapped"
-    if trial.wrong_value in trial.point:
+    if trial.wrong_value in point:
         return "changed operand"
     if trial.wrong_value:
-        other_way = (
-            exam.trial(trial.source, a=trial.point["b"], b=trial.point["a"]) if is_binary else None
-        )
+        other_way = "b" in point and exam.trial(trial.source, a=point["b"], b=point["a"])
         is_swapped = other_way and is_close(trial.values["y"], other_way.true_values["y"])
         return "swapped operands" if is_swapped else "wrong value"
-    is_silent = bool(trial.grads) and not any(trial.grads[name] for name in trial.point)
-    if (
-        trial.got_to_backward
-        and (trial.error or is_silent)
-        and _calls_its_rule(exam, operation, trial)
-    ):
+    is_silent = bool(trial.grads) and not any(trial.grads[name] for name in point)
+    if (trial.error or is_silent) and _calls_its_rule(exam, operation, trial):
         return "rule called, not stored"
     if trial.error:
         return "crash"
-    seed = trial.grads["y"]
-    if is_silent and not exam.sound and Trial(exam.kind, trial.source, trial.point, seeded=True).ok:
+
+    def is_off_by(factor: float) -> bool:
+        return trial.gives(**{name: factor * true[name] for name in point})
+
+    seed, result = trial.grads["y"], trial.true_values["y"]
+    if is_silent and not exam.sound and Trial(exam.kind, trial.source, point, seeded=True).ok:
         return "output gradient not 1"
     # With a + b, these two would pass for a node visited twice, or for no fault at all.
     product = exam.trial("y = a * b", a=3.0, b=5.0)
     if product.gives(a=1, b=1):
         return "output gradient not 1"
-    times_result = {name: true[name] * trial.true_values["y"] for name in trial.point}
-    if product.gives(a=6, b=4) or (
-        seed == 1 and all(times_result.values()) and trial.gives(**times_result)
-    ):
+    if product.gives(a=6, b=4) or (seed == 1 and not is_silent and is_off_by(result)):
         return "wrong upstream factor"
-    if seed not in (0, 1) and trial.gives(**{name: seed * true[name] for name in trial.point}):
+    if seed not in (0, 1) and is_off_by(seed):
         return "output gradient not 1"
-    if not exam.sound and trial.gives(**{name: 2 * true[name] for name in trial.point}):
+    if not exam.sound and is_off_by(2):
         return "node visited twice"
-    if not exam.sound and trial.gives(**{name: -true[name] for name in trial.point}):
+    if not exam.sound and is_off_by(-1):
         return "wrong sign"
-    if is_binary and trial.gives(a=true["b"], b=true["a"]):
+    if "b" in point and trial.gives(a=true["b"], b=true["a"]):
         return "swapped operands"
     never_passes = is_silent and not exam.alone(operation).ok
     return "no gradient" if never_passes else "wrong local derivative"
 
 
 def _calls_its_rule(exam: Sitting, operation: Operation, trial: Trial) -> bool:
-    """Whether the op ran a function that is defined inside it."""
-    code = getattr(getattr(exam.kind, operation.method), "__code__", None)
-    inner = [
-        c for c in getattr(code, "co_consts", ()) if inspect.iscode(c) and "comp>" not in c.co_name
-    ]
-    return any(function in trial.called for function in inner)
+    """Whether the forward pass ran a function that is defined inside the op, and then went on."""
+    inner = filter(inspect.iscode, getattr(exam.code_of(operation.method), "co_consts", ()))
+    return bool(trial.values) and any(c in trial.called and "comp>" not in c.co_name for c in inner)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from random import Random
-from typing import Any
 
 from ...graph.foreign import plain_number
 from .sitting import Operation, Sitting
@@ -14,9 +13,9 @@ from .trials import Trial, described, evaluated
 def check_graphs(exam: Sitting) -> bool:
     """Whether sums and products work in graphs, so that what is built on them can be tried."""
     basic = [o for o in exam.sound if o.method in ("__add__", "__mul__")]
-    if not _check_equal_nodes(exam) or not _check_links(exam, list(exam.sound)):
+    if not _check_equal_nodes(exam) or not _check_links(exam, exam.sound):
         return False
-    check_each_in_a_graph(exam, list(exam.sound))
+    check_each_in_a_graph(exam, exam.sound)
     if any(operation not in exam.sound for operation in basic):
         kinds = {finding.kind for finding in exam.report.findings}
         exam.report.right += ["chains"] * (kinds <= {"= for +="})
@@ -30,7 +29,7 @@ def check_graphs(exam: Sitting) -> bool:
 def _check_links(exam: Sitting, operations: list[Operation]) -> bool:
     """Whether backward() goes on from an op's result to the ops that made its operands."""
     inner, cut_off = operations[0], dict[Operation, Trial]()
-    extra = {"k": 0.5} if inner.form.count("{") > 1 else {}
+    extra = {"k": 0.5} if inner.is_binary else {}
     for operation in operations:
         point = exam.alone(operation).point
         for name in point:
@@ -43,7 +42,7 @@ def _check_links(exam: Sitting, operations: list[Operation]) -> bool:
         exam.find("crash" if cut_off[inner].error else "wrong order", "a chain", cut_off[inner])
         return False
     for operation, trial in cut_off.items():
-        exam.reject(operation, "unlinked operand", trial)
+        exam.reject(operation, "crash" if trial.error else "unlinked operand", trial)
     return True
 
 
@@ -52,9 +51,8 @@ def _check_equal_nodes(exam: Sitting) -> bool:
         return True
     write = operation.form.format
     source = f"c = {write('a', 'b')}; d = {write('j', 'k')}; y = {write('c', 'd')}"
-    equal, distinct = (
-        exam.trial(source, a=2.0, b=7.0, j=j, k=k) for j, k in ((2.0, 7.0), (3.0, 5.5))
-    )
+    equal = exam.trial(source, a=2.0, b=7.0, j=2.0, k=7.0)
+    distinct = exam.trial(source, a=2.0, b=7.0, j=3.0, k=5.5)
     if distinct.ok and not equal.ok:
         exam.find("equal nodes confused", "", equal)
     return equal.ok or not distinct.ok
@@ -65,9 +63,10 @@ def check_each_in_a_graph(exam: Sitting, operations: list[Operation]) -> None:
     scaling = exam.first_sound("__mul__", "tanh", "exp", "__pow__")
     joining = exam.first_sound("__add__", "__mul__")
     for operation in operations:
-        trials = _in_a_graph(exam, operation, scaling, joining)
-        if failure := next(((kind, trial) for kind, trial in trials if not trial.ok), None):
-            exam.reject(operation, *failure)
+        for kind, trial in _in_a_graph(exam, operation, scaling, joining):
+            if not trial.ok:
+                exam.reject(operation, "crash" if trial.error else kind, trial)
+                break
 
 
 def _in_a_graph(
@@ -77,11 +76,11 @@ def _in_a_graph(
     alone = exam.alone(operation)
     point, made = alone.point, f"c = {operation.title}"
     if scaling:
-        extra = {"k": 5.0} if scaling.form.count("{") > 1 else {}
+        extra = {"k": 5.0} if scaling.is_binary else {}
         trial = exam.trial(f"{made}; y = {scaling.form.format('c', 'k')}", **point, **extra)
         is_bare = any(trial.gives(**{name: alone.true_grads[name]}) for name in point)
         yield "missing upstream factor" if is_bare else "wrong upstream factor", trial
-    if "b" in point:
+    if operation.is_binary:
         yield "= for +=", exam.trial(f"y = {operation.form.format('a', 'a')}", a=3.0)
     if joining:
         for name in point:
@@ -90,9 +89,7 @@ def _in_a_graph(
 
 def _check_forks(exam: Sitting) -> None:
     """Every slope here is positive, so a gradient that is too large was counted twice."""
-    signs = [
-        sign for sign, method in (("+", "__add__"), ("*", "__mul__")) if exam.first_sound(method)
-    ]
+    signs = [sign for sign, name in (("+", "__add__"), ("*", "__mul__")) if exam.first_sound(name)]
     plus, times = signs[0], signs[-1]
     sources = [
         f"c = a {times} b; y = c {plus} c",
@@ -123,11 +120,9 @@ def remark_on_limits(exam: Sitting) -> None:
                 "limit too."
             )
         elif not trial.ok:
-            exam.find("crash" if trial.error else "wrong order", f"a chain of {depth:,} ops")
-            exam.report.findings[-1].error = (
-                described(trial.error) if trial.error else f"It shows in a chain of {depth:,} sums."
-            )
-            return
+            where = f"a chain of {depth:,} sums"
+            error = described(trial.error) if trial.error else f"It shows in {where}."
+            return exam.find("crash" if trial.error else "wrong order", where, error=error)
     ladder = "; ".join(["y = a + a", *["c = y + a; d = y + a; y = c + d"] * 10])
     if exam.trial(ladder, a=1.0).backward_calls > 2000:
         exam.report.remarks.append(
@@ -152,8 +147,8 @@ def _tangle(random: Random, signs: list[str], size: int) -> str:
 
 
 def _starts_afresh(kind: type) -> bool:
-    nodes: dict[str, Any] = evaluated("c = a + b; y = c + a", kind, {"a": 1.0, "b": 2.0})
     try:
+        nodes = evaluated("c = a + b; y = c + a", kind, {"a": 1.0, "b": 2.0})
         nodes["y"].backward()
         a, b = nodes["a"], nodes["b"]
         a.grad = b.grad = 0.0

@@ -7,7 +7,7 @@ from .trials import is_close
 
 
 def _binary(exam: Sitting, operations: list[Operation]) -> list[Operation]:
-    return [o for o in operations if o.form.count("{") == 2 and o in exam.sound]
+    return [o for o in operations if o.is_binary and o in exam.sound]
 
 
 def check_numbers(exam: Sitting, operations: list[Operation]) -> None:
@@ -24,9 +24,8 @@ def check_numbers(exam: Sitting, operations: list[Operation]) -> None:
 
 
 def check_reflections(exam: Sitting) -> None:
-    reflected = {
-        o: f"__r{o.method[2:]}" for o in _binary(exam, OPERATIONS) if o.method not in exam.faulty
-    }
+    sound = _binary(exam, OPERATIONS)
+    reflected = {o: f"__r{o.method[2:]}" for o in sound if o.method not in exam.faulty}
     lacking = [o for o, method in reflected.items() if not hasattr(exam.kind, method)]
     before, has_begun = len(exam.report.findings), len(lacking) < len(reflected)
     for operation, method in reflected.items():
@@ -35,20 +34,14 @@ def check_reflections(exam: Sitting) -> None:
             continue
         # One that was overlooked is a fault. A student who has not got to them yet has none.
         is_overlooked = has_begun and (len(lacking) == 1 or method in ("__radd__", "__rmul__"))
+        needs_another = lacking and isinstance(trial.error, TypeError)
         if operation in lacking and is_overlooked:
             exam.find("missing reflected operator", method, trial)
-        elif (
-            operation in lacking
-            or exam.needs_more(trial.error)
-            or (lacking and isinstance(trial.error, TypeError))
-        ):
+        elif operation in lacking or needs_another or exam.needs_more(trial.error):
             exam.report.missing.append(f"{trial.source[4:]} (the reflected operator {method})")
         elif trial.error:
-            exam.find(
-                "plain number not wrapped" if is_about_a_number(trial.error) else "crash",
-                method,
-                trial,
-            )
+            kind = "plain number not wrapped" if is_about_a_number(trial.error) else "crash"
+            exam.find(kind, method, trial)
         else:
             other_way = exam.trial(f"y = {operation.form.format('a', 2)}", a=5.0).true_values["y"]
             is_reversed = trial.wrong_value and is_close(trial.values["y"], other_way)

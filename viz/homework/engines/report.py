@@ -9,12 +9,11 @@ from textwrap import fill
 from typing import TYPE_CHECKING
 
 from autograd_core import Value, backpropagate, naming
+from nn.files import FilePath
 
 from .trials import Numbers, evaluated, is_close
 
 if TYPE_CHECKING:
-    from nn.files import FilePath
-
     from ...documents.picture import Picture
 
 # What a score is out of: as much as micrograd has.
@@ -57,15 +56,9 @@ class Finding:
         nodes = evaluated(self.expression, Value, self.point)
         for name, node in nodes.items():
             node.label, node.grad = name, self.theirs.get(name, 0.0)
-        note = self.error
-        if self.node:
-            note = (
-                f"should be {self.expected:.4g}"
-                if self.what == "grad"
-                else f"yours gives {self.actual:.4g}"
-            )
         with_grads = bool(self.node) and self.what == "grad"
-        notes = {nodes[self.node or "y"]: note}
+        note = f"yours gives {self.actual:.4g}" if self.node else self.error
+        notes = {nodes[self.node or "y"]: f"should be {self.expected:.4g}" if with_grads else note}
         for node, true in backpropagate(nodes["y"]).items() if with_grads else ():
             if not node.op and not is_close(node.grad, true):
                 notes.setdefault(node, f"should be {true:.4g}")
@@ -107,16 +100,12 @@ class Report:
         count = len(self.findings)
         parts = [f"{count} fault{'s' * (count > 1)} found." if count else "No fault found."]
         parts += map(repr, self.findings)
-        lists = {
-            "Right": [r for r in self.right if r != "an activation"],
-            "Missing, as not written yet": self.missing,
-        }
+        right = [topic for topic in self.right if topic != "an activation"]
+        lists = {"Right": right, "Missing, as not written yet": self.missing}
         lines = [f"{title}: {', '.join(items)}." for title, items in lists.items() if items]
         lines += [f"Remark: {remark}" for remark in self.remarks]
-        parts += ["\n".join(fill(line, 96, subsequent_indent="    ") for line in lines)] * bool(
-            lines
-        )
-        return naming.printable("\n\n".join(parts))
+        parts.append("\n".join(fill(line, 96, subsequent_indent="    ") for line in lines))
+        return naming.printable("\n\n".join(filter(None, parts)))
 
     def _repr_html_(self) -> str:
         picture = self.picture

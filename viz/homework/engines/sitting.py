@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from types import CodeType
 from typing import NamedTuple
 
 from .causes import CAUSES
@@ -21,8 +22,13 @@ class Operation(NamedTuple):
     def title(self) -> str:
         return self.form.format("a", "b")
 
+    @property
+    def is_binary(self) -> bool:
+        return self.form.count("{") == 2
+
 
 _PAIRS, _ANY, _POSITIVE = ((3.0, 4.0), (-1.5, 0.7)), ((0.7,), (-1.3,), (2.5,)), ((3.0,), (0.4,))
+_RARER = ("sigmoid", "softplus", "sin", "cos", "tan")
 OPERATIONS = [
     Operation("__add__", "{} + {}", _PAIRS),
     Operation("__mul__", "{} * {}", _PAIRS),
@@ -33,12 +39,12 @@ OPERATIONS = [
     *(Operation(name, f"{{}}.{name}()", _ANY) for name in ("relu", "tanh", "exp")),
     Operation("log", "{}.log()", _POSITIVE),
     Operation("sqrt", "{}.sqrt()", _POSITIVE, False),
-    *(
-        Operation(n, f"{{}}.{n}()", _ANY, False)
-        for n in ("sigmoid", "softplus", "sin", "cos", "tan")
-    ),
+    *(Operation(n, f"{{}}.{n}()", _ANY, False) for n in _RARER),
     Operation("__abs__", "abs({})", _ANY, False),
 ]
+_METHODS = [operation.method for operation in OPERATIONS]
+# As Python's own messages spell the first six.
+_SIGNS = dict(zip(_METHODS[:6], ("+", "*", "** or pow()", "unary -", "-", "/"), strict=True))
 _ALSO = " The same goes for "
 _ONE_HABIT = (
     "= for +=", "missing upstream factor", "wrong upstream factor", "wrong sign", "no gradient",
@@ -57,12 +63,12 @@ class Sitting:
             self.announce(source, point)
         return Trial(self.kind, source, point)
 
-    def find(self, kind: str, op: str = "", trial: Trial | None = None) -> None:
+    def find(self, kind: str, op: str = "", trial: Trial | None = None, error: str = "") -> None:
         if kind in _ONE_HABIT and (same := [f for f in self.report.findings if f.kind == kind]):
             cause = same[0].cause
             same[0].cause = f"{cause[:-1]}, {op}." if _ALSO in cause else f"{cause}{_ALSO}{op}."
             return
-        finding = Finding(kind, CAUSES[kind].format(op=op))
+        finding = Finding(kind, CAUSES[kind].format(op=op), error=error)
         if trial:
             finding.expression, finding.point = trial.source, trial.point
             if trial.error:
@@ -78,10 +84,9 @@ class Sitting:
         self.report.findings.append(finding)
 
     def reject(self, operation: Operation, kind: str, trial: Trial) -> None:
-        """Note a fault in an op that seemed sound."""
-        self.find("crash" if trial.error else kind, operation.title, trial)
+        self.find(kind, operation.title, trial)
         self.faulty.add(operation.method)
-        self.sound.remove(operation)
+        self.sound = [other for other in self.sound if other != operation]
 
     def alone(self, operation: Operation, point: int = 0) -> Trial:
         numbers = dict(zip("ab", operation.points[point], strict=False))
@@ -89,32 +94,18 @@ class Sitting:
 
     def needs_more(self, error: BaseException | None) -> bool:
         """Whether the op is a stub, or rests on another op that is not written yet."""
-        lacks_a_method = (
-            isinstance(error, AttributeError)
-            and isinstance(error.obj, self.kind)
-            and any(error.name == operation.method for operation in OPERATIONS)
-        )
-        signs = {
-            "+": "add",
-            "*": "mul",
-            "-": "sub",
-            "/": "truediv",
-            "** or pow()": "pow",
-            "unary -": "neg",
-        }
-        lacks_an_operator = isinstance(error, TypeError) and any(
-            f"for {sign}:" in str(error) and not hasattr(self.kind, f"__{name}__")
-            for sign, name in signs.items()
-        )
-        lacks_an_operator |= isinstance(error, TypeError) and "NotImplementedType" in str(error)
-        return isinstance(error, NotImplementedError) or lacks_a_method or lacks_an_operator
+        if isinstance(error, AttributeError):
+            return isinstance(error.obj, self.kind) and error.name in _METHODS
+        if isinstance(error, TypeError):
+            lacking = [f"for {s}:" for name, s in _SIGNS.items() if not hasattr(self.kind, name)]
+            return any(words in str(error) for words in ("NotImplementedType", *lacking))
+        return isinstance(error, NotImplementedError)
 
     def methods_in(self, trial: Trial) -> set[str]:
-        codes = {
-            getattr(getattr(self.kind, o.method, None), "__code__", None): o.method
-            for o in OPERATIONS
-        }
-        return {codes[code] for code in trial.called if code in codes}
+        return {method for method in _METHODS if self.code_of(method) in trial.called}
+
+    def code_of(self, method: str) -> CodeType | None:
+        return getattr(getattr(self.kind, method, None), "__code__", None)
 
     def built_from(self, operation: Operation) -> set[str]:
         return self.methods_in(self.alone(operation)) - {operation.method}

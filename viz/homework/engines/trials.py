@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import inspect
+import os
 import sys
-import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import lru_cache
 from math import nan
-from pathlib import Path
+from traceback import extract_tb
 from types import CodeType
 from typing import Any
 
@@ -18,11 +20,16 @@ from ...graph.foreign import plain_number
 Numbers = dict[str, float]
 
 
-def evaluated(
-    source: str, kind: Callable[[float], Any], point: Mapping[str, float]
-) -> dict[str, Any]:
+@lru_cache
+def _leaf_options(kind: type) -> dict[str, bool]:
+    """An engine in PyTorch's style gives a gradient only to the leaves that ask for one."""
+    asks = "requires_grad" in inspect.signature(kind.__init__).parameters  # type: ignore[misc]
+    return {"requires_grad": True} if asks else {}
+
+
+def evaluated(source: str, kind: type, point: Mapping[str, float]) -> dict[str, Any]:
     """Each named node of `source`, which is our own text and ends by making y."""
-    nodes = {name: kind(number) for name, number in point.items()}
+    nodes = {name: kind(number, **_leaf_options(kind)) for name, number in point.items()}
     exec(source, {"__builtins__": {"abs": abs}}, nodes)
     return nodes
 
@@ -46,7 +53,6 @@ class Trial:
         self.called: list[CodeType] = []  # the student's functions that the forward pass ran
         self.backward_calls = 0
         self.error: BaseException | None = None
-        self.got_to_backward = False
         try:
             self._run(kind, seeded)
         except (Exception, SystemExit) as error:
@@ -63,21 +69,17 @@ class Trial:
         if not hasattr(nodes["y"], "backward"):
             raise TypeError(f"the result is a bare {type(nodes['y']).__name__}, and not a node")
         self.values = {name: plain_number(node.data) for name, node in nodes.items()}
-        self.got_to_backward = True
         if seeded:
             nodes["y"].grad = 1.0
         with _calls_noted(calls := list[CodeType]()):
             nodes["y"].backward()
         self.backward_calls = len(calls)
-        self.grads = {
-            name: plain_number(getattr(node, "grad", nan)) for name, node in nodes.items()
-        }
+        self.grads = {k: plain_number(getattr(node, "grad", nan)) for k, node in nodes.items()}
 
     @property
     def wrong_value(self) -> str | None:
-        return next(
-            (n for n, v in self.values.items() if not is_close(v, self.true_values[n])), None
-        )
+        wrong = (k for k, value in self.values.items() if not is_close(value, self.true_values[k]))
+        return next(wrong, None)
 
     @property
     def wrong_leaves(self) -> list[str]:
@@ -107,12 +109,8 @@ class Trial:
 def described(error: BaseException) -> str:
     """The error, and the last line of the student's that it passed through."""
     text = f"{type(error).__name__}: {error}"[:200].removesuffix(": ")
-    frames = traceback.extract_tb(error.__traceback__)
-    theirs = [
-        f
-        for f in frames
-        if f.filename != "<string>" and Path(f.filename).parent != Path(__file__).parent
-    ]
+    ours = ("<string>", os.path.dirname(__file__) + os.sep)
+    theirs = [f for f in extract_tb(error.__traceback__) if not f.filename.startswith(ours)]
     return f"{text} (line {theirs[-1].lineno}, in {theirs[-1].name})" if theirs else text
 
 
