@@ -45,25 +45,20 @@ def _exercise(options: argparse.Namespace) -> None:
     from viz import exercises, save_exercises
 
     seed = SystemRandom().randrange(10**6) if options.seed is None else options.seed
-    level, formula = 1 if options.level is None else options.level, _own_formula(options)
+    level = 1 if options.level is None else options.level
+    count, formula = options.count, _own_formula(options)
     if options.roster is not None:
         _for_a_class(options, level, seed, formula)
-    elif options.output is None:
-        print(*exercises(options.count, level, seed, formula), sep="\n\n")
+    elif (folder := options.output) is None:
+        print(*exercises(count, level, seed, formula), sep="\n\n")
         print(f"\nFor these and their keys as files, run this again with --seed {seed} -o FOLDER")
     else:
-        sheets = save_exercises(
-            options.output,
-            options.count,
-            level,
-            seed,
-            options.format or "pdf",
-            formula,
-            options.paper,
-        )
+        suffix = options.format or "pdf"
+        name = save_exercises(folder, count, level, seed, suffix, formula, options.paper)[
+            0
+        ].set_name
         print(
-            f"Wrote {len(sheets)} problem-* and {len(sheets)} key-* files to {options.output} "
-            f"(set {sheets[0].set_name}, seed {seed})"
+            f"Wrote {count} problem-* and {count} key-* files to {folder} (set {name}, seed {seed})"
         )
 
 
@@ -97,6 +92,8 @@ def _own_formula(options: argparse.Namespace) -> OwnFormula | None:
         return None
     # x=1..9 y=2 is read twice: as x=1 y=2, and as x=9 y=2.
     typed = " ".join(options.values)
+    if dashed := re.search(r"(\S+=-?[\d.]+)[-–]([\d.]+)", typed):  # it would be a subtraction
+        raise ValueError(f"write the range {dashed[0]} as {dashed[1]}..{dashed[2]}")
     lows, highs = (
         parse_values(re.sub(r"([^\s=]+)\.\.([^\s,;]+)", end, typed)) for end in (r"\1", r"\2")
     )

@@ -3,25 +3,19 @@
 from __future__ import annotations
 
 import csv
+import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from io import StringIO
-from pathlib import Path
-from typing import NamedTuple
+from itertools import islice
 from unicodedata import normalize
 
-from nn.files import FilePath, write_whole
+Rows = dict[int, list[str]]  # by line. None is empty, and all are as long as the first
 
 _FORMULA_SIGNS = ("=", "+", "-", "@")
-
-
-class Rows(NamedTuple):
-    header: list[str]
-    by_line: dict[int, list[str]]  # none is empty, and each is as long as the header
-
-
-def save_csv(path: FilePath, rows: Iterable[Sequence[object]]) -> None:
-    write_whole(path, as_csv(rows))
+_GUARD = re.compile(r"^'(?=[-=+@\d])")  # the apostrophe that keeps '-1/4 text
+_WITH_COMMA = re.compile(r"(?<![\d,.])\d*,\d+(?![\d,.])")
+_MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
 def as_csv(rows: Iterable[Sequence[object]]) -> bytes:
@@ -34,72 +28,75 @@ def _cell(content: object) -> object:
     return f"'{content}" if is_formula else content
 
 
-def is_workbook(content: bytes) -> bool:
-    """An .xlsx, which is a zip archive, or an .xls."""
-    return content.startswith((b"PK\3\4", b"\xd0\xcf"))
-
-
-def decoded(content: bytes) -> str:
+def decoded(content: bytes, name: object) -> str:
     """Text in one of the three encodings that Excel and Notepad save."""
-    if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-        return content.decode("utf-16")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("cp1252")
+    if content.startswith((b"PK\3\4", b"\xd0\xcf")):  # an .xlsx or an .xls
+        raise ValueError(f"{name} is a workbook or an archive: save it as CSV, or unpack it")
+    is_wide = content.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+    for encoding in ["utf-16"] if is_wide else ["utf-8-sig", "cp1252"]:
+        try:
+            return content.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+    raise ValueError(f"{name} cannot be read as text: save it as UTF-8")
 
 
-def read_csv(path: FilePath, is_heading: Callable[[str], bool], wanted: str) -> Rows:
-    """The rows under the header, which is the line with the most cells that are headings.
+def read_csv(
+    text: str, name: object, most: int, is_heading: Callable[[str], bool] = lambda cell: False
+) -> Rows:
+    """The table's first row, and up to `most` more. A title above it is left out.
 
-    `wanted` describes such a cell, for the message if there is none.
+    It starts at the line with the most headings, or else at the first that has several cells.
     """
-    content = Path(path).expanduser().read_bytes()
-    if is_workbook(content):
-        raise ValueError(f"{path} is a workbook or an archive: save it as CSV, or unpack it")
-    try:
-        text = normalize("NFC", decoded(content))
-        readings = [lines_of(text, delimiter) for delimiter in ",;\t|"]
-    except (UnicodeDecodeError, csv.Error):
-        raise ValueError(f"{path} cannot be read as text: save it as CSV UTF-8") from None
-    if text.count('"') % 2:
-        raise ValueError(f"{path} has a quotation mark that is never closed, which would hide rows")
-    candidates = [(line, lines) for lines in readings for line in list(lines)[:20]]
+    text = normalize("NFC", text)
 
-    def fit(candidate: tuple[int, dict[int, list[str]]]) -> tuple[int, int, int]:
-        line, lines = candidate
-        too_long = sum(len(row) > len(lines[line]) for row in lines.values())
-        return sum(map(is_heading, lines[line])), len(lines[line]), -too_long
+    def start_and_fit(delimiter: str) -> tuple[int, tuple[int, ...]]:
+        top = dict(islice(_lines(text, name, delimiter, strict=False), 30)) or {0: []}
+        start = max(top, key=lambda line: (sum(map(is_heading, top[line])), len(top[line]) > 1))
+        extra = [len(row) - len(top[start]) for row in top.values()]
+        matching = extra.count(0) if len(top[start]) > 1 else 0
+        return start, (sum(map(is_heading, top[start])), matching, -max(extra))
 
-    best = max(candidates, key=fit, default=None)
-    if best is None or not fit(best)[0]:
-        raise ValueError(f"{path} needs a first row of headings, with {wanted}")
-    start, lines = best
-    header = lines[start]
-    rows = {line: row for line, row in lines.items() if line > start and row != header}
-    for line, row in rows.items():
-        if len(row) > len(header):
+    readings = {delimiter: start_and_fit(delimiter) for delimiter in "\t;|,"}
+    delimiter = max(readings, key=lambda delimiter: readings[delimiter][1])
+    rows, start, first = Rows(), readings[delimiter][0], list[str]()
+    for line, row in _lines(re.sub(rf'" +(?=[{delimiter}\r\n]|$)', '"', text), name, delimiter):
+        if line < start:
+            continue
+        first = first or row
+        if len(row) > len(first):
             raise ValueError(
-                f"{path}, line {line}: {row[-1][:40]!r} is under no heading. Give its column one, "
+                f"{name}, line {line}: {row[-1][:40]!r} is under no heading. Give its column one, "
                 "or put quotes round a cell that holds a comma"
             )
-    return Rows(header, {line: row + [""] * (len(header) - len(row)) for line, row in rows.items()})
+        if len(rows) > most:
+            raise ValueError(f"{name} has more than {most:,} rows, which is the limit")
+        rows[line] = row + [""] * (len(first) - len(row))
+    return rows
 
 
-def lines_of(text: str, delimiter: str) -> dict[int, list[str]]:
+def _lines(
+    text: str, name: object, delimiter: str, strict: bool = True
+) -> Iterator[tuple[int, list[str]]]:
     """Without empty rows, or empty cells at the end of a row."""
-    reader = csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    lines, line = {}, 1
-    for cells in reader:
-        row = [_unguarded(cell.strip()) for cell in cells]
-        while row and not row[-1]:
-            row.pop()
-        if row:
-            lines[line] = row
-        line = reader.line_num + 1
-    return lines
+    file, line = StringIO(text, newline=""), 1
+    reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    try:
+        for cells in reader:
+            row = [_GUARD.sub("", cell.strip()) for cell in cells]
+            while row and not row[-1]:
+                row.pop()
+            if row:
+                yield line, row
+            line = reader.line_num + 1
+    except csv.Error:
+        raise ValueError(
+            f"{name}, line {line} has a quotation mark that is never closed, or is not at the end "
+            "of its cell"
+        ) from None
 
 
-def _unguarded(cell: str) -> str:
-    """Without the apostrophe that keeps it text, as in '-1/4."""
-    return cell[1:] if cell[:1] == "'" and cell[1:2] in (*_FORMULA_SIGNS, *"0123456789") else cell
+def has_decimal_commas(cells: Iterable[str]) -> bool:
+    """0,25 shows it. 1,250 does not, and by itself is left unread."""
+    numbers = (number for cell in cells for number in _WITH_COMMA.findall(cell))
+    return any(not _MAYBE_THOUSANDS.fullmatch(number) for number in numbers)

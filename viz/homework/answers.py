@@ -49,7 +49,6 @@ class Labels:
         return loose
 
     def find(self, key: Any) -> Blank | None:
-        key = self._names.get(self._record.twin(key), key)
         blanks = {self._exact[key]} if key in self._exact else self._loose.get(_plain(str(key)), ())
         return next(iter(blanks)) if len(blanks) == 1 else None
 
@@ -60,23 +59,18 @@ class Labels:
         found: dict[Blank, float] = {}
         unreadable = []
         for key, typed in answers.items():
-            blank = self.find(key)
-            key = self._names.get(self._record.twin(key), key)
-            if blank is None:
-                raise ValueError(
-                    f"{key!r} is not one blank on this sheet, whose labels are "
-                    f"{', '.join(self._names.values())}"
-                )
+            key = self._names.get(self._record.twin(key), key)  # a node stands for its name
+            if (blank := self.find(key)) is None:
+                names = ", ".join(self._names.values())
+                raise ValueError(f"{key!r} is not one blank on the sheet, whose labels are {names}")
             if blank in found:
                 raise ValueError(f"{key!r} is answered twice")
-            if not _is_empty(typed):
-                try:
+            try:
+                if not _is_empty(typed):
                     found[blank] = _number(typed)
-                except (NumericError, TypeError, ValueError):
-                    unreadable.append(
-                        f"The answer {clean(typed)!r} for {key} is not a number: write it as 1.5 "
-                        "or 3/2."
-                    )
+            except (NumericError, TypeError, ValueError):
+                answer = f"The answer {clean(typed)!r} for {key}"
+                unreadable.append(f"{answer} is not a number: write it as 1.5 or 3/2.")
         return found, unreadable
 
 

@@ -7,8 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from unicodedata import category
 
-from autograd_core import NumericError
-from nn.files import FilePath, write_whole
+from nn.files import FilePath
 from nn.randomness import Seed, generator
 
 from ..documents.handout import one_pdf
@@ -16,21 +15,23 @@ from ..documents.saving import files_for
 from ..formats.spreadsheet import as_csv
 from .answers import typeable
 from .fill_in import Owner
+from .folders import refuse_to_replace, write_new
 from .own_formula import OwnFormula
 from .problem import Problem
 from .problems import choose, name_of_set
 from .roster import Student, read_roster
 from .worksheets import Worksheet
 
-MAX_STUDENTS = 2000
+NOT_ASKED = "n/a"  # in answers.csv, under a blank that is only on other sheets
 _RECORD = "teacher/set.json"
 
 
 class ClassSet:
     """The students and their problems. A sheet's number is its student's place, from 1."""
 
-    def __init__(self, name: str, students: list[Student], problems: list[Problem]) -> None:
-        self.name, self.students, self.problems = name, students, problems
+    def __init__(self, students: list[Student], problems: list[Problem]) -> None:
+        self.students, self.problems = students, problems
+        self.name = name_of_set(json.dumps([students, problems]))
 
     @cached_property
     def sheets(self) -> list[Worksheet]:
@@ -58,25 +59,28 @@ class ClassSet:
             )
         try:
             stored = json.loads(path.read_bytes())
-            students = [Student(**sheet["student"]) for sheet in stored["sheets"]]
             found = cls(
-                stored["set"], students, [Problem(**s["problem"]) for s in stored["sheets"]]
+                [Student(**sheet["student"]) for sheet in stored["sheets"]],
+                [Problem(**sheet["problem"]) for sheet in stored["sheets"]],
             )
-            if not found.sheets:
-                raise ValueError("it has no sheets")
-        except (ValueError, KeyError, TypeError, AttributeError, NumericError) as error:
-            raise ValueError(f"{path} is damaged: {error}") from None
-        return found
+            if found.name == stored["set"]:  # the name is a checksum of the rest
+                return found
+        except (ValueError, KeyError, TypeError, RecursionError):
+            pass
+        raise ValueError(
+            f"{path} is damaged or has been edited. The same roster and seed make it again"
+        )
 
     def empty_answers(self) -> bytes:
         """A spreadsheet to type the answers from paper into."""
-        labels = dict.fromkeys(typeable(label) for sheet in self.sheets for label in sheet.blanks)
+        asked = [dict.fromkeys(map(typeable, sheet.blanks), "") for sheet in self.sheets]
+        labels = {label: NOT_ASKED for blanks in asked for label in blanks}
+        set_name = f"set {self.name}"  # Excel would read a bare 12E345 as a number
         rows = [
-            [student.name, student.id, student.email, f"set {self.name}", number]
-            for number, student in enumerate(self.students, 1)
-        ]  # without a word in front, Excel would read a set such as 12E345 as a number
-        header = ["name", "id", "email", "set", "sheet", *labels]
-        return as_csv([header, *([*row, *[""] * len(labels)] for row in rows)])
+            [*student, set_name, number, *(labels | blanks).values()]
+            for number, (student, blanks) in enumerate(zip(self.students, asked, strict=True), 1)
+        ]
+        return as_csv([[*Student._fields, "set", "sheet", *labels], *rows])
 
 
 def set_homework(
@@ -93,28 +97,15 @@ def set_homework(
     Each student gets a page to fill in, and a file in `format`. Nothing is ever replaced.
     """
     folder, students = Path(folder).expanduser(), read_roster(roster)
-    if len(students) > MAX_STUDENTS:
-        raise ValueError(f"a set is for {MAX_STUDENTS} students at most, not {len(students)}")
     problems = choose(len(students), level, generator(seed, f"level {level}"), formula)
-    homework = ClassSet(name_of_set(repr((students, problems))), students, problems)
+    homework = ClassSet(students, problems)
     files = {folder / _RECORD: homework.record()}
-    _refuse_to_replace(files, folder)  # before the slow part
+    refuse_to_replace(files)  # before the slow part
     for number, sheet in enumerate(homework.sheets, 1):
         for name in (f"{homework.file_stem(number)}.{suffix}" for suffix in {"html", format}):
             files |= files_for(folder / "students" / name, sheet.writers(name, paper))
     files[folder / "students/print.pdf"] = one_pdf(homework.sheets, paper)
     files[folder / "teacher/keys.pdf"] = one_pdf((sheet.key for sheet in homework.sheets), paper)
     files[folder / "teacher/answers.csv"] = homework.empty_answers()
-    _refuse_to_replace(files, folder)
-    for path, content in files.items():
-        write_whole(path, content)
+    write_new(files)
     return homework
-
-
-def _refuse_to_replace(files: dict[Path, bytes], folder: Path) -> None:
-    for path, content in files.items():
-        if path.exists() and path.read_bytes() != content:
-            raise FileExistsError(
-                f"{folder} already holds {path.relative_to(folder)}, which is from another set or "
-                "has been edited, so nothing was written: choose a new folder"
-            )

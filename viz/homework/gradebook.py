@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
 from autograd_core import naming
-from nn.files import FilePath, write_whole
+from nn.files import FilePath
 
 from ..formats.spreadsheet import as_csv
 from .class_set import ClassSet
+from .folders import write_over_our_own
 from .marking import Feedback, Mark
 from .roster import Student
 from .submissions import Notice, Submission, read_submissions
@@ -46,9 +46,7 @@ class Gradebook:
             return Result(student, "missing", None, [])
         marked = [sheet.check(copy.answers) for copy in copies]
         if any(copy.answers != copies[0].answers for copy in copies):
-            scores = (
-                f"{s} has {f.points}/{f.out_of}" for s, f in zip(sources, marked, strict=True)
-            )
+            scores = map("{0} has {1.points}/{1.out_of}".format, sources, marked)
             self.notices.append(Notice("doubled", whose, f"{'; '.join(scores)}. Keep just one"))
             return Result(student, "doubled", None, sources)
         if len(copies) > 1:
@@ -71,12 +69,9 @@ class Gradebook:
             lines[0] += f" The mean is {sum(f.score for f in marked) / len(marked):.0%}."
         if mistakes := self.commonest_mistakes():
             lines += ["", "Commonest mistakes, by number of students:"]
+        kinds = [_kinds(result.feedback) for result in self.results]
         for kind, count in mistakes:
-            number, error = next(
-                (number, errors[kind])
-                for number, result in enumerate(self.results, 1)
-                if kind in (errors := _kinds(result.feedback))
-            )
+            number, error = next((n, own[kind]) for n, own in enumerate(kinds, 1) if kind in own)
             lines.append(f"{count:>6}  {kind}. On sheet {number}, at {error.label}: {error.hint}")
         for kind in sorted({notice.kind for notice in self.notices}):
             found = [": ".join(filter(None, n[1:])) for n in self.notices if n.kind == kind]
@@ -95,7 +90,7 @@ class Gradebook:
         files = {table: self._table(), report: f"{self._report()}\n".encode()}
         for number in range(1, len(self.results) + 1):
             files[folder / f"{self._homework.file_stem(number)}.txt"] = self._letter(number)
-        _write_over_our_own(files, folder / ".written", self._homework.name)
+        write_over_our_own(files, folder / ".written", self._homework.name)
         return [table, report, folder]
 
     def _table(self) -> bytes:
@@ -111,10 +106,8 @@ class Gradebook:
 
     def _letter(self, number: int) -> bytes:
         """It has hints, and no answer that the student did not give."""
-        sheet, (_, status, feedback, _) = (
-            self._homework.sheets[number - 1],
-            self.results[number - 1],
-        )
+        sheet = self._homework.sheets[number - 1]
+        _, status, feedback, _ = self.results[number - 1]
         if feedback is None:
             why = "no answers were found" if status == "missing" else "two versions were handed in"
             body = f"Not marked: {why}."
@@ -136,24 +129,3 @@ def _kinds(feedback: Feedback | None) -> dict[str, Mark]:
     for error in [] if feedback is None else feedback.errors:
         kinds.setdefault(error.mistake or f"wrong {_STEPS[error.kind]}", error)
     return kinds
-
-
-def _write_over_our_own(files: dict[Path, bytes], ledger: Path, set_name: str) -> None:
-    """The ledger has a fingerprint of each file that has been written for the set."""
-
-    def fingerprint(content: bytes) -> str:
-        return sha256(set_name.encode() + content).hexdigest()[:16]
-
-    ours = set(ledger.read_text("utf-8").split()) if ledger.exists() else set()
-    ours.update(map(fingerprint, files.values()))
-    old = {path: path.read_bytes() for path in files if path.exists()}
-    for path, content in old.items():
-        if fingerprint(content) not in ours:
-            raise FileExistsError(
-                f"{path} has been edited or is not from set {set_name}, so nothing was written: "
-                "choose another name for the marks"
-            )
-    write_whole(ledger, "\n".join(sorted(ours)).encode())
-    for path, content in files.items():
-        if old.get(path) != content:
-            write_whole(path, content)

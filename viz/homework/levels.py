@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from random import Random
 
-from autograd_core import Value, gradients, ops, steps, topological_order
-
-from .problem import Problem
+from .problem import Problem, Solution
 
 _RATE = 0.1
 _SMALL = (-4, -3, -2, -1, 1, 2, 3, 4, 5)
@@ -36,12 +34,18 @@ def _chain(random: Random) -> Problem:
 
 
 def _forks(random: Random) -> Problem:
-    known, lines, gate = ["x", "y", "z"], [], random.randrange(1, 4)
-    for index, result in enumerate("abcef"):
-        form = random.choice(_GATES if index == gate else _PAIRS)
-        lines.append(f"{result} = {form.format(*random.sample(known, 2))}")
-        known.append(result)
-    return Problem("; ".join(lines), {name: random.choice(_SMALL) for name in "xyz"})
+    while True:
+        known, lines, gate = ["x", "y", "z"], [], random.randrange(1, 4)
+        unused = set("xyzabce")
+        for index, result in enumerate("abcef"):
+            form = random.choice(_GATES if index == gate else _PAIRS)
+            operands = random.sample(known, 2)[: form.count("{}")]
+            lines.append(f"{result} = {form.format(*operands)}")
+            unused -= set(operands)
+            known.append(result)
+        given: dict[str, float] = {name: random.choice(_SMALL) for name in "xyz"}
+        if not unused:
+            return Problem("; ".join(lines), given)
 
 
 def _net(random: Random) -> Problem:
@@ -63,36 +67,21 @@ def _classifier(random: Random) -> Problem:
 LEVELS = {1: _chain, 2: _forks, 3: _net, 4: _classifier}
 
 
-def is_fair(problem: Problem, output: Value, level: int) -> bool:
-    """Whether every line is used, the numbers are easy, and nothing is degenerate."""
-    nodes = list(topological_order(output))
-    if level == 2 and len(nodes) < 8:
-        return False
-    edges = steps(output)
-    numbers = [node.data for node in nodes] + [n for step in edges for n in step[2:]]
+def is_fair(solution: Solution, level: int) -> bool:
+    """Whether the numbers are easy, and nothing is degenerate."""
     if level == 4:  # nothing saturates or cancels, so three digits are enough
-        return all(0.03 <= abs(n) <= 30 for n in numbers)
-    if not all(abs(n) <= 120 and (4 * n).is_integer() for n in map(float, numbers)):
-        return False
-    grads = {step.input: step.total for step in edges if not step.input.op}
-    live_uses = Counter(step.input for step in edges if step.contribution)
+        return all(0.03 <= abs(n) <= 30 for n in solution.numbers)
+    live_uses = Counter(step.input for step in solution.steps if step.contribution)
     return (
-        not any(map(is_on_a_kink, nodes))
-        and 2 * sum(map(bool, grads.values())) > len(problem.given)
+        all(abs(n) <= 120 and 4 * n % 1 == 0 for n in solution.numbers)
+        and not solution.is_on_a_kink()
+        and 2 * sum(map(bool, solution.gradients.values())) > len(solution.gradients)
         and (level != 2 or max(live_uses.values()) > 1)
-        and (level != 3 or _descends(problem, output))
+        and (level != 3 or _descends(solution))
     )
 
 
-def is_on_a_kink(node: Value) -> bool:
-    if node.operation in (ops.maximum, ops.minimum):
-        return abs(node.numbers[0] - node.numbers[1]) < 1e-9
-    is_gate = node.operation in (ops.relu, ops.leaky_relu, ops.absolute)
-    return is_gate and abs(node.numbers[0]) < 1e-9
-
-
-def _descends(problem: Problem, output: Value) -> bool:
-    weights = [node for node in topological_order(output) if node.parameter]
-    slopes = zip(weights, gradients(output, weights), strict=True)
-    moved = {weight.label: weight.data - _RATE * slope for weight, slope in slopes}
-    return problem._replace(given=problem.given | moved).output().data < 0.99 * output.data
+def _descends(solution: Solution) -> bool:
+    problem, before = solution.problem, solution.output.data
+    moved = {w: problem.given[w] - _RATE * solution.gradients[w] for w in problem.parameters}
+    return problem._replace(given=problem.given | moved).output().data < 0.99 * before

@@ -50,20 +50,13 @@ class Feedback:
         # A 0 in blank after blank follows from itself, and shows no work.
         counts = Counter(mark.given for mark in marks)
         most = 0.4 * len(marks) if len(self.errors) > 3 else max(3, len(marks) - 1)
-        self._fillers = {
-            m.given for m in marks if m.verdict == "carried" and counts[m.given] > most
-        }
-        earned = {
-            mark.label
-            for mark in marks
-            if mark.verdict == "right"
-            or (mark.verdict == "carried" and mark.given not in self._fillers)
-        }
-        answered = {mark.label for mark in marks}
-        self.empty = max(
-            0, sum(b.removeprefix("value ") not in answered for b in blanks) - len(unreadable)
-        )
-        self.points = sum(blank.removeprefix("value ") in earned for blank in blanks)
+        carried = {mark.given for mark in marks if mark.verdict == "carried"}
+        self._fillers = {given for given in carried if counts[given] > most}
+        earned = {m.label for m in marks if m.verdict == "carried" and m.given not in self._fillers}
+        earned |= {mark.label for mark in marks if mark.verdict == "right"}
+        labels = {blank.removeprefix("value ") for blank in blanks}
+        self.empty = max(0, len(labels - {mark.label for mark in marks}) - len(unreadable))
+        self.points = len(labels & earned)
         self.out_of, self.score = len(blanks), self.points / len(blanks)
         self.first_error = self.errors[0] if self.errors else None
         self.ok = bool(marks) and not unreadable and all(mark.verdict == "right" for mark in marks)
@@ -76,20 +69,14 @@ class Feedback:
         return naming.printable(self.text())
 
     def text(self) -> str:
-        count = len(self.errors)
-        lines = [
-            "All the answers given are right." if self.ok else "Some answers are still needed."
-        ]
+        summary = "All the answers given are right" if self.ok else "Some answers are still needed"
         if self.first_error:
-            lines = [
-                f"{count} mistake{'s' * (count > 1)}. The first wrong step is "
-                f"{self.first_error.label}."
-            ]
-        for mark in self.marks:
-            verdict = (
-                "follows from the mistake above" if mark.verdict == "carried" else mark.verdict
-            )
-            lines.append(f"  {mark.label} = {mark.given:g}: {verdict}. {mark.hint}".rstrip())
+            count = f"{len(self.errors)} mistake{'s' * (len(self.errors) > 1)}"
+            summary = f"{count}. The first wrong step is {self.first_error.label}"
+        lines = [f"{summary}."]
+        for label, given, verdict, _, hint, _ in self.marks:
+            verdict = verdict.replace("carried", "follows from the mistake above")
+            lines.append(f"  {label} = {given:g}: {verdict}. {hint}".rstrip())
         for filler in self._fillers:
             lines.append(f"{filler:g} is in so many blanks that it earns a point only where right.")
         lines += self.unreadable
@@ -109,9 +96,9 @@ def mark(
     return marker.marks
 
 
-def _habits(record: Record, answers: dict[Blank, float]) -> list[Habit]:
+def _habits(record: Record) -> list[Habit]:
     """The ways of rounding, without those that can make no difference on this sheet."""
-    if is_free_of_rounding(record) and not any(blank.kind == "new" for blank in answers):
+    if is_free_of_rounding(record):
         return []
     givens = [record.value(node) for node in record.nodes if not node.op]
     has_long_given = any(to_three_digits(number) != number for number in givens)
@@ -134,7 +121,7 @@ class _Marker:
 
     def __init__(self, record: Record, answers: dict[Blank, float]) -> None:
         self.record, self.answers = record, answers
-        self.workings = [Working(record, habit) for habit in [None, *_habits(record, answers)]]
+        self.workings = [Working(record, habit) for habit in [None, *_habits(record)]]
         self.marks: list[Mark] = []
         self.hidden_slips: set[Slip] = set()
 
@@ -157,12 +144,14 @@ class _Marker:
             is_right(given, [*{*map(follow, workings)}], wrong)
             for workings in (self.workings[:1], self.workings)
         ):
-            # With no mistake so far, all that has been carried is rounding.
-            is_clean = not any(mark.verdict == "wrong" for mark in self.marks)
-            self.marks.append(Mark(label, given, "right" if is_clean else "carried"))
+            self.marks.append(Mark(label, given, self._verdict_if_it_follows()))
         else:
             self.marks.append(Mark(label, given, "wrong", "", hint(), blank.kind))
         return [given] * len(self.workings)
+
+    def _verdict_if_it_follows(self) -> str:
+        """With no mistake so far, all that has been carried is rounding."""
+        return "carried" if any(mark.verdict == "wrong" for mark in self.marks) else "right"
 
     def _value_hint(self, node: Value) -> str:
         formula = formulas.formula(self.record, node)
@@ -250,28 +239,21 @@ class _Marker:
 
     def _name_the_slip(self, stories: list[tuple[float, bool, Slip]]) -> None:
         mark = self.marks[-1]
-        matches = [
-            (
-                hidden and slip.kind in (FORGOTTEN_UPSTREAM, WRONG_SIGN),  # these fit too easily
-                (not is_among(mark.given, [number]), KINDS.index(slip.kind)),
-                hidden,
-                slip,
-            )
-            for number, hidden, slip in stories
-            if is_near(mark.given, number)
-        ]
-        if any(match[-1] in self.hidden_slips for match in matches):
+        matches = [(n, hidden, slip) for n, hidden, slip in stories if is_near(mark.given, n)]
+
+        def doubt(match: tuple[float, bool, Slip]) -> tuple[bool, bool, int, bool]:
+            number, hidden, slip = match
+            is_vague = hidden and slip.kind in (FORGOTTEN_UPSTREAM, WRONG_SIGN)  # fits too easily
+            return is_vague, not is_among(mark.given, [number]), KINDS.index(slip.kind), hidden
+
+        if any(slip in self.hidden_slips for *_, slip in matches):
             self.marks[-1] = mark._replace(verdict="carried", hint="")
         elif matches:
-            matches.sort(key=lambda match: match[:3])
-            self.hidden_slips.update(slip for *_, hidden, slip in matches if hidden)
-            best = matches[0][-1]
-            rivals = [
-                slip.hint for vague, *_, slip in matches if not vague and slip.kind != best.kind
-            ]
-            self.marks[-1] = mark._replace(
-                mistake=best.kind, hint=" Or else: ".join([best.hint, *rivals[:1]])
-            )
+            matches.sort(key=doubt)
+            self.hidden_slips.update(slip for _, hidden, slip in matches if hidden)
+            best, clear = matches[0][-1], [match[-1] for match in matches if not doubt(match)[0]]
+            hints = [best.hint, *(slip.hint for slip in clear if slip.kind != best.kind)]
+            self.marks[-1] = mark._replace(mistake=best.kind, hint=" Or else: ".join(hints[:2]))
 
     def update(self, leaf: Value, lr: float) -> None:
         record, blank = self.record, Blank("new", leaf)
@@ -283,21 +265,17 @@ class _Marker:
         def fits(start: float, derivative: float) -> bool:
             """The step must show, so the answer may be off by just a quarter of it."""
             after = start - lr * derivative
-            if given != before and is_among(
-                given, [to_three_digits(after, up) for up in (True, False)]
-            ):
+            rounded = [to_three_digits(after, halves_up) for halves_up in (True, False)]
+            if given != before and is_among(given, rounded):
                 return True
             return is_near(given, after) and abs(given - after) <= (abs(lr * derivative) / 4 or inf)
 
-        is_clean = not any(mark.verdict == "wrong" for mark in self.marks)
-        own = {(working.values[leaf], working.derivatives[leaf]) for working in self.workings}
-        follows = any(fits(*numbers) for numbers in own)
-        if fits(before, record.derivatives[leaf]) or (follows and is_clean):
-            self.marks.append(Mark(f"new {name}", given, "right"))
-        elif follows:
-            self.marks.append(Mark(f"new {name}", given, "carried"))
-        elif fits(self.workings[0].values[leaf], -self.workings[0].derivatives[leaf]):
-            hint = f"The sign is wrong. {hint}"
-            self.marks.append(Mark(f"new {name}", given, "wrong", WRONG_SIGN, hint, blank.kind))
-        else:
-            self.marks.append(Mark(f"new {name}", given, "wrong", "", hint, blank.kind))
+        own = [(working.values[leaf], working.derivatives[leaf]) for working in self.workings]
+        mark = Mark(f"new {name}", given, "wrong", "", hint, blank.kind)
+        if fits(before, record.derivatives[leaf]):
+            mark = Mark(mark.label, given, "right")
+        elif any(fits(*numbers) for numbers in set(own)):
+            mark = Mark(mark.label, given, self._verdict_if_it_follows())
+        elif fits(own[0][0], -own[0][1]):
+            mark = mark._replace(mistake=WRONG_SIGN, hint=f"The sign is wrong. {hint}")
+        self.marks.append(mark)

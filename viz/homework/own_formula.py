@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from math import ceil, floor
+from math import ceil, floor, isfinite
 from random import Random
 
-from autograd_core import FormulaError, NumericError, Value, spelling, steps, topological_order
+from autograd_core import FormulaError, NumericError, spelling, topological_order
 from nn.checks import positive
 
-from .levels import is_on_a_kink
-from .problem import Problem
+from .problem import Problem, Solution
+from .worksheets import recorded
 
-_RANGE = (-4.0, 5.0)
+_RANGE, _LARGEST, _MOST_LETTERS = (-4.0, 5.0), 1e12, 1000
 
 
 @dataclass
@@ -33,19 +33,19 @@ class OwnFormula:
         """The first draws whole numbers, and the others halves, tenths and hundredths."""
         if self.lr is not None:
             positive("lr", self.lr)
+        if len(self.text) > _MOST_LETTERS:
+            raise ValueError(f"a sheet's formula has at most {_MOST_LETTERS:,} characters")
         ranges = self._ranges(random)
         return [partial(self._draw, ranges, random, parts) for parts in (1, 2, 10, 100)]
 
-    def is_fair(self, problem: Problem, output: Value) -> bool:
-        nodes, edges = list(topological_order(output)), steps(output)
-        numbers = [node.data for node in nodes] + [n for step in edges for n in step[2:]]
+    def is_fair(self, solution: Solution) -> bool:
         # A teacher who bounds every number has chosen how large they get.
-        is_chosen = len(self.values) == len(problem.given)
-        grads = {step.input: step.total for step in edges if not step.input.op}
+        is_chosen = len(self.values) == len(solution.problem.given)
         return (
-            (is_chosen or all(not n or 1e-3 <= abs(n) <= 1e5 for n in numbers))
-            and any(grads.values())
-            and not any(map(is_on_a_kink, nodes))
+            (is_chosen or all(not n or 1e-3 <= abs(n) <= 1e5 for n in solution.numbers))
+            and all(map(isfinite, solution.numbers))
+            and any(solution.gradients.values())
+            and not solution.is_on_a_kink()
         )
 
     def _draw(self, ranges: dict[str, tuple[float, float]], random: Random, parts: int) -> Problem:
@@ -55,10 +55,13 @@ class OwnFormula:
 
     def _ranges(self, random: Random) -> dict[str, tuple[float, float]]:
         """One for each input. The parser names those that have no value yet, one at a time."""
-        ranges = {k: v if isinstance(v, tuple) else (v, v) for k, v in self.values.items()}
+        ranges = {k: v if isinstance(v, Sequence) else (v, v) for k, v in self.values.items()}
+        for name, ends in ranges.items():
+            if not all(abs(end) <= _LARGEST for end in ends):
+                raise ValueError(f"{name} must be at most {_LARGEST:g} in size")
         for _ in range(1000):
             try:
-                output = self._draw(ranges, random, 100).output()
+                recorded(output := self._draw(ranges, random, 100).output())  # it may be too large
             except NumericError:
                 continue
             except FormulaError as error:

@@ -11,16 +11,17 @@ from itertools import islice
 from pathlib import Path
 from random import Random
 
-from autograd_core import NumericError, Value, gradients, topological_order
+from autograd_core import NumericError
 from nn.checks import whole
-from nn.files import FilePath, write_whole
+from nn.files import FilePath
 from nn.randomness import Seed, generator
 
 from ..documents.saving import files_for
 from .fill_in import Owner
+from .folders import refuse_to_replace, write_new
 from .levels import LEVELS, is_fair
 from .own_formula import OwnFormula
-from .problem import Problem
+from .problem import Problem, Solution
 from .worksheets import Worksheet
 
 MAX_COUNT = 500
@@ -56,10 +57,10 @@ def choose(
         raise ValueError(f"level must be 1, 2, 3 or 4, not {level!r}")
     if formula is None:
         fair = partial(is_fair, level=level)
-        found = _search([partial(LEVELS[level], random)], fair, 3000, 1 if spread else count)
+        found = _search([partial(LEVELS[level], random)], fair, 3000, spread)
         return list(islice(found, count))
     own = OwnFormula(formula) if isinstance(formula, str) else formula
-    problems = list(islice(_search(own.inventors(random), own.is_fair, 300, 1), count))
+    problems = list(islice(_search(own.inventors(random), own.is_fair, 300, spread), count))
     if len(problems) < count:
         raise ValueError(
             f"the formula gave {len(problems)} different problems, and {count} are needed. Each "
@@ -70,40 +71,36 @@ def choose(
 
 def _search(
     inventors: Sequence[Callable[[], Problem]],
-    is_usable: Callable[[Problem, Value], bool],
+    is_usable: Callable[[Solution], bool],
     patience: int,
-    sharing: int,
+    spread: bool,
 ) -> Iterator[Problem]:
-    """At most `sharing` problems get one final answer. After `patience` tries in vain it turns to
-    the next inventor, and after the last it lets twice as many share."""
+    """After `patience` tries with no new answer it turns to the next inventor. After the last it
+    gives the problems that it has passed over, those with the least used answers first."""
     seen: set[str] = set()
     uses = Counter[tuple[str, ...]]()
-    allowed, is_any_left = sharing, True
-    while is_any_left:
-        is_any_left = False
+    while True:
+        passed_over: list[tuple[int, Problem]] = []
         for invent in inventors:
             misses = 0
             while (misses := misses + 1) <= patience:
-                problem = invent()
+                if (key := repr(problem := invent())) in seen:
+                    continue
+                seen.add(key)
                 try:
-                    if repr(problem) in seen or not is_usable(problem, output := problem.output()):
+                    if not is_usable(solution := Solution(problem)):
                         continue
-                    answer = _final_answer(output)
                 except NumericError:
                     continue
-                is_any_left = True
-                if uses[answer] < allowed:
-                    uses[answer] += 1
-                    seen.add(repr(problem))
+                uses[answer := solution.final_answer()] += 1
+                if spread and uses[answer] > 1:
+                    passed_over.append((uses[answer], problem))
+                else:
                     misses = 0
                     yield problem
-        allowed *= 2
-
-
-def _final_answer(output: Value) -> tuple[str, ...]:
-    """The inputs' gradients, as a student would write them."""
-    leaves = sorted((n for n in topological_order(output) if not n.op), key=lambda n: n.label)
-    return tuple(f"{gradient + 0.0:.3g}" for gradient in gradients(output, leaves))
+        if not passed_over:
+            return
+        yield from (problem for _, problem in sorted(passed_over, key=lambda pair: pair[0]))
 
 
 def save_exercises(
@@ -117,28 +114,18 @@ def save_exercises(
 ) -> list[Worksheet]:
     """Write problem-01.pdf, key-01.pdf, … A folder that holds any other set is left as it is."""
     folder = Path(folder).expanduser()
-    there = [
-        match for path in sorted(folder.glob("*-*.*")) if (match := _FILE.fullmatch(path.name))
-    ]
-    furthest = max([min(int(match[2]), MAX_COUNT) for match in there], default=0)
-    sheets = exercises(max(furthest, count) if count >= 1 else count, level, seed, formula)
+    there = [match for path in folder.glob("*") if (match := _FILE.fullmatch(path.name))]
+    furthest = max((min(int(match[2]), MAX_COUNT) for match in there), default=0)
+    sheets = exercises(max(furthest, whole("count", count)), level, seed, formula)
 
     def files(name: str, part: str, number: int) -> dict[Path, bytes]:
-        sheet = sheets[number - 1]
-        return files_for(
-            folder / name, (sheet.key if part == "key" else sheet).writers(name, paper)
-        )
+        handout = sheets[number - 1].key if part == "key" else sheets[number - 1]
+        return files_for(folder / name, handout.writers(name, paper))
 
-    for name, part, number, _ in (match.group(0, 1, 2, 3) for match in there):
-        ours = files(name, part, int(number)) if 0 < int(number) <= len(sheets) else {}
-        if ours.get(folder / name) != (folder / name).read_bytes():
-            raise FileExistsError(
-                f"{folder} already holds {name}, which is from another set or has been edited, so "
-                "nothing was written: choose a new folder"
-            )
+    for name, part, number in (match.group(0, 1, 2) for match in there):
+        is_ours = 0 < int(number) <= len(sheets)
+        refuse_to_replace(files(name, part, int(number)) if is_ours else {folder / name: None})
     for number in range(1, count + 1):
         for part in ("problem", "key"):
-            name = f"{part}-{number:0{max(2, len(str(count)))}}.{format}"
-            for path, content in files(name, part, number).items():
-                write_whole(path, content)
+            write_new(files(f"{part}-{number:0{max(2, len(str(count)))}}.{format}", part, number))
     return sheets[:count]

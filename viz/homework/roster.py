@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
 from nn.files import FilePath
 
-from ..formats.spreadsheet import read_csv
+from ..formats.spreadsheet import Rows, decoded, read_csv
+
+MAX_STUDENTS = 2000
 
 # For each field, its headings without spaces or accents. An earlier one wins.
 _HEADINGS = {
@@ -20,7 +24,12 @@ _HEADINGS = {
     "id userid netid username login",
     "email": "email emailaddress studentemail emailadresse mail",
 }
-WANTED = '"name", or "first name" and "last name"'
+_WANTED = '"name", or "first name" and "last name"'
+# Canvas adds the first two of these rows.
+_NOT_A_STUDENT = re.compile(
+    r"(?i)Points Possible|Student, Test|(total|count|average|summe|gesamt)( students)?[\W\d]*"
+)
+_UNLIKE_A_NAME = re.compile(r"^\d|\d\D+\d|\d{4}|^\W+$")  # as "24 students" and "Page 1 of 2" are
 
 
 class Student(NamedTuple):
@@ -32,6 +41,7 @@ class Student(NamedTuple):
         return f"{self.name} ({self.id or self.email})" if self.id or self.email else self.name
 
 
+@lru_cache(maxsize=4096)
 def heading_key(heading: str) -> str:
     return re.sub(r"[\W_]", "", normalize("NFKD", heading)).casefold()
 
@@ -52,19 +62,37 @@ def student_in(header: Sequence[str], row: Sequence[str]) -> Student:
     return Student(name, id, email)
 
 
+def read_table(
+    path: FilePath, most: int, is_heading: Callable[[str], bool], wanted: str
+) -> tuple[list[str], Rows]:
+    """The headings, and the rows under them. `wanted` says which headings will do."""
+    rows = read_csv(decoded(Path(path).expanduser().read_bytes(), path), path, most, is_heading)
+    header = next(iter(rows.values()), [])
+    if not any(map(is_heading, header)):
+        raise ValueError(f"{path} needs a first row of headings, with {wanted}")
+    return header, {line: row for line, row in rows.items() if row != header}
+
+
 def read_roster(path: FilePath) -> list[Student]:
-    header, rows = read_csv(path, is_about_a_student, WANTED)
-    students = []
-    lines: dict[str, int] = {}
-    for line, row in rows.items():
-        student = student_in(header, row)
-        if student.name in ("Points Possible", "Student, Test"):  # Canvas adds these rows
-            continue
-        if not student.name:
-            raise ValueError(f"{path}, line {line} has no name. It goes under {WANTED}")
-        if (own := student.id or student.email) and lines.setdefault(own, line) != line:
-            raise ValueError(f"{path} has {own!r} on lines {lines[own]} and {line}: drop one")
-        students.append(student)
+    header, rows = read_table(path, MAX_STUDENTS, is_about_a_student, _WANTED)
+    students = {line: student_in(header, row) for line, row in rows.items()}
+    students = {line: s for line, s in students.items() if not _NOT_A_STUDENT.fullmatch(s.name)}
     if not students:
         raise ValueError(f"{path} has headings, but no students")
-    return students
+    has_real_names = not all(_UNLIKE_A_NAME.search(s.name) for s in students.values())
+    without_id = [line for line, s in students.items() if not (s.id or s.email)]
+    lines: dict[str, int] = {}
+    for line, (name, id, email) in students.items():
+        if not name:
+            raise ValueError(f"{path}, line {line} has no name. It goes under {_WANTED}")
+        is_set_apart = lines and without_id == [line] and line - 1 not in rows
+        is_odd = heading_key(name) == "name" or (has_real_names and _UNLIKE_A_NAME.search(name))
+        own = id or email
+        if ":" in name or (not own and (is_odd or is_set_apart)):
+            raise ValueError(
+                f"{path}, line {line}: {name[:40]!r} does not look like a student. Delete the "
+                "line, or give it a plain name and an id"
+            )
+        if own and lines.setdefault(own, line) != line:
+            raise ValueError(f"{path} has {own!r} on lines {lines[own]} and {line}: drop one")
+    return list(students.values())

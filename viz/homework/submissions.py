@@ -5,21 +5,26 @@ from __future__ import annotations
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ..formats.spreadsheet import decoded, read_csv
+from ..formats.spreadsheet import decoded, has_decimal_commas
 from ..text.notation import clean
-from .class_set import ClassSet
-from .roster import Student, heading_key, is_about_a_student, student_in
+from .class_set import NOT_ASKED, ClassSet
+from .roster import Student, heading_key, is_about_a_student, read_table, student_in
 
-_LARGEST_FILE = 200_000
+_LARGEST_FILE, _MOST_ROWS = 200_000, 10_000
 _LITTER = re.compile(r"\.DS_Store|Thumbs\.db|desktop\.ini|\._.*")  # a file manager's own
-_WITH_COMMA = re.compile(r"(?<![\d,.])\d*,\d+(?![\d,.])")
-_AS_IN_ACCOUNTS = re.compile(r"\([\d.,]+\)")
-_DAY_NUMBER = re.compile(r"4[5-9]\d{3}")  # how Excel counts the days of these years
-_MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+_UNCLEAR = {
+    r"\([\d.,]+\)": "is read as positive: give it a minus if it is not",
+    r"4[5-9]\d{3}": "may be a fraction that Excel took for a date",  # it counts days from 1900
+}
+_NOT_ANSWERS = {
+    ".html": "it is a page, and not the file that its Save answers button makes",
+    ".zip": "it is an archive: unpack it",
+    ".csv": "it is a spreadsheet: give it in place of the folder",
+}
 
 
 class Submission(NamedTuple):
@@ -47,13 +52,13 @@ def read_submissions(homework: ClassSet, path: Path) -> list[Submission | Notice
 
 def _from_file(homework: ClassSet, file: Path, source: str) -> Submission | Notice:
     try:
-        if not file.is_file() or file.stat().st_size > _LARGEST_FILE:
-            return Notice("damaged", source, _what_is(file))
-        saved = json.loads(decoded(file.read_bytes()))
+        is_small = file.is_file() and file.stat().st_size <= _LARGEST_FILE
+        saved = json.loads(decoded(file.read_bytes(), source) if is_small else "")
         set_name, number, student = saved["set"], saved["sheet"], saved["student"]
         answers = {label: str(typed) for label, typed in saved["answers"].items()}
     except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        return Notice("damaged", source, _what_is(file))
+        detail = _NOT_ANSWERS.get(file.suffix.lower(), "it is not a whole file of saved answers")
+        return Notice("damaged", source, detail)
     whose = clean(student, 100)
     if set_name != homework.name:
         return Notice("wrong set", source, f"it is by {whose}, for set {clean(set_name)}")
@@ -64,22 +69,14 @@ def _from_file(homework: ClassSet, file: Path, source: str) -> Submission | Noti
         return Notice("damaged", source, f"it names {whose}, but has another sheet's blanks")
     if not any(map(str.strip, answers.values())):
         return Notice("damaged", source, f"it is by {whose}, and was saved with no answers")
-    return Submission(source, number, _with_points(answers, _has_decimal_commas(answers.values())))
-
-
-def _what_is(file: Path) -> str:
-    return {
-        ".html": "it is a page, and not the file that its Save answers button makes",
-        ".zip": "it is an archive: unpack it",
-        ".csv": "it is a spreadsheet: give it in place of the folder",
-    }.get(file.suffix.lower(), "it is not a whole file of saved answers")
+    return Submission(source, number, _with_points(answers, has_decimal_commas(answers.values())))
 
 
 def _from_spreadsheet(homework: ClassSet, path: Path) -> Iterator[Submission | Notice]:
     def is_about_the_sheet(heading: str) -> bool:
         return is_about_a_student(heading) or heading_key(heading) in ("set", "sheet")
 
-    header, rows = read_csv(path, is_about_the_sheet, '"name", "id" or "sheet"')
+    header, rows = read_table(path, _MOST_ROWS, is_about_the_sheet, '"name", "id" or "sheet"')
     others = {i: heading for i, heading in enumerate(header) if not is_about_the_sheet(heading)}
     # Excel saves ∂ as ?, unless it is asked for UTF-8.
     labels = {i: heading.replace("?", "d") for i, heading in others.items()}
@@ -88,13 +85,13 @@ def _from_spreadsheet(homework: ClassSet, path: Path) -> Iterator[Submission | N
         raise ValueError(f"no column of {path} is headed with a blank, as in teacher/answers.csv")
     for i in sorted(others.keys() - labels.keys()):
         yield Notice("unmatched", f"column {clean(header[i])!r}", "it is a blank on no sheet")
-    has_commas = _has_decimal_commas(row[i] for row in rows.values() for i in labels)
+    has_commas = has_decimal_commas(row[i] for row in rows.values() for i in labels)
     directory = _directory(homework)
     known = {field for field, _ in directory}  # a form can add emails that the roster never had
     for line, row in rows.items():
         source, student = f"line {line}", student_in(header, row)
         cells = dict(zip(map(heading_key, header), row, strict=True))
-        typed = [(label, row[i]) for i, label in labels.items() if row[i]]
+        typed = [(label, row[i]) for i, label in labels.items() if row[i] not in ("", NOT_ASKED)]
         set_name = cells.get("set", "").upper().removeprefix("SET").strip()
         clues = [clue for clue in _clues(student, cells.get("sheet", "")) if clue[0] in known]
         numbers = set.intersection(*(directory[clue] for clue in clues)) if clues else set()
@@ -103,15 +100,12 @@ def _from_spreadsheet(homework: ClassSet, path: Path) -> Iterator[Submission | N
             continue
         if set_name not in ("", homework.name):
             yield Notice("wrong set", source, f"it is by {whose}, for set {clean(set_name)}")
-        elif len(numbers) != 1:
-            detail = f"{len(numbers)} students: add an id or a sheet" if numbers else "no student"
-            partly = (
-                f"its {clue[0]} is on sheet {min(directory[clue])}"
-                for clue in clues
-                if directory[clue]
-            )
-            detail = ", but ".join(filter(None, [detail, "" if numbers else " and ".join(partly)]))
-            yield Notice("unmatched", source, f"{whose} fits {detail}")
+        elif len(numbers) > 1:
+            detail = f"{whose} fits {len(numbers)} students: add an id or a sheet"
+            yield Notice("unmatched", source, detail)
+        elif not numbers:
+            near = (f". Its {c[0]} is on sheet {min(directory[c])}" for c in clues if directory[c])
+            yield Notice("unmatched", source, f"{whose} fits no student{''.join(near)}")
         else:
             yield from _on_sheet(homework, numbers.pop(), source, typed, has_commas)
 
@@ -128,15 +122,9 @@ def _on_sheet(
     if stray := [label for label, _ in typed if not find(label)]:
         yield Notice("unmatched", source, f"sheet {number} has no blank {', '.join(stray)}")
     for label, text in typed:
-        if _AS_IN_ACCOUNTS.fullmatch(text):
-            detail = f"{text} for {label} is read as positive: give it a minus if it is not"
-            yield Notice("unclear", source, detail)
-        elif _DAY_NUMBER.fullmatch(text):
-            yield Notice(
-                "unclear",
-                source,
-                f"{text} for {label} may be a fraction that Excel took for a date",
-            )
+        for pattern, doubt in _UNCLEAR.items():
+            if re.fullmatch(pattern, text):
+                yield Notice("unclear", source, f"{text} for {label} {doubt}")
     answers = {label: text for label, text in typed if label not in stray}
     yield Submission(source, number, _with_points(answers, has_commas))
 
@@ -160,12 +148,6 @@ def _directory(homework: ClassSet) -> defaultdict[tuple[str, str], set[int]]:
         for clue in _clues(student, str(number)):
             directory[clue].add(number)
     return directory
-
-
-def _has_decimal_commas(answers: Iterable[str]) -> bool:
-    """0,25 shows it. 1,250 does not, and by itself is left unread."""
-    numbers = (number for typed in answers for number in _WITH_COMMA.findall(typed))
-    return any(not _MAYBE_THOUSANDS.fullmatch(number) for number in numbers)
 
 
 def _with_points(answers: dict[str, str], has_commas: bool) -> dict[str, str]:

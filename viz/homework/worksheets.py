@@ -87,39 +87,29 @@ class Worksheet(Handout):
     def _tables(self, filled: bool) -> list[Block]:
         record = self._record
 
-        def answer(value: float) -> Math | None:
-            return record.number(value) if filled else None
+        def answer(written: Math) -> Math | None:
+            return written if filled else None
 
         nodes = []
         for node in record.nodes:
             name, formula = record.names[node], formulas.formula(record, node)
-            value = (
-                (record.shown(node) if filled else None)
-                if formula
-                else number(record.value(node), 10)
-            )
             definition = maths("@ = @", name, formula) if formula else name
-            nodes.append(
-                [definition, value, record.derivative_name(node), answer(record.derivatives[node])]
-            )
+            value = answer(record.shown(node)) if formula else number(record.value(node), 10)
+            gradient = answer(record.number(record.derivatives[node]))
+            nodes.append([definition, value, record.derivative_name(node), gradient])
         slopes: list[Math | None] = []
         for flow in self._edges():
-            slopes += [record.local_name(flow), answer(flow.step.local)]
+            slopes += [record.local_name(flow), answer(record.number(flow.step.local))]
         slopes += [maths(" ")] * (-len(slopes) % 4)
-        blocks: list[Block] = [
-            Heading("Values and gradients"),
-            Table(["Node", "Value", "Gradient", "equals"], nodes),
-        ]
+        columns = ["Node", "Value", "Gradient", "equals"]
+        blocks: list[Block] = [Heading("Values and gradients"), Table(columns, nodes)]
         if slopes:
             rows = [slopes[i : i + 4] for i in range(0, len(slopes), 4)]
             blocks += [Heading("Local derivatives"), Table(["Edge", "equals"] * 2, rows)]
         if any(map(record.is_one_of_several, record.edges)):
             blocks.append(Paragraph(SUBSCRIPT_NOTE))
         if self._lr:
-            news = [
-                [record.names[leaf], self._updated(leaf) if filled else None]
-                for leaf in self._trained
-            ]
+            news = [[record.names[w], answer(self._update(w)[-1])] for w in self._trained]
             heading = Heading(f"One step of descent, with learning rate {self._lr:g}")
             rule = f"θ − {self._lr:g} · ∂{record.names[record.output].text}/∂θ"
             blocks += [
@@ -129,9 +119,6 @@ class Worksheet(Handout):
             ]
         return blocks
 
-    def _updated(self, leaf: Value) -> Math:
-        return self._update(leaf)[-1]
-
     def _update(self, leaf: Value) -> list[Math]:
         """The weight, the rate, the gradient and the new weight, with the digits that they need."""
         record, rate = self._record, self._lr or 0.0
@@ -139,12 +126,8 @@ class Worksheet(Handout):
         after = digits.without_residue([before, -rate * gradient])
         shown = digits.for_change(before, after, record.digits)
         more = digits.for_products([[before], [-rate, gradient]], after, shown)
-        return [
-            number(before, more),
-            number(rate, more),
-            factor(gradient, more),
-            number(after, shown),
-        ]
+        operands = number(before, more), number(rate, more), factor(gradient, more)
+        return [*operands, number(after, shown)]
 
     def _questions(self, pictures: bool) -> list[Block]:
         record = self._record

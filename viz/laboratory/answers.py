@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
-from typing import Any
 
 from autograd_core import FormulaError, NumericError, Value
 
@@ -39,12 +38,12 @@ class Lab:
                 answer = getattr(Experiment(state), topic)(**details)
             else:
                 raise ValueError(f"the lab has no topic {topic!r:.40}")
-            reply: dict[str, Any] = {"answer": answer}
-            return json.dumps(reply | {"inputs": bench and bench.values}, allow_nan=False)
+            return json.dumps({"answer": answer, "inputs": bench and bench.values}, allow_nan=False)
         except FormulaError as error:
-            reply = {"error": error.reason, "position": error.position}
+            return json.dumps({"error": error.reason, "position": error.position})
         except (ValueError, NumericError) as error:
-            reply = {"error": str(error), "inputs": bench and bench.values}
+            words = str(error)
         except Exception as error:  # the user's own function can raise anything
-            reply = {"error": f"{type(error).__name__}: {error}", "inputs": bench and bench.values}
-        return json.dumps(reply)
+            words = f"{type(error).__name__}: {error}"
+            words = words if self.function else f"the lab cannot answer this question ({words})"
+        return json.dumps({"error": words, "inputs": bench and bench.values})

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from math import isfinite
+from collections.abc import Mapping, Sequence
 from statistics import fmean, pstdev
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from nn import datasets
 
-from ..formats.spreadsheet import decoded, is_workbook, lines_of
+from ..formats.spreadsheet import decoded, has_decimal_commas, read_csv
 
 SETS = ("circles", "quadrants", "blobs", "spirals", "moons", "plane", "hills", "curve")
 MOST_ROWS, MOST_COLUMNS, MOST_CLASSES = 5000, 13, 8
+_SWAPPED = str.maketrans(",.", ".,")
 
 
 class Data(NamedTuple):
@@ -35,17 +36,19 @@ def setting(state: Mapping[str, str], name: str, low: float, high: float) -> Any
     raise ValueError(f"{name} must be a {kind} from {low:g} to {high:g}, not {state[name]!r:.30}")
 
 
+def choice(name: str, typed: str, options: Sequence[str]) -> str:
+    if typed not in options:
+        raise ValueError(f"there is no {name} {typed!r:.30}: choose from {', '.join(options)}")
+    return typed
+
+
 def data_for(state: Mapping[str, str]) -> Data:
-    if (name := state["data"]) == "csv":
+    if (name := choice("data set", state["data"], [*SETS, "points", "csv"])) == "csv":
         return _from_table(state["csv"])
-    if name != "points" and name not in SETS:
-        raise ValueError(f"there is no data set {name!r:.30}: choose from {', '.join(SETS)}")
     X, y, source = [], [], "X, y = [], []"
     if name in SETS:
-        options = {
-            "count": 60 if name == "curve" else 400,
-            "noise": setting(state, "noise", 0, 1.0),
-        }
+        options = {"count": 60 if name == "curve" else 400}
+        options["noise"] = setting(state, "noise", 0, 1.0)
         if name in ("blobs", "spirals"):
             options["classes"] = setting(state, "classes", 2, MOST_CLASSES)
         options["seed"] = setting(state, "seed", 0, 10**9)
@@ -61,14 +64,14 @@ def data_for(state: Mapping[str, str]) -> Data:
     return Data(X, y, ["x₁", "x₂"], [f"class {i}" for i in range(max(2, max(y) + 1))], source)
 
 
-def _points(text: str) -> list[list[float]]:
+def _points(text: str) -> list[list[Any]]:
     points = [list(map(_number, part.split(","))) for part in text.split(";") if part]
     if len(points) > MOST_ROWS or not all(
         len(point) == 3 and None not in point and point[2] in range(MOST_CLASSES)
         for point in points
     ):
         raise ValueError("the points in the address are damaged")
-    return [[n or 0.0 for n in point] for point in points]
+    return points
 
 
 def _number(cell: str) -> float | None:
@@ -76,65 +79,72 @@ def _number(cell: str) -> float | None:
         number = float(cell.replace("−", "-").replace("_", "?"))
     except ValueError:
         return None
-    return number if isfinite(number) else None
+    return number if abs(number) < 1e100 else None
 
 
 def checked_table(content: bytes) -> str:
     """A file's text, if the lab can train on it."""
-    if is_workbook(content):
-        raise ValueError("this is a workbook: save it as CSV")
-    _from_table(text := decoded(content))
+    _from_table(text := decoded(content, "the file"))
     return text
 
 
 def _from_table(text: str) -> Data:
     """The last column is the target. The others are numbers, and are standardised."""
-    text = text.lstrip("\ufeff").strip("\r\n")
-    delimiter = next((sign for sign in "\t;" if sign in text.partition("\n")[0]), ",")
-    rows = lines_of(text, delimiter)
+    rows = read_csv(text, "the CSV", MOST_ROWS)
     first = next(iter(rows.values()), [])
-    if not 1 < len(first) <= MOST_COLUMNS or not 2 < len(rows) <= MOST_ROWS + 1:
+    if not 1 < len(first) <= MOST_COLUMNS or len(rows) < 3:
         raise ValueError(
-            f"a CSV needs 1 to {MOST_COLUMNS - 1} columns of numbers and then the target, and 3 to "
-            f"{MOST_ROWS:,} rows. This one has {len(first)} columns and {len(rows):,} rows"
+            f"a CSV needs 1 to {MOST_COLUMNS - 1} columns of numbers and then the target, and 3 "
+            f"rows or more. This one has {len(first)} columns and {len(rows):,} rows"
         )
+    has_commas = has_decimal_commas(cell for row in rows.values() for cell in row)
 
     def read(cell: str) -> float | None:
-        return _number(cell if delimiter == "," else cell.replace(",", "."))
+        """Beside 0,25, a point may mark thousands, so 1.250 is not read."""
+        return _number(cell.translate(_SWAPPED) if has_commas else cell)
 
     names = [f"column {i}" for i in range(1, len(first) + 1)]
     if all(read(cell) is None for cell in first[:-1]):
-        names = rows.pop(next(iter(rows)))
+        names = rows.pop(min(rows))
     if "" in names or names[0].lower() in ("id", "index"):
         raise ValueError("the CSV has a column of row numbers, or one with no name: remove it")
-    for line, row in rows.items():
-        if len(row) != len(names) or row[-1].lower() in ("", "na", "nan", "n/a"):
-            raise ValueError(f"line {line} of the CSV does not have all {len(names)} entries")
-        for name, cell in zip(names[:-1], row, strict=False):
-            if read(cell) is None:
-                raise ValueError(
-                    f"line {line} of the CSV has {cell!r:.30} for {name:.30}, not a number"
-                )
-    *columns, targets = zip(*rows.values(), strict=True)
-    X = list(map(list, zip(*(_standardised(list(map(read, c))) for c in columns), strict=True)))
-    y, classes = _targets(list(targets), list(map(read, targets)))
-    return Data(
-        X, y, names[:-1], classes, f"X = {X}  # your columns, standardised\ny = {y}", names[-1]
+    targets = [row[-1] for row in rows.values()]
+    # Prices such as $1,250 must not pass for labels, and nor must a ? among numbers.
+    is_numeric = any(read(cell) is not None for cell in targets) or (
+        len(set(targets)) == len(targets) and any(map(str.isdigit, "".join(targets)))
     )
+    for line, row in rows.items():
+        for name, cell in zip(names, row if is_numeric else row[:-1], strict=False):
+            if read(cell) is None:
+                example = "1250,5" if has_commas else "1250.5"
+                raise ValueError(
+                    f"line {line} of the CSV has {cell!r:.30} for {name:.30}, which is not a plain "
+                    f"number such as {example}"
+                )
+        if row[-1].lower() in ("", "?", "na", "nan", "n/a"):
+            raise ValueError(f"line {line} of the CSV has no {names[-1]:.30}")
+    *columns, numbers = ([*map(read, column)] for column in zip(*rows.values(), strict=True))
+    X = list(map(list, zip(*map(_standardised, columns), strict=True)))
+    y, classes = _from_numbers(numbers) if is_numeric else _from_labels(targets)
+    source = f"X = {X}  # your columns, standardised\ny = {y}"
+    return Data(X, y, names[:-1], classes, source, names[-1])
 
 
-def _targets(cells: list[str], numbers: list[Any]) -> tuple[list[Any], list[str]]:
-    if None not in numbers:
-        if len(set(numbers)) > MOST_CLASSES or not all(n.is_integer() for n in numbers):
-            return _standardised(numbers), []
-        cells = [f"{n:.0f}" for n in numbers]
-    spellings = {cell.casefold(): cell for cell in reversed(cells)}
-    if not 1 < len(keys := sorted(spellings)) <= MOST_CLASSES:
+def _from_numbers(targets: list[Any]) -> tuple[list[Any], list[str]]:
+    if len(set(targets)) > MOST_CLASSES or any(n % 1 for n in targets):
+        return _standardised(targets), []
+    return _from_labels([str(int(n)) for n in targets])
+
+
+def _from_labels(targets: list[str]) -> tuple[list[Any], list[str]]:
+    """Pear, pear and "pear." are one class, which is spelt as it first was."""
+    keys = [" ".join(normalize("NFKC", cell).casefold().rstrip(".").split()) for cell in targets]
+    if not 1 < len(classes := sorted(set(keys))) <= MOST_CLASSES:
         raise ValueError(
-            f"the last column must be numbers, or 2 to {MOST_CLASSES} labels. It has {len(keys)}, "
-            f"such as {cells[numbers.index(None) if None in numbers else 0]!r:.30}"
+            f"the last column must be numbers, or 2 to {MOST_CLASSES} labels. It has "
+            f"{len(classes)}, such as {targets[0]!r:.30}"
         )
-    return [keys.index(cell.casefold()) for cell in cells], [spellings[key] for key in keys]
+    return list(map(classes.index, keys)), [targets[keys.index(key)] for key in classes]
 
 
 def _standardised(column: list[Any]) -> list[float]:

@@ -11,9 +11,11 @@ from autograd_core import (
     NumericError,
     Value,
     gradients,
+    kind_of,
     parse,
     parse_values,
     rerun,
+    spelling,
     topological_order,
 )
 
@@ -35,10 +37,9 @@ class Bench:
 
     def __init__(self, state: Mapping[str, str], function: Callable[..., Value] | None) -> None:
         self.formula, self.function = str(state.get("formula", "")), function
-        self._given = {
-            name: leaf.data for name, leaf in parse_values(str(state.get("at", ""))).items()
-        }
-        self.values = self._given if function else {}
+        given = {name: leaf.data for name, leaf in parse_values(str(state.get("at", ""))).items()}
+        self._given = {spelling(name): n for name, n in given.items()}
+        self.values = given if function else {}
 
     def _graph(self, **changes: float) -> tuple[Value, dict[str, Value]]:
         if len(self.formula) > MOST_LETTERS:
@@ -55,14 +56,20 @@ class Bench:
                 self.values[error.lacking] = self._given.get(error.lacking, 1.0)
                 continue
             except NumericError:
-                named = set(re.findall(r"\w+", self.formula))  # the reading stopped short of these
+                named = set(
+                    re.findall(r"\w+", spelling(self.formula))
+                )  # the reading stopped short of these
                 self.values |= {name: n for name, n in self._given.items() if name in named}
                 raise
             if not isinstance(output, Value):
-                raise ValueError(
-                    f"the function must return one Value, not a {type(output).__name__}"
-                )
+                raise ValueError(f"the function must return one Value, not a {kind_of(output)}")
             return output, leaves
+
+    def _slopes(self, names: Sequence[str]) -> tuple[Value, Sequence[float]]:
+        output, leaves = self._graph()
+        if not names or not leaves.keys() >= set(names):
+            raise ValueError("the formula has no such input to move: give it one, such as x")
+        return output, gradients(output, [leaves[name] for name in names])
 
     def walkthrough(self, room: Sequence[float]) -> dict[str, Any]:
         output, _ = self._graph()
@@ -77,22 +84,18 @@ class Bench:
         return svg(draw(self._graph()[0]).scene)
 
     def nudge(self, name: str, size: float) -> str:
-        output, leaves = self._graph()
-        [slope], out = gradients(output, [leaves[name]]), clean(output.label or "y")
+        output, [slope] = self._slopes([name])
         measured = self._graph(**{name: self.values[name] + size})[0].data - output.data
-        step, change, rate, predicted = (
-            number(n).text for n in (size, measured, slope, slope * size)
+        step, change, rate, guess = (number(n).text for n in (size, measured, slope, slope * size))
+        found = (
+            f"Add {step} to {clean(name)}, and {clean(output.label or 'y')} changes by {change}."
         )
-        return html(
-            [
-                Paragraph(f"Add {step} to {clean(name)}, and {out} changes by {change}."),
-                Paragraph(f"The gradient predicts {rate} × {step} = {predicted}."),
-            ]
-        )
+        return html(map(Paragraph, [found, f"The gradient predicts {rate} × {step} = {guess}."]))
 
     def descend(self, along: Sequence[str], rate: float) -> dict[str, Any]:
-        output, leaves = self._graph()
-        slopes = gradients(output, [leaves[name] for name in along])
+        if not isinstance(rate, int | float):
+            raise ValueError("choose a rate")
+        output, slopes = self._slopes(along)
         moved = {n: self.values[n] - rate * slope for n, slope in zip(along, slopes, strict=True)}
         if max(map(abs, moved.values())) > 1e6:
             raise ValueError("The steps overshoot, and grow without end: lower the rate.")
@@ -107,22 +110,19 @@ class Bench:
 
         def height(*point: float) -> float | None:
             try:
-                return self._height(output, leaves, dict(zip(names, point, strict=True)))
+                if self.function:  # it may branch, and so make another graph
+                    return self._graph(**dict(zip(names, point, strict=True)))[0].data
+                for name, place in zip(names, point, strict=True):
+                    leaves[name].data = place
+                return rerun(output).data
             except NumericError:
                 return None
 
         path = [*map(tuple, trail[-200:]), tuple(self.values[name] for name in names)]
         if len(names) == 2:
             return svg(contours(height, names, spans, path))
-        [slope] = gradients(output, [leaves[names[0]]])
+        _, [slope] = self._slopes(names)
         return svg(curve(height, [names[0], output.label or "y"], spans[0], path, slope))
-
-    def _height(self, output: Value, leaves: dict[str, Value], point: dict[str, float]) -> float:
-        if self.function:  # it may branch, and so make another graph
-            return self._graph(**point)[0].data
-        for name, place in point.items():
-            leaves[name].data = place
-        return rerun(output).data
 
     def formula_script(self) -> str:
         self._graph()

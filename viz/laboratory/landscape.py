@@ -30,7 +30,7 @@ class _Chart:
 
     def at(self, *point: float) -> Point:
         across, up = (
-            min(1, max(0, (n - low) / (high - low)))
+            min(1, max(0, (n - low) / (high - low or 1)))
             for n, (low, high) in zip(point, self.spans, strict=True)
         )
         return _LEFT + across * _WIDTH, _TOP + (1 - up) * _TALL
@@ -96,10 +96,8 @@ def _crossings(
 ) -> Iterator[Point]:
     """Where a cell's sides meet the level: marching squares."""
     for start, end in pairwise(corners):
-        if (
-            start in heights
-            and end in heights
-            and (heights[start] > level) != (heights[end] > level)
-        ):
+        if start not in heights or end not in heights:
+            continue
+        if (heights[start] > level) != (heights[end] > level):
             t = (level - heights[start]) / (heights[end] - heights[start])
             yield start[0] + t * (end[0] - start[0]), start[1] + t * (end[1] - start[1])

@@ -16,7 +16,7 @@ from ..text.blocks import Paragraph
 from ..text.notation import clean
 from ..training.diagnosis import diagnose
 from ..training.live import live
-from .data import data_for, setting
+from .data import choice, data_for, setting
 
 MOST_LAYERS, MOST_NEURONS = 6, 8
 # By its name in the address: how it is shown, and how it is computed.
@@ -33,9 +33,8 @@ class _OnFeatures(Module):
     def __init__(self, net: MLP, features: Sequence[str]) -> None:
         self.net = net
         sources = ", ".join(FEATURES[name][1] for name in features)  # our own text alone
-        self.features = (
-            eval(f"lambda x1, x2: [{sources}]", {"sin": sin}) if features else lambda *x: list(x)
-        )
+        function = f"lambda x1, x2: [{sources}]" if features else "lambda *x: [*x]"
+        self.features = eval(function, {"sin": sin})
 
     def forward(self, x: Any) -> Any:
         return self.net(self.features(*x))
@@ -53,9 +52,8 @@ class Experiment:
         else:
             self.training, self.held_out = datasets.split(data.X, data.y, self.split, self.seed)
         is_plane = data.names == ["x₁", "x₂"]
-        self.features = [
-            name for name in FEATURES if is_plane and name in state["features"].split(",")
-        ]
+        asked = [choice("feature", n, [*FEATURES]) for n in state["features"].split(",") if n]
+        self.features = [name for name in FEATURES if is_plane and name in asked]
         if is_plane and not self.features:
             raise ValueError("choose at least one feature")
         sizes = [size for size in state["layers"].split(",") if size]
@@ -73,12 +71,14 @@ class Experiment:
             "dropout": setting(state, "dropout", 0, 0.9),
             "seed": self.seed,
         }
-        self.net, self.from_zero = MLP(**self.shape), state["zero"] == "1"
+        self.net, self.from_zero = MLP(**self.shape), bool(setting(state, "zero", 0, 1))
         self.model = _OnFeatures(self.net, self.features)
         if self.from_zero:
             assign(self.net.parameters(), [0.0] * len(self.net.parameters()))
         self.descent = {"lr": setting(state, "rate", 0, 1000.0)}
-        self.kind = Adam if state["optimizer"] == "Adam" else SGD
+        self.kind = (
+            SGD if choice("optimizer", state["optimizer"], ["SGD", "Adam"]) == "SGD" else Adam
+        )
         if self.kind is SGD:
             self.descent["momentum"] = setting(state, "momentum", 0, 0.999)
         self.options = {name: setting(state, name, 0, 100.0) for name in ("l1", "l2")}
@@ -86,14 +86,8 @@ class Experiment:
 
     def page(self) -> dict[str, Any]:
         optimizer = self.kind(self.net.parameters(), **self.descent)
-        data = live(
-            self.model,
-            *self.training,
-            self.loss,
-            optimizer,
-            validation=self.held_out,
-            **self.options,
-        ).data
+        settings: dict[str, Any] = self.options | {"validation": self.held_out}
+        data = live(self.model, *self.training, self.loss, optimizer, **settings).data
         tiles = [FEATURES[name][0] for name in self.features] or self.data.names
         return data | {
             "names": [clean(name, 24) for name in self.data.names],
@@ -121,9 +115,8 @@ class Experiment:
                     range(len(X)), key=lambda i: objective(self.model.features(*X[i]), [y[i]]).data
                 )
         x = self.model.features(*X[row])
-        data = player_data(
-            explain_network(self.net, x, y[row], self.loss, self.descent["lr"], 3), (1264, 560)
-        )
+        walk = explain_network(self.net, x, y[row], self.loss, self.descent["lr"], 3)
+        data = player_data(walk, (1264, 560))
         place = ", ".join(f"{number:.2f}" for number in X[row][:4]).replace("-", "−")
         return data | {"title": f"Backprop at the point ({place}{', …' * (len(X[row]) > 4)})"}
 

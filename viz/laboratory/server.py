@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import secrets
+from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
@@ -27,6 +28,10 @@ class LabServer(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     server: LabServer
     timeout, disable_nagle_algorithm = 30, True
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # the page was closed before its answer came
+            super().handle()
 
     def do_GET(self) -> None:
         if self._is_ours():

@@ -14,24 +14,16 @@ from .page import lab_page
 
 PYODIDE = "314.0.8"
 _ONLINE = f"https://cdn.jsdelivr.net/npm/pyodide@{PYODIDE}/"
-_RUNTIME = (
-    "pyodide.mjs",
-    "pyodide.asm.mjs",
-    "pyodide.asm.wasm",
-    "python_stdlib.zip",
-    "pyodide-lock.json",
-)
+_RUNTIME = "pyodide.mjs pyodide.asm.mjs pyodide.asm.wasm python_stdlib.zip pyodide-lock.json"
 
 
 def save_lab(folder: FilePath, runtime: FilePath | None = None) -> Path:
     """Write the site. With `runtime`, a folder that holds Pyodide, it needs no other host."""
     site, files = Path(folder).expanduser(), {"gradwalk.zip": _packages()}
-    is_ours = (site / "gradwalk.zip").exists()
-    if taken := [
-        n for n in ("index.html", "worker.js", "pyodide") if (site / n).exists() and not is_ours
-    ]:
+    taken = [name for name in ("index.html", "worker.js", "pyodide") if (site / name).exists()]
+    if taken and not (site / "gradwalk.zip").exists():
         raise FileExistsError(f"{site / taken[0]} is not the lab's: choose another folder")
-    for name in _RUNTIME if runtime else ():
+    for name in _RUNTIME.split() if runtime else ():
         if not (file := Path(runtime or "").expanduser() / name).is_file():
             raise FileNotFoundError(
                 f"{runtime} has no {name}: give the folder node_modules/pyodide that "

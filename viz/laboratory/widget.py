@@ -21,14 +21,13 @@ def lab(f: str | Callable[..., Value] = "", values: Mapping[str, float] | None =
         raise ImportError(
             'lab needs the extra "notebook": pip install ".[notebook]" in the gradwalk folder'
         ) from None
+    numbers = {name: number_of(n) for name, n in (values or {}).items()}
     if callable(f):
-        f(
-            **{name: Value(number_of(n)) for name, n in (values or {}).items()}
-        )  # to fail here, if at all
+        f(**{name: Value(n) for name, n in numbers.items()})  # to fail here, if at all
     elif not isinstance(f, str):
         raise TypeError(f"lab takes a formula or a function, not a {type(f).__name__}")
-    at = " ".join(f"{name}={number_of(n)!r}" for name, n in (values or {}).items())
-    shown = f if isinstance(f, str) else f"f({', '.join(values or ())})"
+    at = " ".join(f"{name}={n!r}" for name, n in numbers.items())
+    shown = f if isinstance(f, str) else f"f({', '.join(numbers)})"
     start = {"formula": shown, "at": at} if f else {}
     answers = Lab(f if callable(f) else None)
 

@@ -6,9 +6,9 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from nn.files import FilePath
+from nn.files import FilePath, write_whole
 
-from ...formats.spreadsheet import save_csv
+from ...formats.spreadsheet import as_csv
 from .process import SECONDS, check_file
 from .report import TOPICS, Finding, Report
 
@@ -34,17 +34,16 @@ def check_folder(
             return check_file(path, name, seconds)
         return Report([Finding("nothing to check", "This is not a .py file.")])
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    # A container counts cores that it may not use, and a starved check passes for an endless loop.
+    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
         names = (path.relative_to(root).as_posix() for path in files)
         reports = dict(zip(names, pool.map(check, files), strict=True))
     header = ["file", "ok", "score", "out of", "faults", "missing", "remarks", "feedback"]
-    rows = [
-        [
-            file, "yes" if report.ok else "no", report.score, len(TOPICS),
-            "; ".join(finding.kind for finding in report.findings), "; ".join(report.missing),
-            " ".join(report.remarks), str(report),
-        ]
-        for file, report in reports.items()
-    ]  # fmt: skip
-    save_csv(table, [header, *rows])
+    write_whole(table, as_csv([header, *map(_row, reports, reports.values())]))
     return reports
+
+
+def _row(file: str, report: Report) -> list[object]:
+    faults = [finding.kind for finding in report.findings]
+    notes = "; ".join(faults), "; ".join(report.missing), " ".join(report.remarks)
+    return [file, "yes" if report.ok else "no", report.score, len(TOPICS), *notes, str(report)]

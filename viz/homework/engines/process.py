@@ -19,13 +19,16 @@ from tempfile import TemporaryDirectory
 from types import ModuleType
 from typing import Any
 
+from ...formats.spreadsheet import decoded
 from .causes import CAUSES
 from .examination import check_engine
 from .report import Finding, Report
-from .trials import described
+from .trials import Numbers, described
 
 SECONDS = 5.0
 _START = f"import sys; sys.path[:0] = sys.argv[1:2]; import {__name__} as p; p.serve(*sys.argv[2:])"
+# A notebook's %matplotlib and !pip, and the fences of pasted Markdown.
+_NOT_PYTHON = re.compile(r"(?m)^(?:([ \t]*)(?:%%?[a-z_]+(?=\s|$)|!\w)|```)[^\r\n]*")
 
 
 def check_file(path: str | os.PathLike[str], name: str = "", seconds: float = SECONDS) -> Report:
@@ -61,17 +64,13 @@ def serve(file: str, name: str, log: str) -> None:
     """The child's side. Each line of the log is the expression under way, or at last the report."""
     with open(log, "a", encoding="utf-8", buffering=1) as lines:
 
-        def note(entry: dict[str, Any]) -> None:
-            lines.write(json.dumps(entry) + "\n")
+        def announce(expression: str, point: Numbers) -> None:
+            print(json.dumps({"expression": expression, "point": point}), file=lines)
 
-        kind, report = _engine_in(Path(file), name)
-        if kind:
-            remarks = report.remarks
-            report = check_engine(
-                kind, lambda source, point: note({"expression": source, "point": point})
-            )
-            report.remarks += remarks
-        note(asdict(report))
+        kind, about_the_file = _engine_in(Path(file), name)
+        report = check_engine(kind, announce) if kind else Report(about_the_file.findings)
+        report.remarks += about_the_file.remarks
+        print(json.dumps(asdict(report)), file=lines)
     os._exit(0)  # whatever threads the file has started
 
 
@@ -79,15 +78,15 @@ def _run_as_cells(file: Path, names: dict[str, Any]) -> str:
     """As in the notebook that it came from, an error skips one statement. Returns the first."""
     errors, flags = [], 0
     try:
-        source = re.sub(rb"(?m)^[%!]\w.*$", b"", file.read_bytes())  # %matplotlib, !pip
+        source = _NOT_PYTHON.sub(r"\1None", decoded(file.read_bytes(), file.name))
         for statement in ast.parse(source, file.name).body:
             code = compile(ast.Module([statement], []), file.name, "exec", flags, dont_inherit=True)
             flags |= code.co_flags & __future__.annotations.compiler_flag
             try:
                 exec(code, names)
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 errors.append(described(error))
-    except BaseException as error:  # a SyntaxError names its own line
+    except Exception as error:  # a SyntaxError names its own line
         errors.append(described(error.with_traceback(None)))
     return errors[0] if errors else ""
 
@@ -100,22 +99,19 @@ def _engine_in(file: Path, name: str) -> tuple[type | None, Report]:
     sys.path.append(str(file.parents[1]) if file.parents[1:] else "")
     failure = _run_as_cells(file, vars(module))
     classes = {key: thing for key, thing in vars(module).items() if inspect.isclass(thing)}
-    engines = [key for key, kind in classes.items() if hasattr(kind, "backward")]
+    unique = {kind: key for key, kind in reversed(classes.items())}  # V = Value is no second engine
+    engines = [key for kind, key in unique.items() if hasattr(kind, "backward")]
     engines = [key for key in engines if hasattr(classes[key], "__add__")] or engines
     engines = [key for key in engines if classes[key].__module__ == module.__name__] or engines
     name = name or (engines[0] if len(engines) == 1 else "Value")
     if name in classes:
-        remarks = [f"The class was checked, though the file has an error: {failure}."] * bool(
-            failure
-        )
+        remark = f"The class was checked, though the file has an error: {failure}."
+        remarks = [remark] if failure else []
         if (home := classes[name].__module__) != module.__name__:
             remarks.append(f"{name} is not written in this file, but imported from {home}.")
         return classes[name], Report(remarks=remarks)
     if failure:
         return None, Report([Finding("crash", "The file cannot be run.", error=failure)])
-    cause = f"The file has no class {name}" + (
-        f", but it has {', '.join(engines)}: choose one with --class."
-        if engines
-        else ", nor any with a backward method."
-    )
+    others = f"but it has {', '.join(sorted(engines))}: choose one with --class"
+    cause = f"The file has no class {name}, {others if engines else 'nor any with backward()'}."
     return None, Report([Finding("nothing to check", cause)])
