@@ -54,12 +54,9 @@ def _exercise(options: argparse.Namespace) -> None:
         print(f"\nFor these and their keys as files, run this again with --seed {seed} -o FOLDER")
     else:
         suffix = options.format or "pdf"
-        name = save_exercises(folder, count, level, seed, suffix, formula, options.paper)[
-            0
-        ].set_name
-        print(
-            f"Wrote {count} problem-* and {count} key-* files to {folder} (set {name}, seed {seed})"
-        )
+        sheets = save_exercises(folder, count, level, seed, suffix, formula, options.paper)
+        files = f"{count} problem-* and {count} key-* files"
+        print(f"Wrote {files} to {folder} (set {sheets[0].set_name}, seed {seed})")
 
 
 def _for_a_class(

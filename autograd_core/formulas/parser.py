@@ -27,7 +27,7 @@ FUNCTIONS = {name.lower(): op for op in _NAMED for name in (op.name, op.symbol)}
 _CONSTANTS = {"e": math.e, "pi": math.pi, "π": math.pi}
 _ENDS = (";", "\n", "end")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|"}
-_SUBSCRIPTED = re.compile(r".+?[₀-₉]+(?=[^\W_₀-₉ₐ-ₜᵢ-ᵪⱼ])|.+")  # w₁x₁ has two
+_SUBSCRIPTED = re.compile(r".+?[₀-₉](?=[^\W_₀-₉ₐ-ₜᵢ-ᵪⱼ])|.+")  # w₁x₁ has two
 
 
 def parse(
@@ -292,7 +292,7 @@ class _Parser:
         return int(typed)
 
     def arguments(self, name: Token) -> list[Operand]:
-        """They need no brackets in ln x + 1, but they do in ln 2x, ln x² and ln x/2."""
+        """They need no brackets in ln x + 1, but they do in ln 2x, ln x², ln x/2 and σ z."""
         if opener := self.take("("):
             arguments = [self.sum()]
             while self.take(","):
@@ -300,7 +300,7 @@ class _Parser:
             self.close(opener)
             return arguments
         is_whole = self.peek(1).kind in (*_ENDS, *"+-,)]}")
-        if self.peek().kind in ("name", "number") and is_whole:
+        if self.peek().kind in ("name", "number") and is_whole and name.text.isascii():
             argument = self.atom()
             if not self.factor_follows():  # as it does in ln w₁x₁
                 return [argument]

@@ -54,6 +54,7 @@ def test_formulas_read_as_a_student_means_them(formula, expected):
         ("e^-x^2/2", "ambiguous"), ("log2(x)", r"ln\(2\)"), ("ln x/2", "brackets"),
         ("ln x²", "brackets"), ("sin x y", "brackets"), ("a₁ = 2; ln a₁x", "brackets"),
         ("a₁ = 2; 1/a₁x", "ambiguous"), ("a₁ = 2; e^a₁x", "ambiguous"), ("ln " * 5000, "brackets"),
+        ("x + σ y", "brackets"),
     ],
     ids=lambda text: text[:12],
 )  # fmt: skip
