@@ -10,21 +10,13 @@ from typing import NamedTuple
 
 from autograd_core import Value, naming
 
-from ..graph import formulas
+from ..graph import formulas, mistakes
 from ..graph.by_hand import HABITS, Habit, Working, is_free_of_rounding, to_three_digits
-from ..graph.mistakes import (
-    FORGOTTEN_UPSTREAM,
-    KINDS,
-    WRONG_SIGN,
-    Slip,
-    general_hint,
-    is_among,
-    is_near,
-    is_right,
-    slips,
-)
+from ..graph.mistakes import FORGOTTEN_UPSTREAM, KINDS, WRONG_SIGN, Slip, is_among, is_near
 from ..graph.record import Flow, Record
 from .answers import Blank
+
+_OF_AN_OUTPUT = "An output's own gradient is 1."
 
 
 class Mark(NamedTuple):
@@ -138,10 +130,10 @@ class _Marker:
         if blank not in self.answers:
             return list(map(follow, self.workings))
         given = self.answers[blank]
-        if is_right(given, [exact], wrong):
+        if mistakes.is_right(given, [exact], wrong):
             self.marks.append(Mark(label, given, "right"))
         elif any(  # the first working nearly always settles it, which saves most of the time
-            is_right(given, [*{*map(follow, workings)}], wrong)
+            mistakes.is_right(given, [*{*map(follow, workings)}], wrong)
             for workings in (self.workings[:1], self.workings)
         ):
             self.marks.append(Mark(label, given, self._verdict_if_it_follows()))
@@ -179,13 +171,15 @@ class _Marker:
     def _mark_gradient(self, node: Value) -> list[float]:
         record, blank = self.record, Blank("gradient", node)
         label, terms = record.derivative_name(node).text, record.terms(node)
-        stories = self._slips_behind(node) if blank in self.answers else []
+        exact = record.derivatives[node]
+        is_in_doubt = not is_among(self.answers.get(blank, exact), mistakes.roundings(exact))
+        stories = self._slips_behind(node) if is_in_doubt else []
         found = self._judge(
             blank,
             label,
-            record.derivatives[node],
+            exact,
             lambda working: working.derivative(node),
-            lambda: general_hint(record, terms) if terms else "An output's own gradient is 1.",
+            lambda: mistakes.general_hint(record, terms) if terms else _OF_AN_OUTPUT,
             [number for number, *_ in stories],
         )
         if stories and self.marks[-1].verdict == "wrong":
@@ -233,7 +227,7 @@ class _Marker:
             terms = working.terms(other)
             for flow, _, local in terms:
                 influence[flow.giver] += influence[other] * local
-            for slip in slips(record, terms) if influence[other] else ():
+            for slip in mistakes.slips(record, terms) if influence[other] else ():
                 stories.append((follows + slip.change * influence[other], is_hidden, slip))
         return stories
 
