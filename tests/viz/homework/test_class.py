@@ -3,12 +3,13 @@
 import csv
 import json
 from pathlib import Path
+from random import Random
 
 import pytest
 from pypdf import PdfReader
 
 from demos.cli import main
-from viz.homework.class_set import ClassSet
+from viz.homework.class_set import ClassSet, set_homework
 from viz.homework.gradebook import mark_homework
 from viz.homework.roster import Student, read_roster
 
@@ -147,6 +148,35 @@ def test_the_teachers_spreadsheet_as_excel_saves_it(homework, delimiter, encodin
     assert "'01/02/2027' for da/dx is not a number" in Path("marks-report.txt").read_text("utf-8")
 
 
+def test_the_empty_spreadsheet_shows_which_blanks_each_sheet_has(tmp_path):
+    (roster := tmp_path / "class.csv").write_text("name\n1001\n1002\n1003")
+    homework = set_homework(tmp_path, roster, level=2, seed=0)
+    text = (table := tmp_path / "teacher/answers.csv").read_text("utf-8-sig")
+    for row, sheet in zip(csv.DictReader(text.splitlines()), homework.sheets, strict=True):
+        to_fill = {heading for heading, cell in row.items() if not cell} - {"id", "email"}
+        plain = str.maketrans("∂₁₂", "d12")
+        assert to_fill == {blank.translate(plain) for blank in sheet.blanks} and "n/a" in text
+    assert {notice.kind for notice in mark_homework(tmp_path, table).notices} == {"missing"}
+
+
+def test_a_damaged_file_is_named_and_changes_no_other_mark(homework):
+    hand_in(homework, 1, "a.json")
+    hand_in(homework, 2, "b.json")
+    random = Random(0)
+    for path in [Path("hw/teacher/set.json"), Path("answers/b.json")] * 60:
+        whole = path.read_bytes()
+        at, junk = random.randrange(len(whole)), random.choice(b'07"{,.-x\x81')
+        path.write_bytes(whole[:at] + bytes([junk]) + whole[at + random.randint(0, 3) :])
+        try:
+            book = mark_homework("hw", "answers")
+        except ValueError as error:
+            assert path.name == "set.json" and "is damaged" in str(error)
+        else:
+            assert book.results[0].feedback.points == 8
+            assert book.results[1].status == "marked" or "b.json" in str(book)
+        path.write_bytes(whole)
+
+
 def test_a_row_that_is_unclear_is_listed(homework):
     Path("form.csv").write_text(
         "Timestamp;Name;set;∂y/∂y;value a\n1;Alex Kim;;1\n2;müller, zoe;;(1);1,250\n3;Nobody;;1\n"
@@ -170,6 +200,8 @@ def test_a_row_that_is_unclear_is_listed(homework):
         ),
         ("Student ID\tLast Name\tFirst Name\n1\tMüller\tZoë\n2\t Kim \tAl\n", "utf-16"),
         ('Student,ID,Section\n    Points Possible,,\n"Zoe\u0308 Müller",1,A\nAl Kim,2,B', "utf-8"),
+        ('Students\nname,id,height\n"Zoë Müller" ,1,5\'10"\nAl Kim,2\n\nTotal: 2', "utf-8"),
+        ("first name;last name;id\nZoë;Müller;1\nAl;Kim;2\nTotal;;2", "utf-8"),
     ],
 )
 def test_a_roster_as_it_is_really_saved(text, encoding, tmp_path):
@@ -186,6 +218,15 @@ def test_a_roster_as_it_is_really_saved(text, encoding, tmp_path):
         ("name,id\nAda,1\nBob,1", [], "lines 2 and 3"),
         ("name,id\nLovelace, Ada,1", [], "line 2: '1' is under no heading"),
         ('name,id\n"Ada,1\nBob,2', [], "never closed"),
+        ('name,id\n"Ada,1\nBob,2\n"Cy,3', [], "line 2 has a quotation mark"),
+        ("name\nAda\nBob\n2 students", [], "line 4: '2 students' does not look like"),
+        ("name,id\nAda,1\nPrinted:,2027-01-02", [], "line 3: 'Printed:' does not look like"),
+        ("name,id\nAda,1\n\nEnd of list", [], "line 4: 'End of list' does not look like"),
+        pytest.param("name" + "\nAda" * 2001, [], "more than 2,000 rows", id="long"),
+        ("name\nAda", ["--formula", "x^2", "x=1-9"], "as x=1..9"),
+        ("name\nAda", ["--formula", "x^2", "x=1..1e308"], "at most 1e+12"),
+        ("name\nAda", ["--formula", "x+" * 70 + "x"], "holds 60 nodes"),
+        ("name\nAda", ["--formula", "sqrt(x) + y", "x=0", "y=1..9"], "undefined"),
         ("PK\3\4", [], "save it as CSV"),
         ("name\nAda\nBob", ["--formula", "x^2", "x=3"], "wider ranges"),
         ("name\nAda", ["--formula", "x^2", "q=3"], "no input q"),

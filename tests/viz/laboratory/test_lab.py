@@ -161,6 +161,7 @@ def test_a_csv_as_a_spreadsheet_saves_it(enter, tmp_path):
     [
         ("layers=9", "from 1 to 8"), ("data=split", "no data set"), ("points=1,2", "damaged"),
         ("activation=<img src=x>", "unknown activation '<img"), ("noise=nan", "noise must be"),
+        ("optimizer=adam", "choose from SGD, Adam"), ("features=x1,x3", "no feature 'x3'"),
     ],
 )  # fmt: skip
 def test_a_damaged_address_is_named(enter, state, words):

@@ -1,5 +1,7 @@
 import csv
+import re
 from pathlib import Path
+from random import Random
 
 import micrograd.engine
 import pytest
@@ -132,6 +134,24 @@ def test_right_engines_pass(kind, remarks):
     assert len(report.remarks) == len(remarks) and all(word in str(report) for word in remarks)
 
 
+def test_leaves_ask_for_gradients_if_they_must():
+    class Frugal(other_designs.Slopes):
+        def __init__(self, data, children=(), slopes=(), requires_grad=False):
+            self.requires_grad = requires_grad or any(child.requires_grad for child in children)
+            super().__init__(data, *((children, slopes) if self.requires_grad else ()))
+
+    assert check_engine(Frugal).right == check_engine(other_designs.Slopes).right
+
+
+def test_an_engine_with_a_slip_anywhere_gets_a_report():
+    random, words = Random(0), list(re.finditer(r"(self|other|out)(\.data|\.grad)", SOURCE))
+    for word in random.sample([w for w in words if SOURCE[w.end() + 1] not in "=+s"], 12):
+        slip = random.choice(["None", "self", "math.nan", "1j", "exit()"])
+        exec(SOURCE[: word.start()] + slip + SOURCE[word.end() :], scope := {})
+        report = check_engine(scope["Value"])
+        assert not report.ok and "order of a set" not in str(report).lower()
+
+
 def test_what_is_not_written_yet_is_missing_and_not_wrong():
     assert check_engine(closures.Value).score == check_engine(micrograd.engine.Value).score == 12
     report = check_engine(planted("__pow__", "later"))  # which division is built on
@@ -161,7 +181,7 @@ def hand_in(tmp_path, monkeypatch):
     ("text", "code", "words"),
     [
         (SOURCE + "print('hello'); import no_such_library", 0, "has an error: ModuleNotFoundError"),
-        (SOURCE.replace("Value", "Node"), 0, "No fault found"),
+        (SOURCE.replace("Value", "Node") + "N = Node", 0, "No fault found"),
         (SOURCE.replace("(n - 1)", "n"), 1, "Wrote fault.svg"),
         (SOURCE.replace("seen.add(node)", "while True: pass"), 1, "Endless loop"),
         (SOURCE.replace("math.exp(self.data)", "__import__('os')._exit(3)"), 1, "y = a.exp()"),
@@ -203,6 +223,7 @@ def test_one_habit_is_one_finding_and_any_fault_costs_a_mark():
 def test_a_notebooks_export_in_a_package_is_checked(tmp_path):
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine/helper.py").write_text("ONE = 1.0")
-    head = "%matplotlib inline\nimport no_such_library\nfrom .helper import ONE\n"
-    (tmp_path / "mine/engine.py").write_text(head + SOURCE.replace("grad = 1.0", "grad = ONE"))
+    head = "%%time\nif 1:\n    !pip list\nexit()\nimport no_such_library\nfrom .helper import ONE\n"
+    text = head + SOURCE.replace("grad = 1.0", "grad = ONE")
+    (tmp_path / "mine/engine.py").write_text(text, "utf-16")
     assert check_file(tmp_path / "mine/engine.py").score == 12
