@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 from io import BytesIO
 from typing import Any
 
@@ -13,7 +13,7 @@ from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
 from ..canvas.fonts import font_file
-from ..canvas.scene import DASHES, Placed, Run, Scene, Text, outline
+from ..canvas.scene import DASHES, Placed, Scene, Text, outline
 from ..text.scripts import RIGHT_TO_LEFT
 
 _POINTS_PER_PIXEL, _LONGEST_SIDE = 0.75, 14_400
@@ -27,6 +27,7 @@ def pdf(pages: Iterable[Scene]) -> bytes:
     canvas = Canvas(file, **settings)
     canvas.setCreator("gradwalk")
     canvas.setTitle("")  # so that a reader shows the file's name, and not "untitled"
+    letters = cache(partial(_letters, canvas))
     # Slides share most of their items, so each is turned into PDF operators only once.
     written: dict[object, tuple[Placed, str]] = {}
     for scene in pages:
@@ -35,7 +36,7 @@ def pdf(pages: Iterable[Scene]) -> bytes:
         canvas.transform(scale, 0, 0, scale, 0, scene.height * scale)  # y is now minus the scene's
         canvas.addLiteral(f"{_rgb(scene.paper)} rg 0 0 {scene.width:.0f} {-scene.height:.0f} re f")
         written = {
-            p.key: written.get(p.key) or (p, _operators(canvas, p)) for p in scene.flattened()
+            p.key: written.get(p.key) or (p, _operators(letters, p)) for p in scene.flattened()
         }
         canvas.addLiteral("\n".join(operators for _, operators in written.values()))
         canvas.showPage()
@@ -49,29 +50,31 @@ def _font(bold: bool) -> Any:
     return font
 
 
-def _is_simple(run: Run) -> bool:
-    """Whether DejaVu has its letters, and they stand one after another from left to right."""
-    glyphs = _font(run.bold).face.charToGlyph
-    return run.text.isascii() or (
-        all(ord(c) in glyphs and c <= "\uffff" for c in run.text)
-        and not RIGHT_TO_LEFT.search(run.text)
-    )
+def _letters(canvas: Any, text: str, size: float, bold: bool) -> str:
+    """As type if DejaVu has them all, and they stand one after another from left to right."""
+    glyphs = _font(bold).face.charToGlyph
+    if RIGHT_TO_LEFT.search(text) or not all(ord(c) in glyphs and c <= "\uffff" for c in text):
+        return _as_outlines(text, size, bold)
+    line = canvas.beginText()
+    line.setFont(_font(bold).fontName, size)
+    line.textOut(text)
+    return str(line.getCode())
 
 
-def _as_outlines(run: Run, x: float, y: float, size: float) -> str:
+def _as_outlines(text: str, size: float, bold: bool) -> str:
     """Shapes that carry their text, so that it can still be copied."""
     from matplotlib.transforms import Affine2D
 
     from .lettering import lettering
 
     # Curves become lines to within a unit, so the letters are made large for that.
-    shapes: Any = lettering(run.text, run.bold).transformed(Affine2D().scale(200)).to_polygons()
+    shapes: Any = lettering(text, bold).transformed(Affine2D().scale(200)).to_polygons()
     path = " ".join(
-        f"{x + p * size / 200:.2f} {y + q * size / 200:.2f} {'l' if i else 'm'}"
+        f"{x * size / 200:.2f} {y * size / 200:.2f} {'l' if i else 'm'}"
         for shape in shapes
-        for i, (p, q) in enumerate(shape)
+        for i, (x, y) in enumerate(shape)
     )
-    return f"/Span <</ActualText <FEFF{run.text.encode('utf-16-be').hex()}>>> BDC {path} f EMC"
+    return f"/Span <</ActualText <FEFF{text.encode('utf-16-be').hex()}>>> BDC {path} f EMC"
 
 
 @cache
@@ -79,27 +82,23 @@ def _rgb(colour: str) -> str:
     return " ".join(f"{part / 255:.3f}" for part in bytes.fromhex(colour[1:] or "000000"))
 
 
-def _operators(canvas: Any, placed: Placed) -> str:
+def _operators(letters: Callable[[str, float, bool], str], placed: Placed) -> str:
     item, left, top, scale = placed
 
-    def at(x: float, y: float) -> tuple[float, float]:
-        return left + scale * x, -top - scale * y
+    def at(x: float, y: float) -> str:
+        return f"{left + scale * x:.2f} {-top - scale * y:.2f}"
 
     if isinstance(item, Text):
-        text, outlines = canvas.beginText(), []
-        for run in item.runs():
-            if _is_simple(run):
-                text.setTextOrigin(*at(*run[:2]))
-                text.setFont(_font(run.bold).fontName, scale * run.size)
-                text.textOut(run.text)
-            else:
-                outlines.append(_as_outlines(run, *at(*run[:2]), scale * run.size))
-        return " ".join([f"{_rgb(item.colour)} rg {text.getCode()}", *outlines])
+        runs = [
+            f"q 1 0 0 1 {at(x, y)} cm {letters(text, scale * size, bold)} Q"
+            for x, y, text, size, bold in item.runs()
+        ]
+        return f"{_rgb(item.colour)} rg {' '.join(runs)}"
     curve = outline(item)
-    path = "{:.2f} {:.2f} m".format(*at(*curve.start))
+    path = f"{at(*curve.start)} m"
     for segment in curve.segments:
         for point in segment:
-            path += " {:.2f} {:.2f}".format(*at(*point))
+            path += f" {at(*point)}"
         path += " l" if len(segment) == 1 else " c"
     dashes = " ".join(f"{scale * d:.2f}" for d in DASHES if curve.dashed)
     pen = (
