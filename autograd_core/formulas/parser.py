@@ -6,6 +6,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from typing import Any, NoReturn
 from unicodedata import normalize
 
@@ -330,7 +331,8 @@ class _Parser:
         name = spelling(token.text)
         if name in ("Σ", "Π"):
             self.fail(f"{name} has nothing to run over here: write its terms out", token)
-        if self.peek().kind == "(":
+        bare = {spelling(t.text) for t, after in pairwise(self.tokens) if after.kind != "("}
+        if self.peek().kind == "(" and name not in bare:
             close = get_close_matches(name.lower(), self.functions, n=1)
             guess = f" Did you mean {close[0]}?" if close else ""
             if re.search(r"\d|'|^a(rc)?(sin|cos|tan)|h$|^(cot|sec|csc|lg)$", name.lower()):
@@ -338,6 +340,10 @@ class _Parser:
             known = ", ".join(op.name for op in _NAMED)
             self.fail(f"unknown function {name}.{guess} There are: {known}", token)
         hint = ""
+        if len(name) == 2 and name.isalpha():  # x² + 3xy is no sum of x² and 3 of an xy
+            is_term = self.index > 1 and self.peek(-2).kind == "number"
+            if (any if is_term else all)(letter in bare for letter in name):
+                hint = f"did you mean {name[0]}*{name[1]}?"
         for other in self.variables:
             if other.lower() == name.lower():
                 hint = f"did you mean {other}?"

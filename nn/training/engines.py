@@ -32,7 +32,7 @@ def eager_seconds(objective: Objective, x: list[float]) -> float:
         except NumericError:  # the run itself will report it, with its context
             return 0.0
     graph = topological_order(*outputs)
-    return 5e-6 + sum(1e-6 + 1e-7 * len(node.numbers) for node in graph if node.op)
+    return 1e-5 + sum(2e-6 + 2e-7 * len(node.numbers) for node in graph if node.op)
 
 
 def try_compiled(

@@ -87,6 +87,7 @@ def _plain(spelling: str) -> str:
 def _number(typed: Any) -> float:
     if not isinstance(typed, str):
         return number_of(typed)
+    typed = re.split("[=≈]", typed)[-1]  # working may come first, as in 1 + 3 = 4
     if _DECIMAL.fullmatch(typed):  # as nearly all are, and the parser is far slower
         return float(typed)
     if _DATE.fullmatch(typed.strip()):

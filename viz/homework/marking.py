@@ -67,13 +67,16 @@ class Feedback:
             summary = f"{count}. The first wrong step is {self.first_error.label}"
         lines = [f"{summary}."]
         for label, given, verdict, _, hint, _ in self.marks:
-            verdict = verdict.replace("carried", "follows from the mistake above")
+            follows = "follows from the mistake above" + ", with no point" * (
+                given in self._fillers
+            )
+            verdict = verdict.replace("carried", follows)
             lines.append(f"  {label} = {given:g}: {verdict}. {hint}".rstrip())
         for filler in self._fillers:
             lines.append(f"{filler:g} is in so many blanks that it earns a point only where right.")
         lines += self.unreadable
         if self.missing:
-            lines.append(f"Not answered yet: {', '.join(self.missing)}.")
+            lines.append(f"Not answered yet, of the inputs' gradients: {', '.join(self.missing)}.")
         return "\n".join(lines)
 
 

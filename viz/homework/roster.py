@@ -17,7 +17,8 @@ MAX_STUDENTS = 2000
 
 # For each field, its headings without spaces or accents. An earlier one wins.
 _HEADINGS = {
-    "name": "fullname studentname name names student students displayname learner pupil nombre",
+    "name": "fullname studentname name names student students displayname learner pupil nombre "
+    "lastfirst",
     "first": "firstname firstnames givenname givennames forename first given vorname prenom",
     "last": "lastname surname familyname last family nachname nom apellido apellidos",
     "id": "studentid studentnumber studentno idnumber sisuserid orgdefinedid sid matrikelnummer "

@@ -56,9 +56,14 @@ class Bench:
                 self.values[error.lacking] = self._given.get(error.lacking, 1.0)
                 continue
             except NumericError:
-                named = set(
-                    re.findall(r"\w+", spelling(self.formula))
-                )  # the reading stopped short of these
+                new = [
+                    k for k, n in self.values.items() if n == 1 and spelling(k) not in self._given
+                ]
+                if new and not changes:  # as for the p of ln(1 − p)
+                    self.values |= dict.fromkeys(new, 0.5)
+                    continue
+                # The reading stopped short of these.
+                named = set(re.findall(r"\w+", spelling(self.formula)))
                 self.values |= {name: n for name, n in self._given.items() if name in named}
                 raise
             if not isinstance(output, Value):

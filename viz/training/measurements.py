@@ -61,11 +61,13 @@ class Measurements:
             strangers = [y[self.rows[(turn + 1 + k * count // 5) % count]] for k in range(5)]
             self.chance += fmean(objective.loss_of(output, s).data for s in strangers) / count
 
-    @property
+    @cached_property
     def has_learnt(self) -> bool:
         """Whether it does far better on its own targets than on other rows'. A net that has
         learnt often has idle or saturated units, and they do it no harm."""
-        return 0 <= self.loss < 0.4 * self.chance
+        # A net that is sure and often wrong can still beat its own huge loss on other rows.
+        is_poor = bool(self.objective.loss_name) and self.unexplained(self.outputs) > 0.75
+        return 0 <= self.loss < 0.4 * self.chance and not is_poor
 
     @property
     def is_new(self) -> bool:

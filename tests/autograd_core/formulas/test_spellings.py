@@ -77,3 +77,17 @@ def test_a_formula_is_read_as_meant_or_refused(sloppy):
             read += 1
             assert value == pytest.approx(expected, rel=1e-9, abs=1e-12), text
     assert 0.5 * tried < read < tried if sloppy else read == tried
+
+
+@pytest.mark.parametrize("formula", ["x^2 + 3xy + y^2", "x^3 - 3xy^2", "xy + x + y"])
+def test_two_letters_that_may_be_a_product_do_not_become_an_input(formula):
+    with pytest.raises(FormulaError, match=r"did you mean x\*y") as caught:
+        parse(formula, {"x": 1})
+    assert not caught.value.lacking
+
+
+@pytest.mark.parametrize(("formula", "name"), [("wx*x", "wx"), ("y(y + 1)", "y"), ("2lr", "lr")])
+def test_other_names_only_lack_a_value(formula, name):
+    with pytest.raises(FormulaError) as caught:
+        parse(formula, {"x": 1})
+    assert caught.value.lacking == name

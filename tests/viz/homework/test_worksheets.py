@@ -149,3 +149,9 @@ def test_problems_are_distinct_easy_and_never_degenerate(level):
 
 def test_the_key_works_the_update(sheet):
     assert "x ← x - 0.5 · ∂f/∂x = 3 - 0.5 · 8 = -1" in str(sheet.key)
+
+
+def test_an_answer_may_come_after_its_working(olah):
+    sheet = worksheet(olah[0])
+    assert sheet.check({"b": "2 + 3 = 5", "a": "1*2 ≈ 2"}).ok
+    assert not sheet.check({"b": "2 + 3 = 6"}).ok

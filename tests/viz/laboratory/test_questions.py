@@ -9,6 +9,7 @@ import pytest
 
 from viz.laboratory.answers import Lab
 from viz.laboratory.data import checked_table, data_for
+from viz.laboratory.formula import Bench
 
 
 def read(content):
@@ -64,3 +65,8 @@ def test_a_name_with_a_subscript_keeps_its_value():
 
 def test_a_constant_has_nothing_to_nudge():
     assert "no such input" in ask("nudge", {"formula": "2"}, name="", size=0.1)["error"]
+
+
+def test_a_new_name_starts_where_the_formula_has_a_value():
+    bench = Bench({"formula": "-(y*ln(p) + (1 - y)*ln(1 - p))", "at": "y=1"}, None)
+    assert "0.6931" in bench.picture() and bench.values == {"y": 1, "p": 0.5}

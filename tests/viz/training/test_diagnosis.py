@@ -126,3 +126,12 @@ def test_a_slow_net_that_is_still_descending_is_not_stuck():
     before = fit(model, *curve, optimizer=adam).loss[-1]
     assert not diagnose(model, *curve).findings
     assert fit(model, *curve, optimizer=adam).loss[-1] < 2 / 3 * before
+
+
+def test_a_net_that_is_sure_and_often_wrong_has_not_learnt():
+    X = [[k + i / 100] for k in (-1, 0, 1) for i in range(1, 11)]
+    y = [k for k in range(3) for _ in range(10)]
+    model = MLP(1, [1, 3], output="softmax", seed=0)
+    model.layers[0].set_weights([[500]], biases=[250])
+    model.layers[1].set_weights([[-40], [40], [40]], biases=[0, 10, 0])
+    assert "saturated units" in [f.kind for f in diagnose(model, X, y, "cross_entropy").findings]

@@ -13,7 +13,7 @@
 
 /** @param {string} typed */
 function readAnswer(typed) {
-  const text = typed.replace(/[¼-¾⅐-⅞]/g, " $&").replace(/[⁰¹²³⁴-⁹⁻]/g, "^").normalize("NFKC")
+  const text = typed.replace(/.*[=≈]/, "").replace(/[¼-¾⅐-⅞]/g, " $&").replace(/[⁰¹²³⁴-⁹⁻]/g, "^").normalize("NFKC")
     .replace(/[−–—‐‑‒]/g, "-").replace(/[⁄∕÷]/g, "/").replace(/[\u200b\ufeff]/g, "").trim();
   if (/\d,\d/.test(text)) return { problem: "Write decimals with a point, as in 0.25." };
   const bare = (/** @type {string} */ part) => part.trim().replace(/^\(([^()]*)\)$/, "$1").trim();

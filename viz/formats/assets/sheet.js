@@ -54,6 +54,7 @@
     link.href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
     link.download = `${words.join("-").slice(0, 60)}.json`;
     link.click();
-    progress.textContent = "Now hand in the file from your downloads.";
+    const empty = Object.values(answers()).filter((answer) => !answer).length;
+    progress.textContent = `${empty ? `Saved, with ${empty} left empty. ` : ""}Now hand in the file from your downloads.`;
   });
 }

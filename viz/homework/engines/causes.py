@@ -46,14 +46,19 @@ CAUSES = {
         "The output's gradient is not set to 1. backward() must start from the fact that the "
         "output changes exactly as fast as itself, and set no other gradient."
     ),
+    "state between passes": (
+        "After its leaves' gradients are zeroed, a second graph gets wrong ones, so no training "
+        "loop can work. Something is kept from the first backward(), such as a list or a set that "
+        "is a default argument or a global."
+    ),
     "gradient does not start at 0": "A new node's gradient must be 0, since contributions add up.",
     "rule called, not stored": (
         "The backward rule of {op} is called during the forward pass, when there is no gradient "
         "yet. It should be stored, for backward() to call later."
     ),
     "no gradient": (
-        "No gradient gets through {op}: its backward rule is not stored on the result, or "
-        "backward() never runs it."
+        "No gradient gets through {op}: its backward rule is missing, or is not stored on the "
+        "result, or backward() never runs it."
     ),
     "plain number not wrapped": (
         "{op} treats a plain number as if it were a node. The number must be wrapped in one first."

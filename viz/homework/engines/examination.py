@@ -11,7 +11,7 @@ from itertools import pairwise
 from autograd_core import kind_of
 
 from ...graph.foreign import plain_number
-from .graphs import check_each_in_a_graph, check_graphs, remark_on_limits
+from .graphs import check_each_in_a_graph, check_graphs, check_limits
 from .numbers import check_numbers, check_reflections
 from .report import Report
 from .sitting import OPERATIONS, Operation, Sitting, is_about_a_number
@@ -46,13 +46,22 @@ def _examine(exam: Sitting) -> Report:
                 check_reflections(exam)
                 _check_in_place(exam)
             if not exam.report.findings:
-                remark_on_limits(exam)
+                check_limits(exam)
+        if exam.report.findings:  # a fault in graphs should not cost each op its own mark too
+            exam.report.right_alone = _titles([o for o in written if _is_right_alone(exam, o)])
         if not exam.sound and not exam.report.findings:
             exam.find("nothing to check", "No op works yet: start with a + b, and backward().")
-    names = {operation.method for operation in exam.sound}
-    exam.report.right[:0] = [operation.title for operation in exam.sound]
-    exam.report.right += ["an activation"] * (not names.isdisjoint(_ACTIVATIONS))
+    exam.report.right[:0] = _titles(exam.sound)
     return exam.report
+
+
+def _titles(operations: list[Operation]) -> list[str]:
+    has_activation = any(operation.method in _ACTIVATIONS for operation in operations)
+    return [operation.title for operation in operations] + ["an activation"] * has_activation
+
+
+def _is_right_alone(exam: Sitting, operation: Operation) -> bool:
+    return all(exam.alone(operation, point).ok for point in range(len(operation.points)))
 
 
 def _can_start(exam: Sitting) -> bool:

@@ -109,7 +109,7 @@ def _check_forks(exam: Sitting) -> None:
     exam.report.right.append("forks")
 
 
-def remark_on_limits(exam: Sitting) -> None:
+def check_limits(exam: Sitting) -> None:
     if not exam.first_sound("__add__"):
         return
     for depth in (100, 3000):
@@ -130,10 +130,7 @@ def remark_on_limits(exam: Sitting) -> None:
             "fork doubles its work. A topological order would visit each node once."
         )
     if not _starts_afresh(exam.kind):
-        exam.report.remarks.append(
-            "After its leaves' gradients are zeroed, a second graph gets wrong ones: something "
-            "is kept from the first backward(). That will spoil a training loop."
-        )
+        exam.find("state between passes")
 
 
 def _tangle(random: Random, signs: list[str], size: int) -> str:

@@ -71,6 +71,7 @@ class Report:
 
     findings: list[Finding] = field(default_factory=list)
     right: list[str] = field(default_factory=list)
+    right_alone: list[str] = field(default_factory=list)  # though perhaps not in a graph
     missing: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
 
@@ -84,7 +85,8 @@ class Report:
     @property
     def score(self) -> int:
         """How many of the twelve TOPICS are right. A fault outside them costs a mark too."""
-        return min(len(set(self.right) & set(TOPICS)), max(0, len(TOPICS) - len(self.findings)))
+        earned = {*self.right, *self.right_alone}.intersection(TOPICS)
+        return min(len(earned), max(0, len(TOPICS) - len(self.findings)))
 
     @property
     def picture(self) -> Picture | None:

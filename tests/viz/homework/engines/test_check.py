@@ -227,3 +227,20 @@ def test_a_notebooks_export_in_a_package_is_checked(tmp_path):
     text = head + SOURCE.replace("grad = 1.0", "grad = ONE")
     (tmp_path / "mine/engine.py").write_text(text, "utf-16")
     assert check_file(tmp_path / "mine/engine.py").score == 12
+
+
+def test_an_order_that_is_kept_between_passes_is_a_fault():
+    kept = "(self, order=[], seen=set()):\n"
+    exec(SOURCE.replace("(self):\n        order, seen = [], set()\n", kept), names := {})
+    assert [f.kind for f in check_engine(names["Value"]).findings] == ["state between passes"]
+
+
+def test_one_overwritten_gradient_does_not_cost_every_op_its_point():
+    class Overwriting(micrograd.engine.Value):
+        def __add__(self, other):
+            out = super().__add__(other)
+            out._backward = lambda: [setattr(child, "grad", out.grad) for child in out._prev]
+            return out
+
+    report = check_engine(Overwriting)
+    assert report.findings[0].kind == "= for +=" and 7 <= report.score < 12
