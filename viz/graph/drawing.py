@@ -107,7 +107,7 @@ def picture_of(
         if direction != "LR":
             return captioned(as_boxes(cues, direction).wired(), cues.key(True), caption)
         focus, (width, height) = record.focus, room_under(caption)
-        room = width, height - 34 * (focus is not None)  # for a word on where its users are
+        room = width, height - 48 * (focus is not None)  # for a word on where its users are
         fit = Fitter(record, lambda view: cues, room, style, is_film=False).best(
             record.tree, opened
         )

@@ -60,13 +60,15 @@ class Record:
         digits: int = 4,
         name_inputs: bool = False,
     ) -> None:
-        outputs = list(output) if isinstance(output, list | tuple) and output else [output]
+        outputs: list[Any] = (
+            list(output) if isinstance(output, list | tuple) and output else [output]
+        )
         require_values(*outputs, *(node for node in (focus, wrt) if node is not None))
         if digits not in range(1, 18):
             raise ValueError(f"digits must be a whole number from 1 to 17, not {digits!r}")
         self.digits = int(digits)
-        root: Any = outputs[0] if len(outputs) == 1 else total(outputs).named("Σ")  # type: ignore[arg-type]
-        kept = selected(root, focus, depth)
+        root = outputs[0] if len(outputs) == 1 else total(outputs).named("Σ")
+        kept = selected(outputs, focus, depth)
         is_expanded = can_expand(kept, expand if isinstance(expand, bool) else None)
         expanded = twins_of(root, kept, is_expanded, name_inputs)
         is_exact = self.digits > 12  # whoever asks for so many digits wants to see the rounding

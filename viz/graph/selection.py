@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from autograd_core import Group, Value, make_node, ops, topological_order
@@ -14,25 +14,26 @@ from ..limits import TooLargeError
 MAX_BOXES, MAX_EDGES = 2000, 6000
 
 
-def selected(output: Value, focus: Value | None, depth: int | None) -> set[Value]:
+def selected(outputs: Sequence[Value], focus: Value | None, depth: int | None) -> set[Value]:
     """All the nodes, or those within `depth` edges before or after the focus."""
     if depth is not None and depth not in range(10**6):
         raise ValueError(f"depth must be a whole number, 0 or more, not {depth!r}")
-    centre = output if focus is None or depth is None else focus
-    kept = _within_reach(centre, lambda node: node.inputs, depth)
-    if centre is not output:
+    is_centred = focus is not None and depth is not None
+    centres = {focus} if focus is not None and is_centred else set(outputs)
+    kept = _within_reach(centres, lambda node: node.inputs, depth)
+    if is_centred:
         users = defaultdict(list)
-        for node in topological_order(output):
+        for node in topological_order(*outputs):
             for operand in node.inputs:
                 users[operand].append(node)
-        kept |= _within_reach(centre, users.__getitem__, depth)
+        kept |= _within_reach(centres, users.__getitem__, depth)
     return kept
 
 
 def _within_reach(
-    start: Value, neighbours: Callable[[Value], Iterable[Value]], depth: int | None
+    start: set[Value], neighbours: Callable[[Value], Iterable[Value]], depth: int | None
 ) -> set[Value]:
-    found, frontier, distance = {start}, {start}, 0
+    found, frontier, distance = set(start), start, 0
     while frontier and distance != depth and len(found) <= 10 * MAX_BOXES:
         frontier = {near for node in frontier for near in neighbours(node)} - found
         found |= frontier

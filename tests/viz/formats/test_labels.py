@@ -116,3 +116,8 @@ def test_control_characters_are_replaced_and_long_labels_shortened(tmp_path):
     y = Value(1, "a\0\x1b\n\ud800b") + Value(2, "x" * 20_000)
     assert {"a\ufffd\ufffd \ufffdb", "x" * 39 + "…"} <= svg_texts(draw(y)._repr_svg_())
     assert draw(y).save(tmp_path / "y.png").stat().st_size < 200_000
+
+
+def test_a_pdf_draws_a_right_to_left_label_as_shapes_that_carry_their_text(tmp_path):
+    [page] = PdfReader(draw(Value(1, "שלום") * 2).save(tmp_path / "p.pdf")).pages
+    assert "שלום".encode("utf-16-be").hex().encode() in page.get_contents().get_data()

@@ -196,3 +196,34 @@ def test_slides_go_into_a_lone_group_of_groups():
         h = (gates[0] * gates[1] + gates[2]).tanh() * gates[3]
     cues = [frame.cue for frame in Slides(explain((h - 1) ** 2)).frames]
     assert "Compute gate 4." in cues
+
+
+def test_depth_counts_from_each_of_several_outputs():
+    x = Value(1, "x")
+    outputs = [(x * 2).sin().named("p"), (x * 3).named("q")]
+    assert repr(draw(outputs, depth=0)).startswith("<Picture of 2 nodes")
+    assert {"p", "q"} <= {text.split()[0] for text in texts(draw(outputs, depth=0))}
+
+
+def test_a_focus_deep_in_a_large_group_is_lifted_out():
+    nodes = [Value(0.5, "x")]
+    with group("chain"):
+        for i in range(200):
+            nodes.append(nodes[-1].sin().named(f"s{i}"))
+    assert {"s99", "s100", "99 ops"} <= set(texts(draw(nodes[-1] * 2, focus=nodes[100])))
+
+
+def test_a_lone_group_that_fits_only_in_bands_is_opened():
+    y = Value(0.5, "x")
+    with group("chain"):
+        for _ in range(20):
+            y = y.sin()
+    assert texts(draw(y * 2)).count("sin") == 20
+
+
+@pytest.mark.parametrize("expand", [None, "step 4"])
+def test_boxes_with_groups(expand):
+    walk = explain(GRAPHS["rnn"], style="boxes", expand=expand)
+    shown = [words for words, *_ in placed(walk.show((1264, 604)).film)]
+    assert any(words.startswith("h₄ = tanh") for words in shown)
+    assert ("step 1" in shown) == bool(expand)
