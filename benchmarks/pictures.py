@@ -108,14 +108,6 @@ def main(folder):
         "A 2-4-1 net's loss to SVG: {}; micrograd and Graphviz {}".format(*map(duration, times)),
         f"({times[1] / times[0]:.1f}×).",
     )
-    y = graph(200)[0]
-    times = race(
-        lambda: viz.explain(y).save(folder / "a.html"), lambda: viz.draw(y).save(folder / "a.svg")
-    )
-    print(
-        "200 nodes to HTML: {}; to SVG: {}".format(*map(duration, times)),
-        f"({times[0] / times[1]:.1f}× the time).",
-    )
 
     header("Call", "9 nodes", "Large", "Its nodes")
     for name, (call, size) in graph_calls(folder).items():

@@ -84,6 +84,8 @@ class Working:
 
     def local(self, flow: Flow) -> float:
         node = flow.step.node
+        if node.operation and node.operation.form == "sum":  # its slopes are ±1, whatever it adds
+            return flow.step.local
         operands, out = self._operands(node), self.values.get(node, node.result)
         if self.habit and not self.habit.slopes_from_value:
             out = self._computed(node)
