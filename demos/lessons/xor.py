@@ -56,8 +56,6 @@ def run(report: Report, seed: int = 0) -> None:
     roles = [["x₁", "x₂"], ["tanh"] * HIDDEN, ["sigmoid"]]
     report.save(draw_network(hidden.model), "network.png", narrow=narrow_net(hidden.model, roles))
     report.save(replay(hidden), "replay.html")
-    whole = binary_cross_entropy([hidden.model(x) for x in X], Y).named("L")
-    report.save(draw(whole, digits=3), "whole-loss.png")
 
     fresh = MLP(2, [HIDDEN, 1], output="sigmoid", seed=seed)
     weight = fresh.layers[1].neurons[0].w[0]
@@ -66,6 +64,8 @@ def run(report: Report, seed: int = 0) -> None:
     [agreed] = gradients(binary_cross_entropy([fresh(x) for x in X], Y), [weight])
     report.notice("rows", isclose(sum(wishes) / len(X), agreed), wishes=wishes, agreed=agreed)
     report.save(live(fresh, X, Y, "bce", Adam(fresh.parameters(), lr=0.05)), "train.html")
+    whole = binary_cross_entropy([hidden.model(x) for x in X], Y).named("L")
+    report.save(draw(whole, digits=3), "whole-loss.png")
 
 
 if __name__ == "__main__":
