@@ -87,6 +87,12 @@ class Table:
     def __iter__(self) -> Iterator[list[float]]:
         return map(self.__getitem__, range(len(self)))
 
+    def as_array(self) -> Any:
+        """A NumPy view of its rows."""
+        import numpy as np
+
+        return np.frombuffer(self.cells).reshape(len(self), self.width)
+
     def __reduce__(self) -> tuple[Any, ...]:
         names = {"columns": self.columns, "classes": self.classes}
         return Table, (list(self), self.name), names  # a memoryview cannot be pickled

@@ -25,7 +25,7 @@ def predict_on_arrays(model: Module, inputs: Table) -> list[Any] | None:
         results = list(map(recording.node_of, as_row(output)))
         nodes = lower(recording, leaves, [], results).nodes
     known: dict[Any, Any] = {leaf: p.data for leaf, p in zip(leaves, parameters, strict=True)}
-    X, blocks = np.frombuffer(inputs.cells).reshape(len(inputs), -1), []
+    X, blocks = inputs.as_array(), []
     for rows in np.array_split(X, min(len(X), 1 + len(X) * len(nodes) // _MOST_NUMBERS)):
         known.update(zip(map(recording.node_of, x), rows.T.copy(), strict=True))
         for node in nodes:

@@ -246,7 +246,7 @@ def _floats(numbers: Sequence[float]) -> Any:
 
 
 def _matrix(table: Table) -> Any:
-    return _read_only(np.frombuffer(table.cells).reshape(len(table), table.width))
+    return _read_only(table.as_array())
 
 
 def _read_only(array: Any) -> Any:

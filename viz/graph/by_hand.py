@@ -122,7 +122,6 @@ def rounded_derivatives(record: Record, habits: Sequence[Habit]) -> dict[Value, 
     for working in values.values():
         for node in record.nodes:
             working.values[node] = working.value(node)
-    numbers = {key: tuple(working.values.values()) for key, working in values.items()}
     order = record.nodes[:: -1 if record.wrt is None else 1]
     has_sums = any(len(record.arriving[node]) > 1 for node in order)
     found: dict[Value, set[float]] = {node: set() for node in order}
@@ -131,7 +130,7 @@ def rounded_derivatives(record: Record, habits: Sequence[Habit]) -> dict[Value, 
     for habit in habits:
         working = Working(record, habit)
         working.values = values[habit.forward].values
-        key = numbers[habit.forward], habit.slopes, habit.slopes_from_value, habit.halves_up
+        key = habit.forward, habit.slopes, habit.slopes_from_value
         if key not in slopes:
             slopes[key] = {flow.edge: working.local(flow) for flow in record.flows}
         working.locals = slopes[key]
@@ -144,7 +143,16 @@ def rounded_derivatives(record: Record, habits: Sequence[Habit]) -> dict[Value, 
     return found
 
 
-def is_free_of_rounding(record: Record) -> bool:
+def habits_that_matter(record: Record) -> list[Habit]:
+    """The ways of rounding, without those that can make no difference on this graph."""
+    if _is_free_of_rounding(record):
+        return []
+    givens = [record.value(node) for node in record.nodes if not node.op]
+    has_long_given = any(to_three_digits(number) != number for number in givens)
+    return [habit for habit in HABITS if has_long_given or not habit.givens]
+
+
+def _is_free_of_rounding(record: Record) -> bool:
     """Whether every number has three digits at most, so that all habits come to the same."""
     numbers = {record.value(node) for node in record.nodes}
     numbers |= {number for flow in record.flows for number in flow.step[2:]}

@@ -150,8 +150,9 @@ def _gathered(view: View, node: Value) -> list[Frame]:
         shares[item if isinstance(item, Cluster) else flow.edge] += flow.step.contribution
     if len(shares) < 2:
         return []
-    blocks = narration.gathering(record, node, briefly=True)
-    if any(isinstance(key, Cluster) for key in shares):
+    if not any(isinstance(key, Cluster) for key in shares):
+        blocks = narration.gathering(record, node, briefly=True)
+    else:
         total, parts = record.derivatives[node], list(shares.values())
         shown = digits.if_any([[part] for part in parts], total, record.digits)
         whole = record.derivative_name(node).coloured(palette.GRADIENT)

@@ -10,7 +10,7 @@ from autograd_core import Value
 
 from ..formats.web import typeset
 from ..text.blocks import Frame
-from .by_hand import HABITS, Working, is_free_of_rounding, rounded_derivatives, to_three_digits
+from .by_hand import Working, habits_that_matter, rounded_derivatives, to_three_digits
 from .mistakes import KINDS, general_hint, roundings, slips, tolerance
 from .record import Record
 
@@ -18,8 +18,9 @@ _MOST_HINTS, _MOST_FOR_ALL_HABITS = 24, 60
 
 
 def ways_of_rounding(record: Record) -> dict[Value, set[float]]:
-    habits = HABITS if len(record.nodes) <= _MOST_FOR_ALL_HABITS else HABITS[:1]
-    return {} if is_free_of_rounding(record) else rounded_derivatives(record, habits)
+    habits = habits_that_matter(record)
+    is_small = len(record.nodes) <= _MOST_FOR_ALL_HABITS
+    return rounded_derivatives(record, habits if is_small else habits[:1])
 
 
 def questions(
@@ -36,7 +37,7 @@ def questions(
         answer = record.derivatives[node]
         if not isfinite(answer):
             continue
-        right = sorted({answer, *filter(isfinite, rounded.get(node, ()))})
+        right = sorted({answer, *filter(isfinite, rounded[node])})
         found = sorted(slips(record, exact.terms(node)), key=lambda slip: KINDS.index(slip.kind))
         wrong = [(answer + slip.change, slip) for slip in found[:_MOST_HINTS]]
         asked[index] = {

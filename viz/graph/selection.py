@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
 from typing import Any
 
 from autograd_core import Group, Value, make_node, ops, topological_order
@@ -12,22 +13,20 @@ from autograd_core.naming import subscript
 from ..limits import TooLargeError
 
 MAX_BOXES, MAX_EDGES = 2000, 6000
+_inputs = attrgetter("inputs")
 
 
 def selected(outputs: Sequence[Value], focus: Value | None, depth: int | None) -> set[Value]:
     """All the nodes, or those within `depth` edges before or after the focus."""
     if depth is not None and depth not in range(10**6):
         raise ValueError(f"depth must be a whole number, 0 or more, not {depth!r}")
-    is_centred = focus is not None and depth is not None
-    centres = {focus} if focus is not None and is_centred else set(outputs)
-    kept = _within_reach(centres, lambda node: node.inputs, depth)
-    if is_centred:
-        users = defaultdict(list)
-        for node in topological_order(*outputs):
-            for operand in node.inputs:
-                users[operand].append(node)
-        kept |= _within_reach(centres, users.__getitem__, depth)
-    return kept
+    if focus is None or depth is None:
+        return _within_reach(set(outputs), _inputs, depth)
+    users = defaultdict(list)
+    for node in topological_order(*outputs):
+        for operand in node.inputs:
+            users[operand].append(node)
+    return _within_reach({focus}, _inputs, depth) | _within_reach({focus}, users.__getitem__, depth)
 
 
 def _within_reach(

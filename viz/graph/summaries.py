@@ -19,7 +19,8 @@ def with_runs_merged(cluster: Cluster) -> Cluster | None:
     counts = Counter(part.kind for part in cluster.parts())
     if not counts or max(counts.values()) < 4:
         return None
-    run = [part for part in cluster.parts() if part.kind == counts.most_common(1)[0][0]]
+    [(kind, _)] = counts.most_common(1)
+    run = [part for part in cluster.parts() if part.kind == kind]
     start, stop = cluster.members.index(run[1]), cluster.members.index(run[-1])
     (noun, _, first), last = run[1].title.rpartition(" "), run[-2].title.rpartition(" ")[2]
     middle = Cluster(f"{noun}s " * bool(noun) + f"{first}–{last}", cluster.members[start:stop])
@@ -31,7 +32,8 @@ def with_runs_merged(cluster: Cluster) -> Cluster | None:
 
 def in_branches(cluster: Cluster, left_out: int) -> Cluster:
     """The same, with a box for each branch that leads to its last `left_out` members."""
-    uses, depth = cluster.uses(), _depths(cluster)
+    uses = cluster.uses()
+    depth = _depths(uses)
     outside = set(sorted(cluster.members, key=depth.__getitem__)[::-1][:left_out])
     inside = [member for member in cluster.members if member not in outside]
     neighbours = {member: set(uses[member]) for member in inside}
@@ -56,7 +58,8 @@ def in_branches(cluster: Cluster, left_out: int) -> Cluster:
 def in_stages_around(cluster: Cluster, nodes: set[Value]) -> Cluster:
     """The same, with a box for each stretch before, between and after `nodes`."""
     cluster = Cluster(cluster.name, _hoisted(cluster, nodes))
-    depth, kept = _depths(cluster), [member for member in cluster.members if member in nodes]
+    depth = _depths(cluster.uses())
+    kept = [member for member in cluster.members if member in nodes]
     levels = sorted({depth[member] for member in kept})
     stages: list[list[Member]] = [[] for _ in range(len(levels) + 1)]
     for member in (member for member in cluster.members if member not in nodes):
@@ -79,10 +82,10 @@ def _hoisted(cluster: Cluster, nodes: set[Value]) -> list[Member]:
     return members
 
 
-def _depths(cluster: Cluster) -> dict[Member, int]:
-    uses, depth = cluster.uses(), dict[Member, int]()
-    for member in cluster.members:
-        depth[member] = 1 + max((depth[other] for other in uses[member]), default=0)
+def _depths(uses: dict[Member, set[Member]]) -> dict[Member, int]:
+    depth: dict[Member, int] = {}
+    for member, used in uses.items():
+        depth[member] = 1 + max((depth[other] for other in used), default=0)
     return depth
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from autograd_core import Value, naming
 
 from ..graph import formulas, mistakes
-from ..graph.by_hand import HABITS, Habit, Working, is_free_of_rounding, to_three_digits
+from ..graph.by_hand import Working, habits_that_matter, to_three_digits
 from ..graph.mistakes import FORGOTTEN_UPSTREAM, KINDS, WRONG_SIGN, Slip, is_among, is_near
 from ..graph.record import Flow, Record
 from .answers import Blank
@@ -91,15 +91,6 @@ def mark(
     return marker.marks
 
 
-def _habits(record: Record) -> list[Habit]:
-    """The ways of rounding, without those that can make no difference on this sheet."""
-    if is_free_of_rounding(record):
-        return []
-    givens = [record.value(node) for node in record.nodes if not node.op]
-    has_long_given = any(to_three_digits(number) != number for number in givens)
-    return [habit for habit in HABITS if has_long_given or not habit.givens]
-
-
 def _local(working: Working, flow: Flow) -> float:
     """A wrong answer can put a negative number under a root, and then no slope follows from it."""
     try:
@@ -116,7 +107,7 @@ class _Marker:
 
     def __init__(self, record: Record, answers: dict[Blank, float]) -> None:
         self.record, self.answers = record, answers
-        self.workings = [Working(record, habit) for habit in [None, *_habits(record)]]
+        self.workings = [Working(record, habit) for habit in [None, *habits_that_matter(record)]]
         self.marks: list[Mark] = []
         self.hidden_slips: set[Slip] = set()
 

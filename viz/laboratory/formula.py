@@ -33,7 +33,8 @@ MOST_INPUTS, MOST_NODES, MOST_LETTERS = 24, 300, 2000
 
 
 class Bench:
-    """`values` has each input that the formula uses. One that the state lacks starts at 1."""
+    """`values` has each input that the formula uses. One that the state lacks starts at 1, or at
+    0.5 if the formula has no value there."""
 
     def __init__(self, state: Mapping[str, str], function: Callable[..., Value] | None) -> None:
         self.formula, self.function = str(state.get("formula", "")), function

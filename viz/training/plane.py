@@ -21,7 +21,7 @@ class Plane:
 
     def __init__(self, X: Any, y: Any, columns: Columns = None, model: Module | None = None):
         inputs, targets = sample_tables(X, y, model)
-        rows = as_array(inputs)
+        rows = inputs.as_array()
         names = column_names(inputs.width, model.input_names if model else None, inputs.columns)
         # A position counts in X as it was given, whose columns may be in another order.
         given = column_names(inputs.width, getattr(X, "columns", None), names)
@@ -29,7 +29,7 @@ class Plane:
         self.points, self.medians = rows[:, self.chosen], np.median(rows, axis=0)
         self.axis_names = [names[column] for column in self.chosen]
 
-        self.classes, self.numbers = _class_indexes(as_array(targets))
+        self.classes, self.numbers = _class_indexes(targets.as_array())
         known = targets.classes or (model.class_names if model else None)
         known = known or (targets.columns if targets.width > 1 else None)
         if known and self.numbers[0] == 0 and self.classes.max() < len(known):
@@ -57,10 +57,6 @@ def sample_tables(X: Any, y: Any, model: Module | None = None) -> tuple[Table, T
     if model is None:
         return read_samples(X, y)
     return read_samples(X, y, "", (model.input_names, model.output_names), model.class_names or ())
-
-
-def as_array(table: Table) -> Any:
-    return np.frombuffer(table.cells).reshape(len(table), -1)
 
 
 def _class_indexes(targets: Any) -> tuple[Any, list[int]]:

@@ -18,7 +18,7 @@ from nn.classification import require_an_output_for_each
 from .. import palette
 from .axes import legend_below, literal, styled
 from .columns import Columns
-from .plane import Plane, as_array, sample_tables
+from .plane import Plane, sample_tables
 from .shading import class_grid, grid_around, nth_colour, shade
 
 Losses = History | Iterable[float | Value]
@@ -127,9 +127,9 @@ def plot_fit(model: Module, X: Any, y: Any, ax: Axes | None = None) -> Axes:
     inputs, targets = sample_tables(X, y, model)
     if inputs.width != 1:
         raise ValueError(f"a curve needs one input, but X has {inputs.width} columns")
-    ax, points = styled(ax), as_array(inputs)
+    ax, points = styled(ax), inputs.as_array()
     xs = np.linspace(points.min(), points.max(), 300)
-    curves, heights = np.array(model.predict(xs)).reshape(len(xs), -1), as_array(targets)
+    curves, heights = np.array(model.predict(xs)).reshape(len(xs), -1), targets.as_array()
     if model.class_names and curves.shape[1] > 1:
         raise ValueError("a curve shows one output, but this model has one for each class")
     ax.plot(points, heights, "o", color=palette.MUTED, markersize=4, label="data")
