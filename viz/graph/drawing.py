@@ -106,13 +106,14 @@ def picture_of(
     def paint() -> Scene:
         if direction != "LR":
             return captioned(as_boxes(cues, direction).wired(), cues.key(True), caption)
-        focus, (width, height) = record.focus, room_under(caption)
-        room = width, height - 48 * (focus is not None)  # for a word on where its users are
+        width, height = room_under(caption)
+        summed = record.focus if cues.slopes else None  # the node whose sum is in the caption
+        room = width, height - 48 * (summed is not None)  # for a word on where its users are
         fit = Fitter(record, lambda view: cues, room, style, is_film=False).best(
             record.tree, opened
         )
         has_room = fit.drawing.height + 45 < height
-        notes = _out_of_sight(fit.view) or [_SUMMARY] * (fit.is_summary and has_room)
+        notes = _out_of_sight(fit.view, summed) or [_SUMMARY] * (fit.is_summary and has_room)
         return captioned(fit.drawing, cues.key(fit.is_boxes), [*caption, *notes])
 
     return Picture(
@@ -120,10 +121,10 @@ def picture_of(
     )
 
 
-def _out_of_sight(view: View) -> list[Block]:
+def _out_of_sight(view: View, focus: Value | None) -> list[Block]:
     """Where to find the nodes that a focus's sum names, if closed boxes hide them."""
     record, places = view.record, dict[str, str]()
-    for user in record.users[record.focus][::-1] if record.focus is not None else ():
+    for user in record.users[focus][::-1] if focus is not None else ():
         if isinstance(box := view.item_of[user], Cluster) and user not in view.outputs[box]:
             places[record.names[user].text] = box.title
     if not places:

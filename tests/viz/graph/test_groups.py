@@ -177,6 +177,7 @@ def test_a_focus_says_which_group_hides_its_users():
         y = MLP(2, [3, 4], seed=2)(code)
     shown = texts(draw(mse(y, [0] * 4), focus=code[0]))
     assert {"encoder", "a²₁"} <= set(shown) and shown[-1].endswith("are inside decoder.")
+    assert not any("inside" in t for t in texts(draw(mse(y, [0] * 4), focus=code[0], grads=False)))
 
 
 def test_a_summary_has_a_box_for_each_long_term():
