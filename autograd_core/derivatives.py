@@ -42,7 +42,7 @@ def dependents(output: Value, sources: Iterable[Value]) -> Iterator[Value]:
     """The nodes on some path from one of `sources` to `output`, in topological order."""
     reached = set(sources)
     for node in topological_order(output):
-        if node in reached or not reached.isdisjoint(node._sources()):
+        if node in reached or not reached.isdisjoint(node.inputs):
             reached.add(node)
             yield node
 

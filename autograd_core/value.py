@@ -155,12 +155,17 @@ class Value(Conveniences):
     @property
     def inputs(self) -> tuple[Value, ...]:
         """The operands that are Values, in order. `x * x` has two, and `x * 2` has one."""
-        return tuple([source for source in self._sources() if source is not None])
+        if self.terms:
+            return tuple([source for source in self.terms[0] if source is not None])
+        if self.left is None:
+            return () if self.right is None else (self.right,)
+        return (self.left,) if self.right is None else (self.left, self.right)
 
     @property
     def operands(self) -> tuple[Operand, ...]:
         """All the operands in order, with constants as floats."""
-        pairs = zip(self._sources(), self.numbers)  # noqa: B905
+        sources = self.terms[0] if self.terms else (self.left, self.right)
+        pairs = zip(sources, self.numbers)  # noqa: B905
         return tuple([number if source is None else source for source, number in pairs])
 
     @property
@@ -173,9 +178,6 @@ class Value(Conveniences):
         if self.operation.is_unary:
             return (self.left_number,)
         return self.left_number, self.right_number
-
-    def _sources(self) -> Sequence[Value | None]:
-        return self.terms[0] if self.terms else (self.left, self.right)
 
     @staticmethod
     def _apply(op: Op, operands: Sequence[Any]) -> Value:  # how tanh(x) gets to `apply`

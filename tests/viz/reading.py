@@ -1,6 +1,10 @@
 """What a picture or a walkthrough says, before it is typeset."""
 
+from viz import explain
 from viz.canvas.scene import Text
+from viz.formats.web import typeset
+from viz.text.notation import derivative
+from viz.text.notation import name as as_name
 
 
 def placed(scene):
@@ -15,3 +19,9 @@ def texts(picture):
 
 def questions(walk):
     return list(walk.show((1264, 604)).extras()["questions"].values())
+
+
+def question_on(output, name):
+    """What practice asks about the gradient of the node with this name."""
+    wanted = typeset(derivative(as_name(output.label), as_name(name)).tree)
+    return next(q for q in questions(explain(output)) if q["written"] == wanted)

@@ -53,7 +53,7 @@ def test_slides(browser, name):
     with browser.new_page(viewport={"width": 1280, "height": 720}) as page:
         for slide in slides[:: 1 + len(slides) // 14]:
             assert faults_of(page, slide) == []
-            caption = slide.groups[-1].items[-1]
+            caption = [*slide.items()][-1]
             sizes = {
                 item.size * caption.scale
                 for item, *_ in caption.scene.flattened()
@@ -71,4 +71,4 @@ def test_the_player_follows_each_step(visit, tmp_path, name, size, limits):
         page.fill("#scrubber", str(step))
         assert (step, page.evaluate(FAULTS, limits)) == (step, [])
         # A phone may have room for just one end of the step's wire.
-        assert page.evaluate(IS_IN_SIGHT, "[data-lit]" if limits is PHONE else "[data-lit=box]")
+        assert page.evaluate(IS_IN_SIGHT, ".lit" if limits is PHONE else ".lit:not([data-tail])")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from .folding import folded
 from .routing import Shape
-from .scene import Point, Rect, Scene
+from .scene import Point, Scene, Spot
 from .wiring import Cell, Look, Part, Wire, Wired, outline_with, widest, write
 
 GAP, _LINE, _PAD = 16, 26, 11
@@ -17,7 +17,7 @@ class Box(NamedTuple):
     rows: list[list[Cell]]
     looks: list[Look]  # each is painted over the one before
     tags: dict[str, Any] = {}  # for the player  # noqa: RUF012
-    spots: Sequence[tuple[int, int]] = ()  # for a window
+    spots: Sequence[Spot] = ()  # for a window
 
 
 class Diagram(NamedTuple):
@@ -42,8 +42,8 @@ def as_part(box: Box) -> Part:
     totals = [sum(row) + 12 * (len(row) - 1) for row in widths]
 
     def paint_box(scene: Scene, x: float, y: float, width: float, height: float) -> None:
-        outline_with(scene, rect := Rect(x, y, width, height, 9), box.looks, **box.tags)
-        scene.spotlight(rect, box.spots)
+        outline_with(scene, (x, y, width, height, 9), box.looks, box.tags)
+        scene.spotlight(x, y, width, height, box.spots)
         middle = y + (height - (len(box.rows) - 1) * _LINE) / 2
         for row, cell_widths, whole in zip(box.rows, widths, totals, strict=True):
             left = x + (width - whole) / 2

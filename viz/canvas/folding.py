@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from .. import palette
-from .layout import Edge, ranks_of
+from .layout import ranks_of
 from .routing import Shape
-from .scene import Point, Rect, Scene, polyline
+from .scene import Point, Scene, polyline
 from .wiring import Look, Part, Span, Wire, Wired, widest, write
 
 BETWEEN_BANDS, _FOR_CONNECTORS = 20, 130
@@ -88,7 +88,7 @@ def with_short_wires(
     parts: Sequence[Part], wires: Sequence[Wire], view: Point, gap: float
 ) -> Wired:
     """So that both ends of a wire can be seen at once in a window of size `view`."""
-    ranks = ranks_of(len(parts), [Edge(*wire[:2]) for wire in wires])
+    ranks = ranks_of(len(parts), [wire[:2] for wire in wires])
     nearest: dict[int, int] = {}  # this one stays, so that the graph holds together
     for wire in sorted(wires, key=lambda wire: ranks[wire.target]):
         nearest.setdefault(wire.source, wire.target)
@@ -152,18 +152,16 @@ def _connector(uses: Sequence[Wire], leaves: bool) -> Part:
     """A flag with the name of what the wire carries."""
     name = [Span(uses[0].name, palette.MUTED)]
     width = widest(name) + 22
+    lit = sorted({frame for wire in uses if leaves for frame in wire.lit})
 
     def paint(scene: Scene, x: float, y: float, _: float, height: float) -> None:
         middle, point = y + height / 2, x + width
         corners = [(x, -14), (point - 10, -14), (point, 0), (point - 10, 14), (x, 14), (x, -14)]
         flag = [(along, middle + across) for along, across in corners]
-        scene.add(polyline(flag, palette.LINE, 1.2, palette.PANEL))
-        for look in (look for wire in uses if leaves for look in wire.looks[1:]):
-            lit = polyline(flag, look.stroke, 2.5, palette.PANEL)
-            scene.add(lit, frames=look.frames, lit="box")
-            scene.spotlight(
-                Rect(x, middle - 14, width, 28), [(look.frames.start, 2)] * (len(look.frames) == 1)
-            )
+        scene.add(polyline(flag, palette.LINE, 1.2, palette.PANEL), lit=lit)
+        scene.spotlight(x, middle - 14, width, 28, [(frame, 2) for frame in lit])
+        for look in {look for wire in uses if leaves for look in wire.looks[1:]}:
+            scene.add(polyline(flag, look.stroke, 2.5, palette.PANEL))
         write(scene, name, x + 6, middle, 0)
 
     return Part(Shape(width, 30, reach=width), paint)

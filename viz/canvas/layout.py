@@ -11,14 +11,11 @@ from bisect import bisect_right, insort
 from collections.abc import Sequence
 from itertools import pairwise
 from operator import attrgetter
-from typing import NamedTuple
+from typing import TypeAlias
 
-
-class Edge(NamedTuple):
-    source: int
-    target: int
-    leaves_at: float = 0  # from the middle of its source
-    arrives_at: float | None = None  # from the middle of its target; by default, wherever is tidy
+# A source, a target, where it leaves the one and where it arrives at the other, from their middles.
+# It may arrive at None, which is wherever is tidy.
+Edge: TypeAlias = tuple[int, int, float, float | None]
 
 
 class Spot:
@@ -65,7 +62,7 @@ class Layout:
         gap: float,
         pins: Sequence[int] = (),
     ) -> None:
-        ranks = ranks_of(len(sizes), edges)
+        ranks = ranks_of(len(sizes), [edge[:2] for edge in edges])
         if any(pins):
             last = max(rank + (pin <= 0) for rank, pin in zip(ranks, pins, strict=True))
             ranks = [(rank, last, 0)[pin] for rank, pin in zip(ranks, pins, strict=True)]
@@ -88,9 +85,9 @@ class Layout:
                     link.aim = link.lane = (i - (len(node.before) - 1) / 2) * pitch
                 for link in _spine(node):  # level with its node, or a chain would run downhill
                     link.aim = 0.0
-        for link, edge in zip(self.arrivals, edges, strict=True):
-            if edge.arrives_at is not None:
-                link.aim = link.lane = edge.arrives_at
+        for link, (_, _, _, lane) in zip(self.arrivals, edges, strict=True):
+            if lane is not None:
+                link.aim = link.lane = lane
         _space_out([_Column(spots, gap) for spots in self.columns])
 
     def _untangle(self) -> None:
@@ -159,9 +156,9 @@ def _crossings(column: list[Spot]) -> int:
     return count
 
 
-def ranks_of(count: int, edges: Sequence[Edge]) -> list[int]:
+def ranks_of(count: int, edges: Sequence[tuple[int, int]]) -> list[int]:
     """Each node goes in the column just before its first use."""
-    ranks, ordered = [0] * count, sorted(edge[:2] for edge in edges)
+    ranks, ordered = [0] * count, sorted(edges)
     for source, target in ordered:
         ranks[target] = max(ranks[target], ranks[source] + 1)
     moved = set()

@@ -6,11 +6,11 @@ Each edge ends in a straight lane of its own, with room for its label, so labels
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from .layout import Edge, Layout, Link
+from .layout import Edge, Layout
 from .scene import Point, Segment
 
 DIRECTIONS = ("LR", "RL", "TB", "BT")
@@ -53,23 +53,25 @@ class Routing:
     ) -> None:
         self._upright, self._mirrored = direction in ("TB", "BT"), direction in ("RL", "BT")
         self._edges, self._labels = edges, labels
-        inputs: list[list[float]] = [[] for _ in shapes]
-        for edge, label in zip(edges, labels, strict=True):
-            inputs[edge.target].append(label)
+        counts, widest = [0] * len(shapes), [0.0] * len(shapes)  # of the edges into each node
+        for (_, target, _, _), label in zip(edges, labels, strict=True):
+            counts[target] += 1
+            if label > widest[target]:
+                widest[target] = label
         # From here on, "along" follows the edges and "across" runs at right angles to them.
-        self._shapes = shapes
-        self._lengths = [shape.height if self._upright else shape.width for shape in shapes]
+        self._shapes, self._lengths, upright = shapes, list[float](), self._upright
         sizes, pitches, aprons = [], [], []
-        for shape, widths in zip(shapes, inputs, strict=True):
-            pitch, apron, spare = shape.pitch, _TIP * shape.has_tips, 0
-            if widths and (widest := max(widths)):
-                pitch = max(pitch, widest + 12 if self._upright else _LABELLED_LANE)
-                apron, spare = apron + (30 if self._upright else widest + 6), 22
+        for (width, height, pitch, _, _, has_tips), count, label in zip(
+            shapes, counts, widest, strict=True
+        ):
+            apron, spare = _TIP * has_tips, 0
+            if label:
+                pitch = max(pitch, label + 12 if upright else _LABELLED_LANE)
+                apron, spare = apron + (30 if upright else label + 6), 22
+            self._lengths.append(height if upright else width)
             pitches.append(pitch)
             aprons.append(apron)
-            sizes.append(
-                max(shape.width if self._upright else shape.height, pitch * len(widths) + spare)
-            )
+            sizes.append(max(width if upright else height, pitch * count + spare))
         pins = tuple([shape.pin for shape in shapes])
         self._layout = layout = _laid_out(tuple(sizes), tuple(pitches), tuple(edges), gap, pins)
 
@@ -79,7 +81,8 @@ class Routing:
             drop = apron = fed = unfed = 0.0
             for spot in column:
                 for link in spot.before:
-                    drop = max(drop, abs(link.start - spot.across - link.lane))
+                    if (fall := abs(link.tail.across + link.port - spot.across - link.lane)) > drop:
+                        drop = fall
                 if spot.node is not None and spot.before:
                     apron, fed = max(apron, aprons[spot.node]), max(fed, self._lengths[spot.node])
                 elif spot.node is not None:
@@ -94,45 +97,61 @@ class Routing:
         self._extent = self._starts[-1], bottom + self._shift
         self.size = self._extent[::-1] if self._upright else self._extent
 
-    def _on_page(self, along: float, across: float, left: float = 0, top: float = 0) -> Point:
-        along, across = self._extent[0] - along if self._mirrored else along, across + self._shift
-        return (left + across, top + along) if self._upright else (left + along, top + across)
+    def _spans(self) -> list[Point]:
+        """Where each node starts and ends. One with no inputs stands at the end of its column."""
+        spans = []
+        for node, shape, own in zip(self._layout.nodes, self._shapes, self._lengths, strict=True):
+            end = self._starts[node.column + 1]
+            start = end - (self._rooms[node.column][2] if node.before else own)
+            spans.append((start, end if shape.reach is None else start + own))
+        return spans
 
-    def _span(self, index: int) -> Point:
-        """Where a node starts and ends. One with no inputs stands at the end of its column."""
-        node, own = self._layout.nodes[index], self._lengths[index]
-        end = self._starts[node.column + 1]
-        if not node.before:
-            return end - own, end
-        start = end - self._rooms[node.column][2]
-        return start, end if self._shapes[index].reach is None else start + own
-
-    def rect(self, index: int) -> tuple[float, float, float, float]:
-        node, (start, end) = self._layout.nodes[index], self._span(index)
-        x, y = self._on_page(end if self._mirrored else start, node.across - node.size / 2)
-        return (x, y, node.size, end - start) if self._upright else (x, y, end - start, node.size)
+    def rects(self) -> list[tuple[float, float, float, float]]:
+        rects = []
+        for node, (start, end) in zip(self._layout.nodes, self._spans(), strict=True):
+            along = self._extent[0] - end if self._mirrored else start
+            across, size, length = node.across - node.size / 2 + self._shift, node.size, end - start
+            rects.append(
+                (across, along, size, length) if self._upright else (along, across, length, size)
+            )
+        return rects
 
     def routes(self, left: float, top: float) -> list[Route]:
-        edges = zip(self._edges, self._layout.arrivals, self._labels, strict=True)
-        return [self._route(*edge, left, top) for edge in edges]
+        if self._upright or self._mirrored:
+            return [self._turned(route, left, top) for route in self._rightward(0, 0)]
+        return self._rightward(left, top)
 
-    def _route(self, edge: Edge, arrival: Link, label: float, left: float, top: float) -> Route:
-        links, at = [arrival], partial(self._on_page, left=left, top=top)
-        while links[-1].tail.node is None:
-            links += links[-1].tail.before
-        (first, last), reach = self._span(edge.source), self._shapes[edge.source].reach
-        start = at(last if reach is None else first + reach, links[-1].start)
-        segments: list[Segment] = []
-        for link in reversed(links):
-            across, level = link.start, link.head.across + link.lane
-            along, (bend, apron, _) = self._starts[link.head.column], self._rooms[link.head.column]
-            if abs(level - across) > 0.2:
-                middle = along + bend / 2
-                segments.append((at(along, across),))
-                segments.append((at(middle, across), at(middle, level), at(along + bend, level)))
-        tip = along + bend + apron
-        segments.append((at(tip - 6 * self._shapes[edge.target].has_tips, level),))
+    def _rightward(self, left: float, top: float) -> list[Route]:
+        routes, spans, top = [], self._spans(), top + self._shift
+        for (source, target, _, _), link, label in zip(
+            self._edges, self._layout.arrivals, self._labels, strict=True
+        ):
+            links = [link]
+            while links[-1].tail.node is None:
+                links += links[-1].tail.before
+            (first, last), reach = spans[source], self._shapes[source].reach
+            start = left + (last if reach is None else first + reach), top + links[-1].start
+            segments: list[Segment] = []
+            for link in reversed(links):
+                across, level = top + link.start, top + link.head.across + link.lane
+                along = left + self._starts[link.head.column]
+                bend, apron, _ = self._rooms[link.head.column]
+                if abs(level - across) > 0.2:
+                    middle = along + bend / 2
+                    segments.append(((along, across),))
+                    segments.append(((middle, across), (middle, level), (along + bend, level)))
+            tip = along + bend + apron
+            segments.append(((tip - 6 * self._shapes[target].has_tips, level),))
+            back, lift = (14, 0) if self._upright else (label / 2, 15)
+            routes.append(Route(start, segments, (1, 0), (tip - _TIP - back, level - lift)))
+        return routes
+
+    def _turned(self, route: Route, left: float, top: float) -> Route:
+        def at(point: Point) -> Point:
+            along, across = self._extent[0] - point[0] if self._mirrored else point[0], point[1]
+            return (left + across, top + along) if self._upright else (left + along, top + across)
+
         sign = -1 if self._mirrored else 1
-        if self._upright:
-            return Route(start, segments, (0, sign), at(tip - _TIP - 14, level))
-        return Route(start, segments, (sign, 0), at(tip - _TIP - label / 2, level - 15))
+        segments: Any = [tuple(map(at, segment)) for segment in route.segments]
+        heading = (0, sign) if self._upright else (sign, 0)
+        return Route(at(route.start), segments, heading, at(route.label_at))

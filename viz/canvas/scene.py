@@ -23,6 +23,7 @@ BASELINE = 0.36  # below the middle of a line of size 1
 SIZE = 18  # of all text in a picture: the least that a room can read on a slide of 1280 × 720
 
 
+@lru_cache(maxsize=1024)
 def since(frame: int) -> range:
     return range(frame, ALWAYS.stop) if frame else ALWAYS
 
@@ -63,6 +64,8 @@ def _runs(text: str, bold_letters: int) -> tuple[list[Run], float]:
 @lru_cache(maxsize=8192)
 def text_width(text: str, size: float = SIZE, bold_letters: int = 0) -> float:
     if scripts.has_none(text):  # as most numbers do
+        if bold_letters in (0, len(text)):
+            return width_of(text, size, bold_letters > 0)
         return width_of(text[:bold_letters], size, True) + width_of(text[bold_letters:], size)
     return size * _runs(text, bold_letters)[1]
 
@@ -145,10 +148,9 @@ class Placed(NamedTuple):
         return self.left + self.scale * x, self.top + self.scale * y
 
 
-class Group(NamedTuple):
-    items: Sequence[Item]
-    frames: range
-    tags: dict[str, Any]  # for the player, as data- attributes
+# Items, the frames that show them, and tags, which the player gets as data- attributes.
+Group: TypeAlias = tuple[Sequence[Item], range, Mapping[str, Any]]
+Spot: TypeAlias = tuple[int, int]  # a frame that is about a place, and a rank. 0 matters most
 
 
 class Drawing(Protocol):
@@ -164,23 +166,25 @@ class Scene:
     def __init__(self, width: float = 0, height: float = 0) -> None:
         self.width, self.height = width, height
         self.groups: list[Group] = []
-        self.spots: list[tuple[int, int, Bounds]] = []
+        self.spots: list[tuple[Bounds, Sequence[Spot]]] = []
         self.paper = palette.PAPER
 
     def add(self, *items: Item, frames: range = ALWAYS, **tags: Any) -> None:
-        self.groups.append(Group(items, frames, tags))
+        self.groups.append((items, frames, tags))
 
-    def spotlight(self, place: Rect, spots: Iterable[tuple[int, int]]) -> None:
-        """Say that a window should show this place, at each (frame, rank). Rank 0 matters most."""
-        edges = bounds(place)
-        self.spots += [(frame, rank, edges) for frame, rank in spots]
+    def spotlight(
+        self, x: float, y: float, width: float, height: float, at: Sequence[Spot]
+    ) -> None:
+        """Say when a window should show this place."""
+        if at:
+            self.spots.append(((round(x), round(y), round(x + width), round(y + height)), at))
 
     def paint(self, scene: Scene, left: float, top: float) -> None:
         """Give `scene` these items, and not an inset, so that a window can crop them one by one."""
         for items, frames, tags in self.groups:
-            scene.groups.append(Group([_moved(item, left, top) for item in items], frames, tags))
-        for frame, rank, (x0, y0, x1, y1) in self.spots:
-            scene.spots.append((frame, rank, (x0 + left, y0 + top, x1 + left, y1 + top)))
+            scene.groups.append(([_moved(item, left, top) for item in items], frames, tags))
+        for (x0, y0, x1, y1), at in self.spots:
+            scene.spotlight(x0 + left, y0 + top, x1 - x0, y1 - y0, at)
 
     def recoloured(self, theme: Mapping[str, str]) -> Scene:
         if not theme:
@@ -192,7 +196,7 @@ class Scene:
         return scene
 
     def items(self, frame: int = 0) -> Iterator[Item]:
-        return (item for group in self.groups if frame in group.frames for item in group.items)
+        return (item for items, frames, _ in self.groups if frame in frames for item in items)
 
     def flattened(self, left: float = 0, top: float = 0, scale: float = 1) -> Iterator[Placed]:
         for item in self.items():
@@ -302,8 +306,8 @@ def disc(x: float, y: float, radius: float, fill: str, stroke: str, thickness: f
 def arrowhead(tip: Point, heading: Point, colour: str, size: float = 9) -> Curve:
     """`heading` is a unit vector."""
     (x, y), (dx, dy) = tip, (heading[0] * size, heading[1] * size)
-    wings = [((x - dx + side * dy, y - dy - side * dx),) for side in (0.45, -0.45)]
-    return Curve(tip, wings, "", fill=colour)
+    left, right = (x - dx + 0.45 * dy, y - dy - 0.45 * dx), (x - dx - 0.45 * dy, y - dy + 0.45 * dx)
+    return Curve(tip, ((left,), (right,)), "", 1.2, colour)
 
 
 @lru_cache(maxsize=64)

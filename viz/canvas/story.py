@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..text.blocks import Frame
 
 if TYPE_CHECKING:
     from .scene import Point, Scene
+
+Others = Mapping[str, Callable[[], "Show"]]
+_NONE: Others = {}
 
 
 # These are no dataclasses, whose import would be a tenth of the time that `gradwalk explain` takes.
@@ -19,8 +22,8 @@ class Show:
         film: Scene,  # the picture, with all its frames
         title: str = "",  # of the group that it looks into
         extras: Callable[[], dict[str, Any]] = dict,  # for the player
-        inside: Callable[[], dict[str, Show]] = dict,  # by closed group, that group alone
-        closed: Callable[[], dict[str, Show]] = dict,  # by open group, this with it closed
+        inside: Others = _NONE,  # by closed group, that group alone
+        closed: Others = _NONE,  # by open group, this with it closed
     ) -> None:
         self.frames, self.film, self.title = frames, film, title
         self.extras, self.inside, self.closed = extras, inside, closed

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from .. import palette
 from ..text.blocks import Block, Equation, Figure, Heading, Matrix, Paragraph, Table
-from ..text.notation import Tree, joined_up
+from ..text.notation import Tree, stacked
 from .fonts import width_of
 from .formulas import formula, matrix, word
 from .scene import SIZE, Inset, Rect, Scene
@@ -146,7 +146,9 @@ def _wrapped(
             lines, left = [*lines, ()], width
         lines[-1] += (" ", *each) if lines[-1] else each
         left -= needed + width_of(" ", size, bold)
-    scenes = (formula(joined_up(line), size, colour, bold) for line in lines)
+    scenes = (
+        formula(stacked(*line) or ("".join(map(str, line)),), size, colour, bold) for line in lines
+    )
     return [line for scene in scenes for line in _flow([scene], width, size)]
 
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from math import dist
+from operator import itemgetter
 
 from .. import palette
 from .scene import (
@@ -22,13 +23,16 @@ from .scene import (
     polyline,
 )
 
+_place = itemgetter(1)
+
 
 def spots(film: Scene, frames: int) -> list[list[Bounds]]:
     """For each frame, the places that it is about: the main one first."""
     found: dict[int, list[tuple[int, Bounds]]] = defaultdict(list)
-    for frame, rank, place in film.spots:
-        found[frame].append((rank, place))
-    return [[place for _, place in sorted(found[frame])][:12] for frame in range(frames)]
+    for place, at in film.spots:
+        for frame, rank in at:
+            found[frame].append((rank, place))
+    return [list(dict.fromkeys(map(_place, sorted(found[frame]))))[:12] for frame in range(frames)]
 
 
 def followed(places: Sequence[Bounds], corner: Point, view: Point, whole: Point) -> Point:
@@ -55,7 +59,7 @@ class Cropper:
 
     def __init__(self, film: Scene) -> None:
         self._placed = [
-            (item, bounds(item), group.frames) for group in film.groups for item in group.items
+            (item, bounds(item), frames) for items, frames, _ in film.groups for item in items
         ]
         self._window: Bounds | None = None
         self._inside: list[tuple[Item, range]] = []
@@ -108,10 +112,14 @@ def _clipped(points: Sequence[Point], window: Bounds) -> list[list[Point]]:
     return runs
 
 
-def overview(film: Scene, room: Point) -> tuple[Scene, Point]:
-    """The film's shapes in miniature, and how much smaller that is across and down."""
+def shrinkage(film: Scene, room: Point) -> Point:
+    """How much smaller its overview is, across and down."""
     across = min(room[0] / film.width, 3 * room[1] / film.height)
-    down = min(room[1] / film.height, 30 * across)
+    return across, min(room[1] / film.height, 30 * across)
+
+
+def overview(film: Scene, across: float, down: float) -> Scene:
+    """The film's shapes in miniature."""
     scene = Scene(film.width * across, film.height * down)
     scene.add(Rect(0, 0, scene.width, scene.height, 3, palette.PANEL, palette.FAINT, 1))
     # As sets of whole pixels, since a large film has many shapes to each.
@@ -126,4 +134,4 @@ def overview(film: Scene, room: Point) -> tuple[Scene, Point]:
     scene.add(*(polyline(ends, palette.LINE, 0.6) for ends in sorted(lines) if len(lines) < 400))
     for left, top, width, height in sorted(blocks):
         scene.add(Rect(left, top, max(width, 3), max(height, 3), 1.5, palette.LINE))
-    return scene, (across, down)
+    return scene

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from .. import palette
 from .fonts import width_of
-from .layout import Edge
 from .routing import Route, Routing, Shape
 from .scene import (
     ALWAYS,
     SIZE,
     Curve,
-    Group,
     Item,
     Rect,
     Scene,
@@ -24,6 +23,7 @@ from .scene import (
 )
 
 BLANK = "\u2003" * 4  # stands for a space to write in
+_UNTAGGED: Mapping[str, Any] = {}
 
 
 class Span(NamedTuple):
@@ -45,16 +45,13 @@ class Look(NamedTuple):
     thickness: float = 1.5
     fill: str = ""
     dashed: bool = False
-    frames: range = ALWAYS
-
-    def at(self, frames: range) -> Look:
-        return Look(self.stroke, self.thickness, self.fill, self.dashed, frames)
 
 
 FOCUS = Look(palette.ORANGE, 3.5, palette.FOCUS_FILL)
 DOWNSTREAM = Look(palette.BLUE, 3.2)
 ALARM = Look(palette.ALARM, 3.5, palette.ALARM_FILL)
 Cell = list[Span]
+Place = tuple[float, float, float, float, float]  # x, y, width, height and the corners' radius
 Paint = Callable[[Scene, float, float, float, float], None]  # into a rectangle
 
 
@@ -72,6 +69,10 @@ class Wire(NamedTuple):
     arrives_at: float | None = None  # from the middle of its target, if that matters
     name: str = ""  # of what it carries, for a connector
     tail: int | None = None  # the node that it carries, for the player
+    lit: Sequence[int] = ()  # the frames of a film that light it
+
+
+_edge_of = attrgetter("source", "target", "leaves_at", "arrives_at")
 
 
 class Wired:
@@ -79,28 +80,32 @@ class Wired:
         self, parts: Sequence[Part], wires: Sequence[Wire], direction: str = "LR", gap: float = 8
     ) -> None:
         self.parts, self.wires = parts, wires
-        edges = [Edge(w.source, w.target, w.leaves_at, w.arrives_at) for w in wires]
-        labels = [widest(wire.label) for wire in wires]
+        edges = list(map(_edge_of, wires))
+        labels = [widest(wire.label) if wire.label else 0 for wire in wires]
         self.routing = Routing([part.shape for part in parts], edges, labels, direction, gap)
         self.width: float = self.routing.size[0]
         self.height: float = self.routing.size[1]
 
     def paint(self, scene: Scene, left: float, top: float) -> None:
-        wires = list(zip(self.wires, self.routing.routes(left, top), strict=True))
-        for wire, route in wires:
+        routes = self.routing.routes(left, top)
+        marked, labelled = [], []
+        for wire, route in zip(self.wires, routes, strict=True):
             tags: dict[str, Any] = {} if wire.tail is None else {"tail": wire.tail}
-            scene.add(*self._stroked(wire, route, wire.looks[0]), **tags)
-        for wire, route in wires:
+            if wire.lit:
+                tags["lit"] = wire.lit
+            scene.groups.append((self._stroked(wire, route, wire.looks[0]), ALWAYS, tags))
             for look in wire.looks[1:]:
-                scene.add(*self._stroked(wire, route, look), frames=look.frames, lit="wire")
-        for wire, route in wires:
-            for span in wire.label if route.heading[1] else ():  # an upright wire runs behind it
+                marked.append((self._stroked(wire, route, look), ALWAYS, _UNTAGGED))
+            if wire.label:
+                labelled.append((wire.label, route))
+        scene.groups += marked
+        for label, route in labelled:
+            for span in label if route.heading[1] else ():  # an upright wire runs behind it
                 text = span.at(*route.label_at)
                 backing = Rect(text.left, text.y - 11, text.width, 22, 0, palette.PAPER)
                 scene.add(backing, frames=span.frames)
-            write(scene, wire.label, *route.label_at)
-        for index, part in enumerate(self.parts):
-            x, y, width, height = self.routing.rect(index)
+            write(scene, label, *route.label_at)
+        for part, (x, y, width, height) in zip(self.parts, self.routing.rects(), strict=True):
             part.paint(scene, x + left, y + top, width, height)
 
     def _stroked(self, wire: Wire, route: Route, look: Look) -> list[Item]:
@@ -122,17 +127,19 @@ def widest(cell: Sequence[Span]) -> float:
 
 def write(scene: Scene, cell: Sequence[Span], x: float, y: float, anchor: float = 0.5) -> None:
     """Add each span's text, and a line to write on if it ends in a blank."""
-    for span in cell:
-        items: list[Item] = [text := span.at(x, y, anchor)]
-        if span.text.endswith(BLANK):
+    for words, colour, bold, frames, state, _ in cell:
+        items: list[Item] = [text := Text(x, y, words, SIZE, colour, anchor, bold)]
+        if words[-4:] == BLANK:
             right, under = text.left + text.width, y + 0.55 * SIZE
             ends = (right - width_of(BLANK, SIZE), under), (right, under)
-            items.append(polyline(ends, span.colour, 0.7))
-        scene.groups.append(Group(items, span.frames, {"state": span.state} if span.state else {}))
+            items.append(polyline(ends, colour, 0.7))
+        scene.groups.append((items, frames, {"state": state} if state else _UNTAGGED))
 
 
-def outline_with(scene: Scene, rect: Rect, looks: Sequence[Look], **tags: Any) -> None:
+def outline_with(
+    scene: Scene, place: Place, looks: Sequence[Look], tags: Mapping[str, Any] = _UNTAGGED
+) -> None:
     """The shape in each of its looks. The first gets the tags."""
-    for layer, look in enumerate(looks):
-        painted = Rect(*rect[:5], look.fill, look.stroke, look.thickness, look.dashed)
-        scene.add(painted, frames=look.frames, **({"lit": "box"} if layer else tags))
+    for stroke, thickness, fill, dashed in looks:
+        scene.groups.append(((Rect(*place, fill, stroke, thickness, dashed),), ALWAYS, tags))
+        tags = _UNTAGGED

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from html import escape
 from typing import Any
 
 from .. import palette
-from ..canvas.scene import Point, Scene
+from ..canvas.scene import Point
 from ..canvas.story import Show, Story
-from ..canvas.window import overview, spots
+from ..canvas.window import shrinkage, spots
 from .svg import svg
 from .web import asset, data_script, html, page
 
@@ -21,44 +22,39 @@ def walkthrough_page(story: Story) -> str:
 
 def player_data(story: Story, room: Point = _ROOM) -> dict[str, Any]:
     theme = palette.theme_named(story.theme)
-    shows, views = [story.show(room)], []
-    places = {shows[0]: 0}
+    waiting: list[Callable[[], Show]] = [lambda: story.show(room)]
+    insides: dict[str, int] = {}  # a group's inside is the same, whichever view it is opened from
 
-    def place_of(show: Show) -> int:
-        shows.extend([show] * (show not in places))
-        return places.setdefault(show, len(places))
+    def place_for(make: Callable[[], Show]) -> int:
+        waiting.append(make)
+        return len(waiting) - 1
 
-    for show in shows:  # it grows as it goes
-        frames, count = show.frames, len(show.frames)
-        inside = {key: place_of(other) for key, other in show.inside().items()}
-        views.append(
-            _view(show.film.recoloured(theme), count, theme)
-            | show.extras()
-            | {
-                "title": show.title,
-                "labels": [f"{f.phase} · step {i} of {count}" for i, f in enumerate(frames, 1)],
-                "captions": [html(frame.caption()) for frame in frames],
-                "when": [frame.when for frame in frames],
-                "over": {
-                    i: key
-                    for i, f in enumerate(frames)
-                    if (key := getattr(f.node, "key", None)) in inside
-                },
-                "inside": inside,
-                "closed": {key: place_of(other) for key, other in show.closed().items()},
-            }
-        )
+    views = []
+    for make in waiting:  # it grows as it goes
+        show = make()
+        for key, inside in show.inside.items():
+            insides[key] = insides.get(key) or place_for(inside)
+        view = _view(show, theme)
+        view["inside"] = {key: insides[key] for key in show.inside}
+        view["closed"] = {key: place_for(other) for key, other in show.closed.items()}
+        views.append(view)
     cards = list(map(html, story.cards()))
     return {"title": story.title, "views": views, "cards": cards, "pause": 1800 if cards else 3200}
 
 
-def _view(film: Scene, frames: int, theme: dict[str, str]) -> dict[str, Any]:
-    small, scales = overview(film, (320, 36))
+def _view(show: Show, theme: dict[str, str]) -> dict[str, Any]:
+    frames, film = show.frames, show.film.recoloured(theme)
+    groups = ((i, getattr(frame.node, "key", None)) for i, frame in enumerate(frames))
     return {
+        "title": show.title,
         "picture": svg(film, ' role="group" aria-label="The picture"'),
-        "overview": svg(small.recoloured(theme)),
-        "shrink": scales,
-        "spots": [[list(map(round, place)) for place in places] for places in spots(film, frames)],
+        "shrink": shrinkage(film, (320, 36)),
+        "spots": spots(film, len(frames)),
+        "phases": [frame.phase for frame in frames],
+        "captions": [html(frame.caption()) for frame in frames],
+        "when": [frame.when for frame in frames],
+        "over": {i: key for i, key in groups if key in show.inside} if show.inside else {},
+        **show.extras(),
     }
 
 

@@ -8,10 +8,11 @@ from pathlib import Path
 from nn.files import write_whole
 
 from .. import palette
+from ..canvas.lights import with_lights
 from ..canvas.scene import SIZE, Inset, Item, Point, Rect, Scene, Text
 from ..canvas.story import Show, Story
 from ..canvas.typesetting import caption
-from ..canvas.window import Cropper, followed, overview, spots
+from ..canvas.window import Cropper, followed, overview, shrinkage, spots
 from ..limits import TooLargeError
 from .plain import plain
 from .svg import svg
@@ -53,14 +54,15 @@ class Slides:
             yield slide.recoloured(self.theme)
 
     def _pictures(self, stage: Point) -> Iterator[Sequence[Item]]:
-        film = self.show.film
+        film = with_lights(self.show.film)
         whole = film.fitted(_MARGIN, _TOP, *stage, most=_LARGEST)
         if whole.scale >= 1:
             yield from ([whole._replace(scene=film.still(i))] for i in range(len(self.frames)))
             return
         view = min(stage[0], film.width), min(stage[1], film.height)
         left, top = _MARGIN + (stage[0] - view[0]) / 2, _TOP + (stage[1] - view[1]) / 2
-        crop, (small, (across, down)), corner = Cropper(film), overview(film, (620, 42)), (0.0, 0.0)
+        across, down = shrinkage(film, (620, 42))
+        crop, small, corner = Cropper(film), overview(film, across, down), (0.0, 0.0)
         at = (WIDTH - small.width) / 2, 9 + (42 - small.height) / 2
         for index, places in enumerate(spots(film, len(self.frames))):
             x, y = corner = followed(places, corner, view, (film.width, film.height))

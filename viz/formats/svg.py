@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache
 from html import escape
-from itertools import chain
 from typing import Any
 
 from ..canvas.fonts import FAMILIES, width_of
-from ..canvas.scene import ALWAYS, BASELINE, Curve, Inset, Point, Rect, Scene, Segment, Text
+from ..canvas.scene import ALWAYS, BASELINE, Curve, Inset, Rect, Scene, Text
 from ..text.scripts import has_none, in_order
 
+_POINT, _BEZIER = "%.1f %.1f", "C%.1f %.1f %.1f %.1f %.1f %.1f"
 _ANCHORS = {0: ' text-anchor="start"', 0.5: "", 1: ' text-anchor="end"'}
 
 
@@ -32,14 +32,30 @@ def fitting_svg(scene: Scene) -> str:
 
 
 def _groups(scene: Scene) -> str:
-    parts = []
+    parts: list[str] = []
     for items, frames, tags in scene.groups:
-        data = "" if frames == ALWAYS else f' data-start="{frames.start}" data-stop="{frames.stop}"'
+        data = "" if frames is ALWAYS else _frames(frames)
         for key, value in tags.items():
-            data += f' data-{key}="{escape(value) if type(value) is str else value}"'
-        body = "".join([_WRITERS[type(item)](*item) for item in items])
-        parts.append(f"<g{data}>{body}</g>\n" if data else body + "\n")
+            if value or value == 0:
+                data += _tag(key, value) if type(value) is str else f' data-{key}="{value}"'
+        if data:
+            parts.append(f"<g{data}>")
+        for item in items:
+            parts.append(_WRITERS[type(item)](item))
+        parts.append("</g>\n" if data else "\n")
     return "".join(parts)
+
+
+@lru_cache(maxsize=1024)
+def _frames(frames: range) -> str:
+    return f' data-start="{frames.start}"' + f' data-stop="{frames.stop}"' * (
+        frames.stop < ALWAYS.stop
+    )
+
+
+@lru_cache(maxsize=4096)
+def _tag(key: str, value: str) -> str:
+    return f' data-{key}="{escape(value)}"'
 
 
 @lru_cache(maxsize=256)
@@ -48,7 +64,6 @@ def _paint(fill: str, stroke: str, thickness: float, dashed: bool) -> str:
     return f'fill="{fill or "none"}"{outline}' + ' stroke-dasharray="7 5"' * dashed
 
 
-@lru_cache(maxsize=8192)
 def _lettered(text: str, size: float, bold: int) -> str:
     """Each run moves on from where the last one ended."""
     if bold in (0, len(text)) and has_none(text):
@@ -66,36 +81,40 @@ def _lettered(text: str, size: float, bold: int) -> str:
     return "".join(spans)
 
 
-def _text(x: float, y: float, text: str, size: float, colour: str, anchor: float, bold: int) -> str:
-    return (
-        f'<text x="{x:.1f}" y="{y + BASELINE * size:.1f}" font-size="{size:.3g}" '
-        f'fill="{colour}"{_ANCHORS[anchor]}>{_lettered(text, size, bold)}</text>'
-    )
+def _text(text: Text) -> str:
+    return f'<text x="{text.x:.1f}" y="{text.y + BASELINE * text.size:.1f}" {_styled(text[2:])}'
 
 
-def _rect(x: float, y: float, width: float, height: float, radius: float, *look: Any) -> str:
-    return (
-        f'<rect x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}" '
-        f'rx="{radius:.1f}" {_paint(*look)}/>'
-    )
+@lru_cache(maxsize=8192)
+def _styled(style: tuple[str, float, str, float, int]) -> str:
+    text, size, colour, anchor, bold = style
+    letters = _lettered(text, size, bold)
+    return f'font-size="{size:.3g}" fill="{colour}"{_ANCHORS[anchor]}>{letters}</text>'
 
 
-def _curve(
-    start: Point,
-    segments: Sequence[Segment],
-    stroke: str,
-    thickness: float,
-    fill: str,
-    dashed: bool,
-) -> str:
-    path, numbers = "M%.1f %.1f", [*start]
+def _rect(rect: Rect) -> str:
+    return f'<rect x="{rect.x:.1f}" y="{rect.y:.1f}" {_sized(rect[2:])}/>'
+
+
+@lru_cache(maxsize=1024)
+def _sized(style: tuple[Any, ...]) -> str:
+    width, height, radius, *look = style
+    return f'width="{width:.1f}" height="{height:.1f}" rx="{radius:.1f}" {_paint(*look)}'
+
+
+def _curve(curve: Curve) -> str:
+    start, segments, stroke, thickness, fill, dashed = curve
+    path = "M" + _POINT % start
     for segment in segments:
-        path += "L%.1f %.1f" if len(segment) == 1 else "C%.1f %.1f %.1f %.1f %.1f %.1f"
-        numbers += chain(*segment)
-    return f'<path d="{path % tuple(numbers)}" {_paint(fill, stroke, thickness, dashed)}/>'
+        if len(segment) == 1:
+            path += "L" + _POINT % segment[0]
+        else:
+            path += _BEZIER % (segment[0] + segment[1] + segment[2])
+    return f'<path d="{path}" {_paint(fill, stroke, thickness, dashed)}/>'
 
 
-def _inset(scene: Scene, x: float, y: float, scale: float) -> str:
+def _inset(inset: Inset) -> str:
+    scene, x, y, scale = inset
     return f'<g transform="translate({x:.1f} {y:.1f}) scale({scale:.4g})">{_groups(scene)}</g>'
 
 

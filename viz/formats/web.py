@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from html import escape
 from pathlib import Path
@@ -17,7 +17,7 @@ from ..text.notation import Fraction, Math, Power, Tree, is_a_number
 from ..text.scripts import has_none, in_order, pieces
 from .svg import fitting_svg
 
-_NAMES = "ink muted line faint panel paper blue orange value gradient local alarm"
+_NAMES = "ink muted line faint panel paper blue orange value gradient local alarm focus_fill"
 _ROLES = {getattr(palette, name.upper()): name for name in _NAMES.split()}  # the pages' colours
 _MARKUP = re.compile("<(?=/[sS][cC]|!--)")  # all that a browser looks for inside a script
 
@@ -66,46 +66,44 @@ def framed(document: str, height: int, title: str, text: str = "") -> str:
 
 def html(blocks: Iterable[Block]) -> str:
     """For the body of a `page`, whose theme it takes."""
-    return "\n".join(map(_block, blocks))
+    return "".join([_equation(*b) if isinstance(b, Equation) else _block(b) for b in blocks])
 
 
-def _block(block: Block) -> str:
+def _equation(parts: Sequence[Math | Matrix], note: str) -> str:
+    written = " ".join([_math(p) if isinstance(p, Math) else _matrix(p) for p in parts])
+    aside = f" <small>{lettered(note)}</small>" if note else ""
+    sides = written.replace(" <span>=</span>", "</div> <div>=")  # a line breaks best before an =
+    return f"<div class=equation><div>{sides}</div>{aside}</div>"
+
+
+def _block(block: Heading | Paragraph | Table | Figure) -> str:
     match block:
-        case Equation():
-            sides = '</span> <span class="side">'.join(
-                [" ".join(map(_part, s)) for s in block.sides()]
-            )
-            aside = f" <small>{lettered(block.note)}</small>" if block.note else ""
-            return f'<div class="equation"><span class="side">{sides}</span>{aside}</div>'
         case Paragraph(text):
             return f"<p>{lettered(text)}</p>"
         case Heading(text, level):
             return f"<h{level}>{lettered(text)}</h{level}>"
         case Table(header, rows):
             titles = "".join(f"<th>{escape(title)}</th>" for title in header)
-            cells = ("".join(f"<td>{_part(c) if c else ''}</td>" for c in r) for r in rows)
+            cells = ("".join(f"<td>{_math(c) if c else ''}</td>" for c in r) for r in rows)
             return f"<table><tr>{'</tr><tr>'.join([titles, *cells])}</tr></table>"
         case Figure(scene):
             return f"<figure>{fitting_svg(scene)}</figure>"
 
 
-def _part(part: Math | Matrix) -> str:
-    if isinstance(part, Math):
-        return _math(part)
-    cells = " ".join(f"<span>{escape(cell.text)}</span>" for row in part.rows for cell in row)
-    style = f"{_colour(part.colour)}--columns:{len(part.rows[0])}"
-    return f'<span class="matrix" style="{style}">{cells}</span>'
+def _matrix(matrix: Matrix) -> str:
+    cells = " ".join([f"<span>{escape(cell.text)}</span>" for row in matrix.rows for cell in row])
+    classes = f"matrix {_ROLES.get(matrix.colour, '')}"
+    return f"<span class='{classes}' style=--columns:{len(matrix.rows[0])}>{cells}</span>"
 
 
 @lru_cache(maxsize=4096)
 def _math(part: Math) -> str:
-    is_bold = part.colour == palette.GRADIENT and is_a_number(part.text)
-    style = f' style="{_colour(part.colour)}{"font-weight:bold" * is_bold}"' if part.colour else ""
-    return f"<span{style}>{typeset(part.tree)}</span>"
-
-
-def _colour(colour: str) -> str:
-    return f"color:var(--{_ROLES[colour]});" if colour else ""
+    text, _, colour, tree = part
+    inside = typeset(tree) if tree else lettered(text)
+    if not colour:
+        return f"<span>{inside}</span>"
+    tag = "b" if colour == palette.GRADIENT and is_a_number(text) else "span"
+    return f"<{tag} class={_ROLES[colour]}>{inside}</{tag}>"
 
 
 def typeset(tree: Tree) -> str:
@@ -116,7 +114,7 @@ def typeset(tree: Tree) -> str:
 def _typeset(part: str | Fraction | Power) -> str:
     if isinstance(part, Fraction):
         top, bottom = map(typeset, part)
-        return f'<span class="fraction" role="math"><span>{top}</span><span>{bottom}</span></span>'
+        return f"<span class=fraction role=math><span>{top}</span><span>{bottom}</span></span>"
     return f"<sup>{escape(part.exponent)}</sup>" if isinstance(part, Power) else lettered(part)
 
 
@@ -128,6 +126,6 @@ def lettered(text: str) -> str:
     for base, raised, lowered in pieces(text):
         scripts = f"<sup>{raised}</sup>" if raised else f"<sub>{lowered}</sub>" * bool(lowered)
         if raised and lowered:
-            scripts = f'<span class="scripts"><span>{raised}</span><span>{lowered}</span></span>'
+            scripts = f"<span class=scripts><sup>{raised}</sup><sub>{lowered}</sub></span>"
         parts.append(escape(in_order(base), quote=False) + scripts)
     return "".join(parts)

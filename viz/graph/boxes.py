@@ -29,10 +29,9 @@ def box(cues: Cues, node: Value) -> Box:
     derivative = cues.derivative(node, record.digits, lead, f"{terms.text} = " if terms else "")
     rows = [heading(record, node), cues.value(node, record.digits), derivative, cues.note(node)]
     look = Look(fill=palette.FILLS[record.kind(node)], dashed=record.is_cut_off(node))
-    tags = {"node": record.index[node], "name": record.names[node].text}
-    return Box(
-        [[cell] for cell in rows if cell], [look, *cues.looks[node]], tags, cues.spots_of(node)
-    )
+    tags = {"node": record.index[node], "name": record.names[node].text, "lit": cues.lit_in(node)}
+    looks = [look, *cues.marks_on(node)]
+    return Box([[cell] for cell in rows if cell], looks, tags, cues.spots_of(node))
 
 
 def slope(cues: Cues, flow: Flow) -> Cell:
@@ -51,6 +50,7 @@ def as_boxes(cues: Cues, direction: str = "LR") -> Diagram:
     record, wires = cues.record, []
     for flow in record.edges:
         source, target = record.index[flow.step.input], record.index[flow.step.node]
-        looks, name = cues.wire_looks([flow]), record.names[flow.step.input].text
-        wires.append(Wire(source, target, slope(cues, flow), looks, name=name, tail=source))
+        looks, name = cues.wire_looks([flow.edge]), record.names[flow.step.input].text
+        label, lit = slope(cues, flow), cues.lit_in(flow.edge)
+        wires.append(Wire(source, target, label, looks, 0, None, name, source, lit))
     return Diagram([box(cues, node) for node in record.nodes], wires, direction)

@@ -12,7 +12,7 @@ from autograd_core import Value
 from .. import palette
 from ..canvas.diagram import as_part
 from ..canvas.routing import Shape
-from ..canvas.scene import Rect, Scene, polyline
+from ..canvas.scene import Scene, polyline
 from ..canvas.wiring import Cell, Look, Part, Span, Wire, Wired, outline_with, widest, write
 from ..text.notation import number
 from . import boxes
@@ -98,7 +98,7 @@ class Circuit:
     def _level(
         self, cluster: Cluster, gates: Gates
     ) -> tuple[list[Part], list[Wire], dict[object, int]]:
-        view, ports = self.view, self._ports[cluster]
+        view, cues, ports = self.view, self.cues, self._ports[cluster]
         keys: list[object] = [port for port in ports if not port.is_exit]
         keys += [*view.given[cluster], *cluster.members, *(port for port in ports if port.is_exit)]
         keys += map(_Result, self._results if cluster is view.scope else ())
@@ -112,9 +112,10 @@ class Circuit:
                 arrives_at = self._ports[target][_Port(item, False)]
             elif isinstance(target, Value) and _order_matters(target):
                 arrives_at = (position - 0.5) * (27 if label else 16)
-            ends, looks = (place[source], place[target]), self.cues.wire_looks(flows)
-            known_as = view.name_of(item), view.number_of(item)
-            wires.append(Wire(*ends, label, looks, leaves_at, arrives_at, *known_as))
+            edges = [flow.edge for flow in flows]
+            ends, looks = (place[source], place[target]), cues.wire_looks(edges)
+            name, number, lit = view.name_of(item), view.number_of(item), cues.lit_in(*edges)
+            wires.append(Wire(*ends, label, looks, leaves_at, arrives_at, name, number, lit))
         return parts, wires, place
 
     def _label(self, link: _Link, flows: list[Flow], detail: Detail) -> Cell:
@@ -151,23 +152,26 @@ class Circuit:
         inside = Wired(parts, wires, gap=GAP)
         title = [Span(cluster.title, palette.MUTED, len(cluster.title))]
         width, height = max(inside.width, widest(title)) + 2 * _PAD, inside.height + _TITLE + 8
-        stubs = []
+        stubs, rects = [], inside.routing.rects()
         for port in self._ports[cluster]:
-            x, y, _, size = inside.routing.rect(places[port])
+            x, y, _, size = rects[places[port]]
             self._ports[cluster][port] = _TITLE + y + size / 2 - height / 2
             stubs.append((port, _PAD + x, width if port.is_exit else 0, _TITLE + y + size / 2))
 
         def paint(scene: Scene, x: float, y: float, _: float, room: float) -> None:
             y += (room - height) / 2
             tags = {"close": cluster.key, "name": cluster.title}
-            frame = Rect(x + _OUTSIDE, y, width - 2 * _OUTSIDE, height, 12)
-            outline_with(scene, frame, [Look(palette.FAINT, 2)], **tags)
+            frame = x + _OUTSIDE, y, width - 2 * _OUTSIDE, height, 12
+            outline_with(scene, frame, [Look(palette.FAINT, 2)], tags)
             write(scene, title, x + _PAD + 3, y + _TITLE / 2 + 2, 0)
             for port, start, end, level in stubs:
                 through = (own for link, own in self._links[cluster].items() if port in link[1:3])
-                for look in self.cues.wire_looks(chain(*through)):
-                    ends = (x + start, y + level), (x + end, y + level)
-                    scene.add(polyline(ends, look.stroke, look.thickness), frames=look.frames)
+                edges = [flow.edge for flow in chain(*through)]
+                ends, look = (
+                    ((x + start, y + level), (x + end, y + level)),
+                    self.cues.wire_looks(edges)[-1],
+                )
+                scene.add(polyline(ends, look.stroke, look.thickness), lit=self.cues.lit_in(*edges))
             inside.paint(scene, x + _PAD, y + _TITLE)
 
         return Part(Shape(width, height, 1, width, has_tips=False), paint)

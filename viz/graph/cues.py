@@ -5,18 +5,20 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from math import isfinite
+from typing import TypeVar
 
 from autograd_core import Value
 
 from .. import palette
-from ..canvas.scene import ALWAYS, during, since
+from ..canvas.scene import ALWAYS, Spot, during, since
 from ..canvas.wiring import ALARM, DOWNSTREAM, FOCUS, Cell, Look, Span
-from ..text import digits as digits_of
 from ..text.blocks import Frame
+from ..text.digits import shown_value
 from ..text.notation import clean, number
 from .record import Flow, Record
 
 Edge = tuple[Value, int]  # a node, and a position among its inputs
+Entry = TypeVar("Entry")
 _PLAIN = Look()
 
 
@@ -33,12 +35,11 @@ class Cues:
         self.record, self.grads, self.stored = record, grads, stored
         self.is_film, self.slopes = False, grads and stored is None
         self.notes = {node: clean(note, 48) for node, note in (notes or {}).items()}
-        self.looks: dict[object, list[Look]] = defaultdict(
-            list, {node: [ALARM] for node in self.notes}
-        )
-        self.lit: dict[Edge, list[range]] = defaultdict(list)
+        self.looks: dict[object, list[Look]] = {node: [ALARM] for node in self.notes}
+        self._downstream: set[Edge] = set()
+        self.lit: dict[object, list[int]] = defaultdict(list)  # by node, group or edge: the frames
         self.told: dict[Edge, int] = {}  # the frame in which each edge's slope is worked out
-        self.spots: dict[object, list[tuple[int, int]]] = defaultdict(list)  # for a window
+        self.spots: dict[object, list[Spot]] = defaultdict(list)  # for a window
         self._appears: dict[Value, int] = {}
         self._sums: dict[Value, dict[int, Flow]] = defaultdict(dict)
         self.frames: Sequence[Frame] = ()
@@ -48,71 +49,74 @@ class Cues:
     def highlight(self, focus: Value) -> None:
         """Light a node, and all that is downstream of it."""
         downstream = {focus}
-        self.looks[focus].append(FOCUS)
+        self.looks.setdefault(focus, []).append(FOCUS)
         for flow in reversed(self.record.edges):
             if flow.step.input in downstream:
                 downstream.add(flow.step.node)
-                self.lit[flow.edge].append(ALWAYS)
+                self._downstream.add(flow.edge)
 
     def follow(self, frames: Sequence[Frame]) -> Cues:
         """Make it a film: numbers appear as the frames reach them, and nothing moves."""
         self.is_film, self.frames = True, frames
         self._second_pass = next(i for i, f in enumerate(frames) if f.phase != frames[0].phase)
-        for now, frame in enumerate(frames):
-            if frame.node is None:
+        lit, spots = self.lit, self.spots
+        for now, (_, _, _, thing, flows, _) in enumerate(frames):
+            if thing is None:
                 continue
-            self.looks[frame.node].append(FOCUS.at(during(now)))
-            edges = [flow.edge for flow in frame.flows]
+            giver = flows[0].giver if len(flows) == 1 else None
             if now < self._second_pass:
-                made = [frame.node] if isinstance(frame.node, Value) else frame.node.nodes()
-                self._appears |= dict.fromkeys(made, now)
-                edges = [(n, position) for n in made for position in range(len(n.inputs))]
-            elif len(frame.flows) == 1 or not isinstance(frame.node, Value):
-                for flow in frame.flows:
+                flows = []
+                for node in (thing,) if isinstance(thing, Value) else thing.nodes():
+                    self._appears[node] = now
+                    flows += self.record.edges_into[node]
+            elif giver is not None or not isinstance(thing, Value):
+                for flow in flows:
                     self._sums[flow.taker][now], self.told[flow.edge] = flow, now
-            for edge in edges:
-                self.lit[edge].append(during(now))
-            self.spots[frame.node].append((now, 1))
-            for node, position in edges[:12]:  # where a gradient comes from matters most of all
-                is_giver = len(frame.flows) == 1 and node is frame.flows[0].giver
-                self.spots[node].append((now, 0 if is_giver else 3))
-                self.spots[node.inputs[position]].append((now, 3))
+            lit[thing].append(now)
+            spots[thing].append((now, 1))
+            for flow in flows:
+                lit[flow.edge].append(now)
+            for flow in flows[:12]:  # where a gradient comes from matters most of all
+                spots[flow.step.node].append((now, 0 if flow.step.node is giver else 3))
+                spots[flow.step.input].append((now, 3))
         return self
 
-    def spots_of(self, *things: object) -> list[tuple[int, int]]:
-        if not self.is_film:
-            return []
-        return sorted({spot for thing in things for spot in self.spots.get(thing, ())})
+    def spots_of(self, *things: object) -> list[Spot]:
+        return _joined(self.spots, things) if self.is_film else []
 
-    def wire_looks(self, flows: Iterable[Flow]) -> list[Look]:
-        if not self.lit:
-            return [_PLAIN]
-        times = {frames: None for flow in flows for frames in self.lit.get(flow.edge, ())}
-        return [_PLAIN, *map(DOWNSTREAM.at, times)]
+    def lit_in(self, *things: object) -> list[int]:
+        """The frames that light any of these nodes, groups or edges."""
+        return _joined(self.lit, things) if self.is_film else []
+
+    def marks_on(self, *things: object) -> list[Look]:
+        """In a still, what is painted over a shape that stands for these."""
+        return _joined(self.looks, things) if self.looks else []
+
+    def wire_looks(self, edges: Iterable[Edge]) -> list[Look]:
+        return [_PLAIN] if self._downstream.isdisjoint(edges) else [_PLAIN, DOWNSTREAM]
 
     def value(self, node: Value, digits: int) -> Cell:
         value, frames = self.record.value(node), since(self._appears.get(node, 0))
-        text = number(value, digits_of.for_value(value, digits)).text
-        return [Span(text, _colour(value, palette.VALUE), 0, frames, "value", self._room)]
+        colour = palette.VALUE if isfinite(value) else palette.ALARM
+        return [Span(shown_value(value, digits).text, colour, 0, frames, "value", self._room)]
 
     def derivative(self, node: Value, digits: int, lead: str = "", terms: str = "") -> Cell:
         """The finished one in bold, and before that any running sums."""
         if not self.grads:
             return []
         total = self.record.derivatives[node] if self.stored is None else self.stored.get(node, 0.0)
-        sums, cell = list(self._sums.get(node, {}).items()), []
-        is_finished = not sums or sums[-1][1] is self.record.arriving[node][-1]
-        for i, (start, flow) in enumerate(sums[: len(sums) - is_finished], 1):
-            text = lead + number(flow.step.total, digits).text + (" + …" if lead else "…")
-            frames = range(start, sums[i][0]) if i < len(sums) else since(start)
-            cell.append(Span(text, palette.MUTED, 0, frames, "partial", self._room))
-        if is_finished:
-            text, colour = (
-                lead + terms + number(total, digits).text,
-                _colour(total, palette.GRADIENT),
-            )
-            frames = since(sums[-1][0] if sums else self._second_pass)
-            cell.append(Span(text, colour, len(text), frames, "finished", self._room))
+        cell, start = [], self._second_pass
+        if sums := self._sums.get(node):
+            last = self.record.arriving[node][-1]
+            for (start, flow), stop in zip(sums.items(), [*sums, ALWAYS.stop][1:], strict=True):
+                if flow is not last:
+                    text = lead + number(flow.step.total, digits).text + (" + …" if lead else "…")
+                    frames = range(start, stop)
+                    cell.append(Span(text, palette.MUTED, 0, frames, "partial", self._room))
+            if flow is not last:
+                return cell
+        text, colour = lead + terms + number(total, digits).text, _colour(total, palette.GRADIENT)
+        cell.append(Span(text, colour, len(text), since(start), "finished", self._room))
         return cell
 
     def local(self, flow: Flow, text: str, briefly: bool) -> Cell:
@@ -127,12 +131,18 @@ class Cues:
 
     def key(self, slopes: bool) -> list[tuple[str, str, str]]:
         """The legend's entries."""
-        kinds = set(map(self.record.kind, self.record.nodes)) & {"input", "parameter"}
+        kinds = self.record.kinds_given
         entries = [("box", fill, kind) for kind, fill in palette.FILLS.items() if kind in kinds]
         entries.append(("text", palette.VALUE, "value"))
         derivative = "gradient" if self.record.wrt is None else "tangent"
         entries += [("text", palette.GRADIENT, derivative)] * self.grads
         return entries + [("text", palette.LOCAL, "local derivative")] * (slopes and self.slopes)
+
+
+def _joined(lists: Mapping[object, list[Entry]], keys: Sequence[object]) -> list[Entry]:
+    if len(keys) == 1:
+        return lists.get(keys[0], [])
+    return list(dict.fromkeys([entry for key in keys for entry in lists.get(key, ())]))
 
 
 def _colour(number: float, usual: str) -> str:

@@ -20,6 +20,8 @@ from .vectors import Grid, Table
 from .view import Item, View
 
 _GATE, _TAG, _ROW = 42, 36, 25
+_LOOKS = {kind: Look(fill=fill) for kind, fill in palette.FILLS.items()}
+_CUT_OFF = Look(fill=palette.PAPER, dashed=True)
 _AUTOMATIC = re.compile("v[₀-₉]+")
 
 
@@ -29,24 +31,23 @@ class Detail(NamedTuple):
     shares: bool = False  # whether each branch of a fork says what it adds to the gradient
 
 
-class _Body(NamedTuple):
+class _Body:
     """A shape with rows of text in it."""
 
-    rows: list[Cell]
-    height: float
-    radius: float
-    looks: list[Look]
-    tags: dict[str, Any]  # for the player
-
-    @property
-    def width(self) -> float:
-        return max(_GATE, max(map(widest, self.rows)) + 10 + 4 * len(self.rows))
+    def __init__(
+        self, rows: Cell, height: float, radius: float, looks: list[Look], tags: dict[str, Any]
+    ) -> None:
+        self.rows, self.height, self.radius = rows, height, radius
+        self.looks, self.tags = looks, tags
+        self.width = max(_GATE, widest(rows) + 10 + 4 * len(rows))
 
     def paint(self, scene: Scene, x: float, middle: float, height: float) -> None:
-        rect = Rect(x, middle - height / 2, self.width, height, self.radius)
-        outline_with(scene, rect, self.looks, **self.tags)
-        for i, row in enumerate(self.rows):
-            write(scene, row, x + rect.width / 2, middle + (i - (len(self.rows) - 1) / 2) * _ROW)
+        place = x, middle - height / 2, self.width, height, self.radius
+        outline_with(scene, place, self.looks, self.tags)
+        level = middle - (len(self.rows) - 1) / 2 * _ROW
+        for row in self.rows:
+            write(scene, (row,), x + self.width / 2, level)
+            level += _ROW
 
 
 class Gates:
@@ -62,9 +63,9 @@ class Gates:
         """The body, and the start of its wire with the node's numbers."""
         value = self.cues.value(node, self.detail.digits)
         derivative = self.cues.derivative(node, self.detail.digits)
-        width, stub = body.width, max(widest(value), widest(derivative)) + 9
-        spare = _ROW * bool(above or below)
-        whole = max(width + stub, widest(above), widest(below)), max(body.height, 44) + 2 * spare
+        width, stub = body.width, widest(value + derivative) + 9
+        spare, notes = (_ROW, widest(above + below)) if above or below else (0, 0.0)
+        whole = max(width + stub, notes), max(body.height, 44) + 2 * spare
 
         def paint(scene: Scene, x: float, y: float, _: float, room: float) -> None:
             middle = y + room / 2
@@ -75,19 +76,26 @@ class Gates:
             for cell, side in ((above, -1), (below, 1)) if spare else ():
                 centre = x + max(width, widest(cell)) / 2
                 write(scene, cell, centre, middle + side * (max(tall / 2, 24) + 13))
-            if spots := self.cues.spots_of(node, self.view.item_of[node]):
-                scene.spotlight(Rect(x - 6, y, whole[0] + 8, room), spots)
+            if self.cues.is_film:
+                item = self.view.item_of[node]
+                spots = self.cues.spots_of(node) if item is node else self.cues.spots_of(node, item)
+                scene.spotlight(x - 6, y, whole[0] + 8, room, spots)
 
         return Part(Shape(*whole, pitch, width), paint)
 
     def _body(self, node: Value, text: str, height: float, radius: float, look: Look) -> _Body:
-        tags = {"node": self.record.index[node], "name": self.record.names[node].text}
-        return _Body([[Span(text)]], height, radius, [look, *self.cues.looks[node]], tags)
+        record, cues = self.record, self.cues
+        tags = {
+            "node": record.index[node],
+            "name": record.names[node].text,
+            "lit": cues.lit_in(node),
+        }
+        return _Body([Span(text)], height, radius, [look, *cues.marks_on(node)], tags)
 
     def _gate(self, node: Value) -> Part:
         record, cues, digits = self.record, self.cues, self.detail.digits
         given = tuple([None if isinstance(o, Value) else o for o in node.operands])
-        look = Look(fill=palette.PAPER, dashed=record.is_cut_off(node))
+        look = _CUT_OFF if record.is_cut_off(node) else _LOOKS["result"]
         body = self._body(node, sign_of(node.operation, given, digits), _GATE, _GATE / 2, look)
         name, below = record.names[node].text, cues.note(node)
         is_cited = cues.is_film or record.focus in (node, *node.inputs)
@@ -98,14 +106,14 @@ class Gates:
         return self._with_wire(node, body, above, below, min(14, max(5, 120 / len(given))))
 
     def _given(self, node: Value) -> Part:
-        look = Look(fill=palette.FILLS[self.record.kind(node)])
+        look = _LOOKS[self.record.kind(node)]
         body = self._body(node, self.record.names[node].text, _TAG, 9, look)
         return self._with_wire(node, body, [], self.cues.note(node), 14)
 
     def result(self, nodes: Sequence[Value]) -> Part:
         names = [self.record.names[node].text for node in nodes]
         name = ", ".join(names) if len(names) < 3 else f"{names[0]} … {names[-1]}"
-        body = _Body([[Span(name)]], _TAG, 9, [Look(fill=palette.FILLS["output"])], {})
+        body = _Body([Span(name)], _TAG, 9, [_LOOKS["output"]], {})
 
         def paint(scene: Scene, x: float, y: float, _: float, room: float) -> None:
             body.paint(scene, x, y + room / 2, _TAG)
@@ -123,15 +131,14 @@ class Gates:
         has_count = not table or table.is_elided
         width = max(table.width if table else 0, widest(count) * has_count) + 14
         height = (table.height if table else 0) + _ROW * has_count + 10
-        marks = [look for node in nodes for look in self.cues.looks[node]]
 
         def paint(scene: Scene, x: float, y: float, *_: float) -> None:
-            looks = [Look(fill=palette.FILLS[kind]), *marks]
-            outline_with(scene, rect := Rect(x, y, width, height, 9), looks)
+            looks = [_LOOKS[kind], *self.cues.marks_on(*nodes)]
+            outline_with(scene, (x, y, width, height, 9), looks, {"lit": self.cues.lit_in(*nodes)})
             write(scene, count * has_count, x + width / 2, y + 5 + _ROW / 2)
             if table:
                 table.paint(scene, x + 7, y + 5 + _ROW * has_count)
-            scene.spotlight(rect, self.cues.spots_of(*nodes))
+            scene.spotlight(x, y, width, height, self.cues.spots_of(*nodes))
 
         return Part(Shape(width, height, reach=width), paint)
 
@@ -143,10 +150,10 @@ class Gates:
             size = f"{len(box.members)} {kinds.pop()}s"
         if cues.is_film and len(outputs) == 1 and outputs[0] not in self.view.results:
             size += f" → {self.record.names[outputs[0]].text}"
-        rows = [[Span(box.title, bold=len(box.title))], [Span(size, palette.MUTED)]]
+        rows = [Span(box.title, bold=len(box.title)), Span(size, palette.MUTED)]
         marked = [node for node in nodes if node in cues.notes][:1]
-        marks = [look for thing in (*marked, box, *outputs) for look in cues.looks[thing]]
-        tags = {"open": box.key, "name": box.title}
+        marks = cues.marks_on(*marked, *outputs)
+        tags = {"open": box.key, "name": box.title, "lit": cues.lit_in(box, *outputs)}
         body = _Body(rows, 2 * _ROW + 10, 9, [Look(fill=palette.PANEL), *marks], tags)
         if len(outputs) == 1:
             return self._with_wire(outputs[0], body, [], [], 9)
@@ -162,7 +169,7 @@ class Gates:
             top, size = middle - table.height / 2, (table.width + 12, table.height + 8)
             scene.add(Rect(right + 14, top - 4, *size, 7, palette.PAPER, palette.FAINT))
             table.paint(scene, right + 20, top)
-            scene.spotlight(Rect(x, y, whole[0], room), cues.spots_of(box, *outputs))
+            scene.spotlight(x, y, whole[0], room, cues.spots_of(box, *outputs))
 
         return Part(Shape(*whole, 9, whole[0]), paint)
 

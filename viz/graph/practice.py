@@ -41,7 +41,6 @@ def questions(
         found = sorted(slips(record, exact.terms(node)), key=lambda slip: KINDS.index(slip.kind))
         wrong = [(answer + slip.change, slip) for slip in found[:_MOST_HINTS]]
         asked[index] = {
-            "ask": record.derivative_name(node).text,
             "written": typeset(record.derivative_name(node).tree),
             "node": record.index[node],
             "sure": sorted({rounding for number in right for rounding in roundings(number)}),

@@ -19,8 +19,8 @@ from autograd_core import (
     total,
 )
 
-from ..text import digits as digits_of
 from ..text import notation
+from ..text.digits import shown_value
 from ..text.notation import Math, clean, derivative
 from .clusters import clustered
 from .paper import on_paper, steps_on_paper
@@ -35,10 +35,7 @@ class Flow(NamedTuple):
     taker: Value
     position: int  # among the inputs of step.node
     turn: int  # 1 for the first contribution to its taker, 2 for the second, …
-
-    @property
-    def edge(self) -> tuple[Value, int]:
-        return self.step.node, self.position
+    edge: tuple[Value, int]  # step.node and position
 
 
 class Record:
@@ -184,13 +181,13 @@ class Record:
 
     def value(self, node: Value) -> float:
         """The node's number as the forward pass saw it."""
-        return node.result if node.op else self._values.get(node, node.data)
+        return node.result if node.operation else self._values.get(node, node.data)
 
     def number(self, value: float) -> Math:
         return notation.number(value, self.digits)
 
     def kind(self, node: Value) -> str:
-        if node.op is None:
+        if node.operation is None:
             return "parameter" if node.parameter else "input"
         return "output" if node in self.outputs else "result"
 
@@ -201,8 +198,7 @@ class Record:
 
     def shown(self, node: Value) -> Math:
         """The node's number, as it is printed."""
-        value = self.value(node)
-        return notation.number(value, digits_of.for_value(value, self.digits))
+        return shown_value(self.value(node), self.digits)
 
     def is_one_of_several(self, flow: Flow) -> bool:
         """Whether ∂node/∂input would stand for something else too: another edge, or the total."""
@@ -218,6 +214,10 @@ class Record:
             return slope
         places = [i for i, operand in enumerate(node.operands, 1) if isinstance(operand, Value)]
         return notation.along_edge(slope, places[flow.position])
+
+    @cached_property
+    def kinds_given(self) -> set[str]:
+        return {self.kind(node) for node in self.nodes if node.operation is None}
 
     @cached_property
     def labels(self) -> set[str]:
@@ -258,6 +258,6 @@ def _flows(taken: Iterable[Step], forward: bool) -> list[Flow]:
         position = inputs.index(step.input, position)
         ends = (step.input, step.node) if forward else (step.node, step.input)
         turns[ends[1]] += 1
-        flows.append(Flow(step, *ends, position, turns[ends[1]]))
+        flows.append(Flow(step, *ends, position, turns[ends[1]], (node, position)))
         position += 1
     return flows

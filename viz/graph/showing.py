@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any
+
+from autograd_core import Value
 
 from ..canvas.scene import Point
 from ..canvas.story import Show
@@ -21,49 +23,37 @@ _PANEL = 160  # the usual height of a step's sentence and arithmetic
 
 class Showing:
     def __init__(self, record: Record, room: Point, style: str | None) -> None:
-        self.record, self.page = record, (room[0] - 4, room[1] - _PANEL - 4)
-        self._fitter = Fitter(record, cache(self._cues), self.page, style, is_film=True)
-        self._rounded = cache(partial(ways_of_rounding, record))
-        self._insides: dict[Cluster, Show] = {}
+        self.record, self.style = record, style
+        self.page = room[0] - 4, room[1] - _PANEL - 4
 
-    def _cues(self, view: View) -> Cues:
-        return Cues(self.record).follow(narrate_view(view))
+    @cached_property
+    def _rounded(self) -> dict[Value, set[float]]:
+        return ways_of_rounding(self.record)
 
     def show(self, scope: Cluster, opened: set[Cluster] | None, may_close: bool = True) -> Show:
-        view, cues, drawing, *_ = self._fitter.best(scope, opened)
+        fitter = Fitter(self.record, cache(_cues), self.page, self.style, is_film=True)
+        view, cues, drawing, *_ = fitter.best(scope, opened)
         has_key = drawing.height + 54 < self.page[1] and 700 < drawing.width <= self.page[0]
         film = captioned(drawing, cues.key(slopes=True) if has_key else [], margin=1)
         frames = cues.frames
 
         def extras() -> dict[str, Any]:
-            ends = ((view.item_of[f.step.input], view.item_of[f.step.node]) for f in view.edges)
-            edges = {(view.number_of(a), view.number_of(b)) for a, b in set(ends)}
+            numbers = {item: view.number_of(item) for item in view.home}
+            ends = {(view.item_of[f.step.node], view.item_of[f.step.input]) for f in view.edges}
+            edges = sorted({(numbers[head], numbers[tail]) for head, tail in ends})
             return {
-                "questions": questions(self.record, frames, self._rounded()),
-                "edges": sorted(edges, key=lambda e: e[::-1]),
+                "questions": questions(self.record, frames, self._rounded),
+                "edges": [(tail, head) for head, tail in edges],
             }
 
-        def closed() -> dict[str, Show]:
-            closable = (
-                sorted(view.opened, key=view.number_of)
-                if may_close and len(view.opened) <= 12
-                else ()
-            )
-            return {
-                box.key: self.show(view.scope, set(view.opened) - {box, *box.all_below()}, False)
-                for box in closable
-            }
+        inside = {box.key: partial(self.show, box, set(), False) for box in view.closed}
+        closable = view.opened if may_close and len(view.opened) <= 12 else ()
+        closed = {
+            box.key: partial(self.show, view.scope, {*view.opened} - {box, *box.all_below()}, False)
+            for box in sorted(closable, key=view.number_of)
+        }
+        return Show(frames, film, scope.title, extras, inside, closed)
 
-        return Show(
-            frames,
-            film,
-            scope.title,
-            extras,
-            lambda: {box.key: self._inside(box) for box in view.closed},
-            closed,
-        )
 
-    def _inside(self, box: Cluster) -> Show:
-        if box not in self._insides:
-            self._insides[box] = self.show(box, set(), may_close=False)
-        return self._insides[box]
+def _cues(view: View) -> Cues:
+    return Cues(view.record).follow(narrate_view(view))

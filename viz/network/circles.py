@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise, product
 
@@ -9,7 +10,7 @@ from autograd_core.naming import subscript
 
 from .. import palette
 from ..canvas.diagram import Box, Diagram
-from ..canvas.scene import ALWAYS, SIZE, Point, Rect, Scene, Text, polyline
+from ..canvas.scene import ALWAYS, SIZE, Curve, Drawing, Point, Rect, Scene, Text, during, polyline
 from ..canvas.wiring import Look, Span, Wire, outline_with, widest, write
 from ..text.notation import clean, number
 from .record import LayerPass
@@ -83,6 +84,16 @@ def weight_look(weight: float, largest: float) -> Look:
     """Width shows the size, and colour and dashes the sign."""
     colour = palette.POSITIVE if weight > 0 else palette.NEGATIVE if weight else palette.FAINT
     return Look(colour, 0.5 + 4.5 * abs(weight) / (largest or 1), dashed=weight < 0)
+
+
+class _Shifted:
+    """A scene that reaches left of and above its own origin."""
+
+    def __init__(self, scene: Scene, left: float, top: float, width: float, height: float) -> None:
+        self._scene, self._origin, self.width, self.height = scene, (left, top), width, height
+
+    def paint(self, scene: Scene, left: float, top: float) -> None:
+        self._scene.paint(scene, left + self._origin[0], top + self._origin[1])
 
 
 class NeuronView:
@@ -167,28 +178,29 @@ class NeuronView:
         name = (f"a{self.layers[column - 1].number}" if column else "x") + subscript(j + 1)
         return Span(name, bold=len(name))
 
-    def paint(self, end: Box | None = None) -> Scene:
+    def paint(self, end: Box | None = None) -> Drawing:
         """`end` is a box that the outputs lead to."""
         body, (half_width, half_height) = Scene(), self.half
+        lines = [(self.columns.ends(line, half_width), wire) for line, wire in self.wires.items()]
+        halos: dict[int, list[Curve]] = defaultdict(list)  # by frame
+        for ends, wire in lines:
+            if wire.lit:
+                halo = polyline(ends, palette.FOCUS_FILL, wire.looks[0].thickness + 9)
+                for frame in wire.lit:
+                    halos[frame].append(halo)
+        for frame, own in halos.items():
+            body.add(*own, frames=during(frame))
         for layer in range(max(len(wire.looks) for wire in self.wires.values())):
-            for line, wire in self.wires.items():
-                for look in wire.looks[layer : layer + 1]:
-                    stroke = polyline(
-                        self.columns.ends(line, half_width), look.stroke, look.thickness
-                    )
-                    body.add(stroke._replace(dashed=look.dashed), frames=look.frames)
+            for (start, stop), wire in lines:
+                for stroke, thickness, _, dashed in wire.looks[layer : layer + 1]:
+                    body.add(Curve(start, [(stop,)], stroke, thickness, "", dashed))
         for line, wire in self.wires.items():
-            self._paint_label(body, line, wire)
+            if wire.label or wire.lit:
+                self._paint_label(body, line, wire)
         right = self._paint_end(body, end) if end else self.columns.width + _margin(self.half)
         for place, (x, y) in self.columns.places.items():
-            rect = Rect(
-                x - half_width,
-                y - half_height,
-                2 * half_width,
-                2 * half_height,
-                min(29, half_height),
-            )
-            _paint_box(body, self.boxes[place], rect)
+            size = 2 * half_width, 2 * half_height, min(29, half_height)
+            _paint_box(body, self.boxes[place], x - half_width, y - half_height, *size)
             for note in self.notes.get(place, ()):
                 text = note.at(x, y + half_height + 15)
                 body.add(
@@ -199,9 +211,8 @@ class NeuronView:
         inputs = f"{self.columns.sizes[0]} number{'s' * (self.columns.sizes[0] > 1)}"
         body.add(*self.columns.dots(), *self.columns.titles(self.layers, inputs))
         below = 14 * bool(self.notes)
-        scene = Scene(_margin(self.half) + right, _TITLES - 14 + self.columns.height + below)
-        body.paint(scene, _margin(self.half), _TITLES - 14)
-        return scene
+        left, top = _margin(self.half), _TITLES - 14
+        return _Shifted(body, left, top, left + right, top + self.columns.height + below)
 
     def _paint_label(self, body: Scene, line: tuple[int, int, int], wire: Wire) -> None:
         (x0, y0), (x1, y1) = self.columns.ends(line, self.half[0])
@@ -211,8 +222,7 @@ class NeuronView:
             0.5 if 1 in (left, right) else 1 / (right + 1) if left > right else left / (left + 1)
         )
         x, y = x0 + share * (x1 - x0), y0 + share * (y1 - y0)
-        lit = [(look.frames.start, 2) for look in wire.looks if len(look.frames) == 1]
-        body.spotlight(Rect(x - 50, y - 14, 100, 28), lit)
+        body.spotlight(x - 50, y - 14, 100, 28, [(frame, 2) for frame in wire.lit])
         for span in wire.label:
             text = span.at(x, y)
             pill = Rect(
@@ -227,7 +237,7 @@ class NeuronView:
         for j in self.columns.shown(last):
             x, level = self.columns.places[last, j]
             body.add(polyline([(x + self.half[0], level), (left, y)], palette.LINE))
-        _paint_box(body, end, Rect(left, y - height / 2, width, height, 9))
+        _paint_box(body, end, left, y - height / 2, width, height, 9)
         return left + width + 3
 
 
@@ -235,9 +245,11 @@ def _margin(half: Point) -> float:
     return max(half[0] + 3, 66)  # a column's title may be wider than its neurons
 
 
-def _paint_box(scene: Scene, box: Box, rect: Rect) -> None:
-    outline_with(scene, rect, box.looks)
-    scene.spotlight(rect, [(look.frames.start, 1) for look in box.looks if len(look.frames) == 1])
+def _paint_box(
+    scene: Scene, box: Box, x: float, y: float, width: float, height: float, radius: float
+) -> None:
+    outline_with(scene, (x, y, width, height, radius), box.looks, box.tags)
+    scene.spotlight(x, y, width, height, [(frame, 1) for frame in box.tags.get("lit", ())])
     for index, row in enumerate(box.rows):
-        level = rect.y + rect.height / 2 + (index - (len(box.rows) - 1) / 2) * _LINE
-        write(scene, row[0], rect.x + rect.width / 2, level)
+        level = y + height / 2 + (index - (len(box.rows) - 1) / 2) * _LINE
+        write(scene, row[0], x + width / 2, level)

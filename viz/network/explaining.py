@@ -10,10 +10,11 @@ from nn import Loss, Module, assign, mode
 from nn.checks import non_negative
 
 from .. import palette
+from ..canvas.lights import with_lights
 from ..canvas.scene import Point, Scene, during, since
 from ..canvas.story import Show
 from ..canvas.typesetting import caption
-from ..canvas.wiring import FOCUS, Look, Span
+from ..canvas.wiring import Span
 from ..documents.picture import captioned
 from ..documents.walkthrough import Walkthrough
 from ..text.blocks import Block, Frame, Paragraph, equation
@@ -82,7 +83,7 @@ def explain_network(
 
     def picture() -> Scene:
         film = _film(run, times, moved, new_loss, digits, (1264, 680))
-        return film.still(len(frames) - 1).recoloured(colours)
+        return with_lights(film).still(len(frames) - 1).recoloured(colours)
 
     title = f"One training step of a {'-'.join(map(str, run.sizes))} net"
     return Walkthrough(title, lambda: frames, show, picture, theme)
@@ -119,7 +120,7 @@ def _film(
 
     for (column, j), box in view.boxes.items():
         lit = [times[w, column - 1] for w in "zaδb" if (w, column - 1) in times] if column else [0]
-        box.looks.extend(FOCUS.at(during(now)) for now in lit)
+        view.boxes[column, j] = box._replace(tags={"lit": lit})
         if view.has_notes and ("b", column - 1) in times:
             bias, update = run.layers[column - 1].layer.neurons[j].b, times["b", column - 1]
             view.notes[column, j] = [
@@ -128,13 +129,8 @@ def _film(
             ]
     for (column, j, i), wire in view.wires.items():
         layer, line = column - 1, (column, j, i)
-        own = wire.looks[0]
-        for now in [times[what, layer] for what in ("z", "∂W", "W")] + [
-            times.get(("δ", layer - 1))
-        ]:
-            if now is not None:
-                halo = Look(palette.FOCUS_FILL, own.thickness + 9, frames=during(now))
-                wire.looks.extend([halo, own.at(during(now))])
+        uses = ("z", layer), ("∂W", layer), ("W", layer), ("δ", layer - 1)
+        view.wires[line] = wire._replace(lit=[times[use] for use in uses if use in times])
         if view.has_room(column):
             gradient, update = times["∂W", layer], times["W", layer]
             step = run.layers[layer]
@@ -147,6 +143,5 @@ def _film(
     loss_digits = for_change(run.loss or 0.0, new_loss, 4)
     end, after = loss_box(run, since(times["L", -1]), loss_digits), number(new_loss, loss_digits)
     end.rows.append([[Span(f"then {after.text}", palette.VALUE, frames=since(times["after", -1]))]])
-    end.looks.extend(FOCUS.at(during(times[what, -1])) for what in ("L", "after"))
-    film = view.paint(end)
-    return captioned(film, KEY, margin=0) if film.height + 40 < room[1] else film
+    film = view.paint(end._replace(tags={"lit": [times["L", -1], times["after", -1]]}))
+    return captioned(film, KEY if film.height + 40 < room[1] else [], margin=0)

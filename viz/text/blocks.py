@@ -81,18 +81,26 @@ def text_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Table:
 def equation(*sides: Side, note: str = "") -> Equation:
     """a = b = c, without any side that is None or that only repeats the one before."""
     parts: list[Math | Matrix] = []
-    previous = None
+    previous: Sequence[Math | Matrix] = ()
     for side in sides:
-        if side is None:
+        if not side:
             continue
-        pieces = side if isinstance(side, list) else [side]
-        written = [piece[0] for piece in pieces]
-        if written != previous:
-            parts += [EQUALS, *pieces] if parts else pieces
-        elif parts:
+        pieces = side if isinstance(side, list) else (side,)
+        if (
+            len(pieces) == len(previous)
+            and pieces[0][0] == previous[0][0]
+            and _alike(pieces, previous)
+        ):
             parts[-len(pieces) :] = pieces
-        previous = written
+        else:
+            parts += (EQUALS, *pieces) if parts else pieces
+        previous = pieces
     return Equation(parts, note)
+
+
+def _alike(these: Sequence[Math | Matrix], those: Sequence[Math | Matrix]) -> bool:
+    """Whether they read the same, whatever their colours."""
+    return [piece[0] for piece in these] == [piece[0] for piece in those]
 
 
 def matrix(rows: Sequence[Sequence[float]], digits: int, colour: str = "", most: int = 5) -> Matrix:

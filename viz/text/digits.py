@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from math import floor, isfinite, log10, prod
 from typing import Any
 
-from .notation import rounded
+from .notation import Math, number, rounded
 
 MOST = 17
 _MOST_FOR_ZERO = 10  # no number of digits makes sin(3.14159…) exactly 0
@@ -63,6 +64,11 @@ def for_value(value: float, digits: int) -> int:
     if not 0.5 < abs(value) < 1.5 or abs(value) == 1:
         return digits
     return next((more for more in range(digits, 13) if abs(rounded(value, more)) != 1), digits)
+
+
+@lru_cache(maxsize=4096)
+def shown_value(value: float, digits: int) -> Math:
+    return number(value, for_value(value, digits))
 
 
 def without_residue(terms: Sequence[Any]) -> float:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain
 from math import isinf, isnan
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
@@ -38,6 +37,7 @@ class Math(NamedTuple):
     colour: str = ""
     stacked: Tree = ()  # only where it is more than its text on one line
 
+    @lru_cache(maxsize=8192)  # noqa: B019
     def coloured(self, colour: str) -> Math:
         return Math(self.text, self.tex, colour, self.stacked)
 
@@ -47,20 +47,17 @@ class Math(NamedTuple):
 
 
 def stacked(*pieces: Math | str | Fraction | Power) -> Tree:
-    """The tree of these side by side, or none if they are all plain."""
-    tree = joined_up([part for p in pieces for part in (p.tree if isinstance(p, Math) else (p,))])
-    return () if len(tree) == 1 and isinstance(tree[0], str) else tree
-
-
-def joined_up(parts: Iterable[str | Fraction | Power]) -> Tree:
-    """With neighbouring texts as one."""
+    """The tree of these side by side, with neighbouring texts as one. It is () if all are plain."""
     tree: list[str | Fraction | Power] = []
-    for part in parts:
-        if isinstance(part, str) and tree and isinstance(tree[-1], str):
-            tree[-1] += part
-        elif part:
-            tree.append(part)
-    return tuple(tree)
+    text = ""
+    for piece in pieces:
+        for part in (piece.stacked or (piece.text,)) if isinstance(piece, Math) else (piece,):
+            if isinstance(part, str):
+                text += part
+            else:
+                tree += (text, part) if text else (part,)
+                text = ""
+    return (*tree, text) if tree and text else tuple(tree)
 
 
 @lru_cache(maxsize=256)
@@ -72,12 +69,12 @@ def _forms(template: str) -> tuple[str, str]:
 def maths(template: str, *parts: Math) -> Math:
     """Fill each @ of a template that is written with plain signs, such as "@ × @"."""
     text, markup = _forms(template)
-    texts, texs, _, trees = zip(*parts, strict=True) if parts else [()] * 4
+    texts, texs, _, trees = zip(*parts) if parts else [()] * 4  # noqa: B905
     if not any(trees):
         return Math(text % texts, markup % texs)
-    first, *between = template.split("@")
-    pieces: Any = chain(*zip(parts, between, strict=True))
-    return Math(text % texts, markup % texs, "", stacked(first, *pieces))
+    pieces: list[Any] = [""] * (2 * len(parts) + 1)
+    pieces[::2], pieces[1::2] = template.split("@"), parts
+    return Math(text % texts, markup % texs, "", stacked(*pieces))
 
 
 def joined(sign: str, parts: Sequence[Math], most: int = 8) -> Math:
@@ -147,11 +144,11 @@ def rounded(value: float, digits: int) -> float:
 
 
 def bracketed(part: Math) -> Math:
-    return Math(
-        f"({part.text})", f"\\left({part.tex}\\right)", part.colour, stacked("(", part, ")")
-    )
+    tree = part.stacked and stacked("(", part, ")")
+    return Math(f"({part.text})", f"\\left({part.tex}\\right)", part.colour, tree)
 
 
+@lru_cache(maxsize=4096)
 def factor(value: float, digits: int = 4) -> Math:
     """A number that can follow an operator: a negative one gets brackets."""
     return bracketed(number(value, digits)) if value < 0 else number(value, digits)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from autograd_core import Value
 from viz import draw
-from viz.canvas.layout import Edge, Layout
+from viz.canvas.layout import Layout
 from viz.canvas.routing import Routing, Shape
 
 
@@ -18,10 +18,10 @@ def overlap(a, b):
     st.sampled_from(["LR", "RL", "TB", "BT"]),
 )
 def test_in_any_layout_nothing_overlaps_and_no_wire_crosses_a_box(inputs, direction):
-    edges = [Edge(pick % node, node) for node, picks in enumerate(inputs, 1) for pick in picks]
+    edges = [(pick % node, node, 0, None) for node, picks in enumerate(inputs, 1) for pick in picks]
     boxes = [Shape(60 + 17 * (node % 5), 70) for node in range(len(inputs) + 1)]
     routing = Routing(boxes, edges, [50] * len(edges), direction)
-    routes, rects = routing.routes(0, 0), list(map(routing.rect, range(len(boxes))))
+    routes, rects = routing.routes(0, 0), routing.rects()
     labels = [(x - 25, y - 8, 50, 16) for x, y in (route.label_at for route in routes)]
     assert not any(overlap(a, b) for a, b in combinations(rects + labels, 2))
     for x, y, width, height in rects + labels:
@@ -42,7 +42,7 @@ def test_a_tree_is_laid_out_with_no_crossing():
         (11, 13),
         (12, 13),
     ]
-    spots = Layout([10] * 14, [1] * 14, [Edge(*edge) for edge in edges], 5).nodes
+    spots = Layout([10] * 14, [1] * 14, [(*edge, 0, None) for edge in edges], 5).nodes
     lines = [(spots[a].column, spots[a].across, spots[b].across) for a, b in edges]
     assert all(
         (p[1] - q[1]) * (p[2] - q[2]) >= 0 for p, q in combinations(lines, 2) if p[0] == q[0]

@@ -28,7 +28,7 @@ def test_gradients_are_blank_then_partial_then_finished(visit, walk):
     for _ in range(7):
         page.click("#next")
     assert visible(page, "[data-state=partial]") == ["∂e/∂b = 3 + …"]
-    assert len(visible(page, "[data-lit=box]")) == len(visible(page, "[data-lit=wire]")) == 1
+    assert len(visible(page, ".lit rect")) == len(visible(page, ".lit[data-tail]")) == 1
     assert "3 × 1 = 3" in visible(page, ".caption")[0]
     page.keyboard.press("End")
     assert "∂e/∂b = 2 + 3 = 5" in visible(page, "[data-state=finished]")

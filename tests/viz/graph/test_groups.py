@@ -116,8 +116,8 @@ def test_inside_a_group_only_what_has_arrived_is_said_to_have():
     with group("cell"):
         c = (x * 2).named("c")
         h = (c * 9).named("h")
-    [inside] = explain((6 * c + h).named("L"), expand=[]).show((1264, 604)).inside().values()
-    [entry] = [frame for frame in inside.frames if "has reached" in frame.cue]
+    [inside] = explain((6 * c + h).named("L"), expand=[]).show((1264, 604)).inside.values()
+    [entry] = [frame for frame in inside().frames if "has reached" in frame.cue]
     assert "∂L/∂c = 6 + …" in plain(entry.blocks) and "∂L/∂h = 1" in plain(entry.blocks)
 
 

@@ -12,7 +12,7 @@ from demos.cli import main
 from tests.viz.random_graphs import random_graph
 from viz import exercises, explain, worksheet
 
-from ..reading import questions
+from ..reading import question_on, questions
 
 
 def sigmoid(a):
@@ -138,7 +138,7 @@ def test_practice_mode_marks_as_the_sheets_do(visit, olah, tmp_path):
     def hints(cases):
         asked = [
             (
-                {q["ask"]: q for q in questions(explain(y))}[f"∂{y.label}/∂{name}"],
+                question_on(y, name),
                 f"{answer:.10g}",
             )
             for y, name, answer in cases

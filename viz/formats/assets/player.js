@@ -4,10 +4,9 @@
 /**
  * @typedef {object} View  the whole graph, or the inside of a group
  * @property {string} picture
- * @property {string} overview
  * @property {[number, number]} shrink  from the picture to its overview
  * @property {Bounds[][]} spots  by frame, what to keep in sight
- * @property {string[]} labels
+ * @property {string[]} phases  by frame
  * @property {string} [title]
  * @property {string[]} [captions]
  * @property {number[]} [when]  each frame's place in the whole pass
@@ -29,6 +28,8 @@ let current = -1, view = views[0], frame = 0, timer = 0, linkTimer = 0, lastLink
 let svg;
 /** @type {SVGGElement[]} */
 let timed = [];
+/** @type {{shape: SVGGElement, frames: number[]}[]} */
+let lights = [];
 /** @type {Map<SVGTextElement, DOMRect>} */
 let textBoxes = new Map();
 /** @type {number | null} */
@@ -42,12 +43,13 @@ function load(index, isRenewal = false) {
   [current, view, textBoxes] = [index, views[index], new Map()];
   svg = camera.load(view.picture, isRenewal);
   timed = /** @type {SVGGElement[]} */ ([...svg.querySelectorAll("[data-start]")]);
+  lights = /** @type {SVGGElement[]} */ ([...svg.querySelectorAll("[data-lit]")]).map((shape) => ({ shape, frames: JSON.parse(shape.dataset.lit ?? "") }));
   clickable(svg, act, (shape) => {
     const { x, y, width, height } = shape.getBBox();
     camera.follow([[x, y, x + width, y + height]]);
   });
-  byId("map").innerHTML = view.overview;
-  byId("scrubber").max = String(view.labels.length);
+  byId("map").replaceChildren();
+  byId("scrubber").max = String(view.phases.length);
   byId("panel").hidden = !view.captions;
   if (!isRenewal) sizePanel();
   byId("practice").hidden = !views.some((other) => Object.keys(other.questions ?? {}).length);
@@ -69,16 +71,17 @@ function sizePanel() {
 
 /** @param {number} wanted */
 function show(wanted, mayFocus = true) {
-  const last = view.labels.length - 1, barrier = practice.barrier(view);
+  const last = view.phases.length - 1, barrier = practice.barrier(view);
   wanted = Math.max(0, Math.min(last, wanted));
   waiting = barrier !== undefined && wanted >= barrier ? barrier : undefined;
   frame = waiting === undefined ? wanted : waiting - 1;
   for (const group of timed) {
-    group.style.display = Number(group.dataset.start) <= frame && frame < Number(group.dataset.stop) ? "" : "none";
+    group.style.display = Number(group.dataset.start) <= frame && frame < Number(group.dataset.stop ?? Infinity) ? "" : "none";
   }
+  for (const { shape, frames } of lights) light(shape, frames.includes(frame));
   byId("caption").innerHTML = view.captions?.[frame] ?? "";
   byId("scrubber").value = String(frame + 1);
-  byId("scrubber").setAttribute("aria-valuetext", view.labels[frame]);
+  byId("scrubber").setAttribute("aria-valuetext", label());
   byId("back").setAttribute("aria-disabled", String(frame === 0 && !view.title));
   byId("next").setAttribute("aria-disabled", String(frame === last && !view.title));
   byId("practice").setAttribute("aria-pressed", String(practice.answeredUpTo !== null));
@@ -89,12 +92,22 @@ function show(wanted, mayFocus = true) {
   camera.follow(view.spots[waiting ?? frame]);
 }
 
+/** Wires run together, so a lit one goes over them all. @param {SVGGElement} shape @param {boolean} isLit */
+function light(shape, isLit) {
+  if (!shape.classList.toggle("lit", isLit) || !shape.dataset.tail) return;
+  let last = /** @type {Element} */ (shape);
+  while (last.nextElementSibling?.hasAttribute("data-tail")) last = last.nextElementSibling;
+  if (last !== shape) last.after(shape);
+}
+
+const label = () => `${view.phases[frame]} · step ${frame + 1} of ${view.phases.length}`;
+
 /** Safari throws if the address changes over 100 times in 10 s, so it may lag a little. */
 function link() {
   const path = trail.length ? `&in=${trail.map((stop) => stop.group).join(".")}` : "";
   const progress = practice.answeredUpTo === null ? "" : `&practice=${practice.answeredUpTo}`;
   const hash = `#step=${(waiting ?? frame) + 1}${path}${progress}`;
-  byId("link").textContent = view.labels[frame];
+  byId("link").textContent = label();
   byId("link").setAttribute("href", hash);
   clearTimeout(linkTimer);
   const update = () => {
@@ -119,6 +132,7 @@ function showWhere(seen) {
   });
   texts.forEach((text, index) => text.classList.toggle("outside", isOutside[index]));
   if (!seen) return;
+  if (!byId("map").firstChild) byId("map").append(miniature(svg, view.shrink));
   const [across, down] = view.shrink, map = byId("map").getBoundingClientRect();
   const [x, y] = [Math.max(0, left * across), Math.max(0, top * down)];
   const [width, height] = [Math.min(map.width, right * across) - x, Math.min(map.height, bottom * down) - y];
@@ -136,7 +150,7 @@ function play(on) {
   clearInterval(timer);
   timer = on ? setInterval(() => show(frame + 1), pause) : 0;
   byId("play").textContent = on ? "Pause" : "Play";
-  if (on) show(frame === view.labels.length - 1 ? 0 : frame + 1);
+  if (on) show(frame === view.phases.length - 1 ? 0 : frame + 1);
 }
 
 // Groups
@@ -171,7 +185,7 @@ function stepOut() {
 /** One step. At either end of a group's forward or backward pass, that leads out of it. @param {number} shift */
 function step(shift) {
   if (shift > 0 && waiting !== undefined) return byId("answer").value.trim() ? check() : say("Type an answer, or press Show me.");
-  const phase = (/** @type {number} */ index) => view.labels[index]?.split(" · ")[0];
+  const phase = (/** @type {number} */ index) => view.phases[index];
   if (view.title && phase(frame + shift) !== phase(frame)) {
     const stop = trail.pop(), outer = views[stop?.index ?? 0];
     const visits = Object.entries(outer.over ?? {}).filter(([, group]) => group === stop?.group);
@@ -216,7 +230,7 @@ function ask(mayFocus) {
   for (const node of svg.querySelectorAll("[data-node]")) {
     node.classList.toggle("asked", Number(node.getAttribute("data-node")) === question?.node);
   }
-  const isSteppedOver = practice.answeredUpTo !== null && !question && view.over?.[frame] && view.labels[frame].split(" ")[0] !== view.labels[0].split(" ")[0];
+  const isSteppedOver = practice.answeredUpTo !== null && !question && view.over?.[frame] && view.phases[frame] !== view.phases[0];
   const asksNothing = practice.answeredUpTo !== null && !Object.keys(view.questions ?? {}).length;
   say(isSteppedOver ? "Step into this group to be asked about its gradients." : asksNothing ? "The questions are inside the groups: click one." : "", true);
   if (!question) return void (wasAsking && byId("next").focus());

@@ -1,5 +1,5 @@
 // Pan and zoom, by moving the picture's viewBox. Left to itself, it stays legible and follows the step.
-/* exported viewport */
+/* exported viewport, miniature */
 
 /** @typedef {[number, number, number, number]} Bounds  left, top, right, bottom */
 
@@ -132,4 +132,19 @@ function viewport(stage, moved) {
       return svg;
     },
   };
+}
+
+/**
+ * The picture's shapes and wires with no text, for an overview.
+ * @param {SVGSVGElement} svg
+ * @param {[number, number]} shrink  across and down
+ */
+function miniature(svg, [across, down]) {
+  const small = document.createElementNS(svg.namespaceURI, "svg"), [width, height] = ["width", "height"].map((side) => Number(svg.getAttribute(side)));
+  const settings = { width: width * across, height: height * down, viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "none" };
+  for (const [name, value] of Object.entries(settings)) small.setAttribute(name, String(value));
+  const wires = [...svg.querySelectorAll("[data-tail] > path:first-child")];
+  const shapes = svg.querySelectorAll("[data-lit] > rect");
+  for (const part of [...(wires.length < 400 ? wires : []), ...shapes]) small.append(part.cloneNode());
+  return small;
 }
