@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import ROUND_HALF_EVEN, ROUND_HALF_UP, Context
 from functools import lru_cache
 from itertools import product
@@ -28,11 +28,6 @@ class Habit(NamedTuple):
     slopes_from_value: bool  # 1 − y² from the y that was written down, and not from the calculator
     halves_up: bool
 
-    @property
-    def forward(self) -> tuple[bool, bool]:
-        """The choices that bear on the forward pass."""
-        return self.givens, self.halves_up
-
 
 HABITS = [Habit(*choices) for choices in product((True, False), repeat=len(Habit._fields))]
 
@@ -44,33 +39,47 @@ def to_three_digits(number: float, halves_up: bool = True) -> float:
     return float(_CONTEXTS[halves_up].create_decimal(f"{number + 0.0:.12g}"))
 
 
+class _Rounded(dict[float, float]):
+    """Rounds a number when it is first looked up, and so remembers all that it has met."""
+
+    def __init__(self, halves_up: bool) -> None:
+        self.halves_up = halves_up
+
+    def __missing__(self, number: float) -> float:
+        return self.setdefault(number, to_three_digits(number, self.halves_up))
+
+    def has_met_a_half(self) -> bool:
+        return any(f"{abs(number):.11e}"[DIGITS + 1 : 13] == "500000000" for number in self)
+
+
 class Working:
     """One student's numbers. Each method gives the next from those that are filled in so far.
 
     With no habit, nothing is rounded.
     """
 
-    def __init__(self, record: Record, habit: Habit | None = None) -> None:
+    def __init__(
+        self, record: Record, habit: Habit | None = None, rounded: _Rounded | None = None
+    ) -> None:
         self.record, self.habit = record, habit
         self.values: dict[Value, float] = {}
         self.locals: dict[tuple[Value, int], float] = {}
         self.derivatives: dict[Value, float] = {}
+        self.slopes_seen: dict[tuple[object, ...], list[tuple[Value, float]]] = {}
+        # Each of these writes a number down, rounded or not as the habit has it.
+        self._write: Callable[[float], float] = float
+        if habit:
+            self._write = (_Rounded(habit.halves_up) if rounded is None else rounded).__getitem__
+        self._given, self._slope, self._product, self._sum = (
+            self._write if does else float for does in (habit[:4] if habit else [False] * 4)
+        )
 
-    def _written(self, number: float, choice: str = "") -> float:
-        """Rounded, unless it is the habit's `choice` not to."""
-        if self.habit is None or (choice and not getattr(self.habit, choice)):
-            return number
-        return to_three_digits(number, self.habit.halves_up)
-
-    def _operands(self, node: Value) -> list[float]:
+    def _operands(self, node: Value) -> tuple[float, ...]:
         pairs = zip(node.operands, node.numbers, strict=True)
-        return [
-            self.values.get(o, number) if isinstance(o, Value) else number for o, number in pairs
-        ]
+        return tuple([self.values.get(o, n) if isinstance(o, Value) else n for o, n in pairs])
 
-    def _computed(self, node: Value) -> float:
-        operands = self._operands(node)
-        if node.operation is None or tuple(operands) == node.numbers:
+    def _computed(self, node: Value, operands: tuple[float, ...]) -> float:
+        if node.operation is None or operands == node.numbers:
             return self.record.value(node)
         try:
             result: float = node.operation(*operands)
@@ -80,29 +89,29 @@ class Working:
         return 0.0 if is_sum and abs(result) < 1e-14 * sum(map(abs, operands)) else result
 
     def value(self, node: Value) -> float:
-        return self._written(self._computed(node), "" if node.op else "givens")
+        if node.operation is None:
+            return self._given(self.record.value(node))
+        return self._write(self._computed(node, self._operands(node)))
 
     def local(self, flow: Flow) -> float:
         node = flow.step.node
         if node.operation and node.operation.form == "sum":  # its slopes are ±1, whatever it adds
             return flow.step.local
-        operands, out = self._operands(node), self.values.get(node, node.result)
-        if self.habit and not self.habit.slopes_from_value:
-            out = self._computed(node)
-        local = flow.step.local
-        if tuple(operands) != node.numbers or out != node.result:
-            local = edges_over(node, out, operands)[flow.position][1]
-        return self._written(local, "slopes")
+        operands = self._operands(node)
+        is_written = not self.habit or self.habit.slopes_from_value
+        key = node, operands, self.values.get(node, node.result) if is_written else None
+        if key not in self.slopes_seen:
+            out = self._computed(node, operands) if key[2] is None else key[2]
+            is_exact = operands == node.numbers and out == node.result
+            self.slopes_seen[key] = [] if is_exact else edges_over(node, out, operands)
+        slopes = self.slopes_seen[key]
+        return self._slope(slopes[flow.position][1] if slopes else flow.step.local)
 
     def terms(self, node: Value) -> list[tuple[Flow, float, float]]:
         """(edge, the known derivative, the local one) for each contribution."""
-        known = self.record.derivatives
+        exact, own, slopes = self.record.derivatives, self.derivatives, self.locals
         return [
-            (
-                f,
-                self.derivatives.get(f.giver, known[f.giver]),
-                self.locals.get(f.edge, f.step.local),
-            )
+            (f, own.get(f.giver, exact[f.giver]), slopes.get(f.edge, f.step.local))
             for f in self.record.terms(node)
         ]
 
@@ -110,37 +119,46 @@ class Working:
         terms = self.terms(node)
         running = 0.0 if terms else self.record.derivatives[node]
         for _, known, local in terms:
-            contribution = self._written(known * local, "products")
-            running = without_residue([running, contribution]) if running else contribution
-            running = self._written(running, "running_sums")
-        return self._written(running)
+            share = self._product(known * local)
+            running = self._sum(without_residue([running, share]) if running else share)
+        return self._write(running)
 
 
 def rounded_derivatives(record: Record, habits: Sequence[Habit]) -> dict[Value, set[float]]:
-    """What each node's derivative may come to. Habits share their work for as long as it agrees."""
-    values = {habit.forward: Working(record, habit) for habit in habits}
-    for working in values.values():
-        for node in record.nodes:
-            working.values[node] = working.value(node)
+    """What each node's derivative may come to."""
+    found: dict[Value, set[float]] = {node: set() for node in record.nodes}
+    for halves_up in (True, False):
+        rounded = _Rounded(halves_up)
+        for working in _worked(record, [h for h in habits if h.halves_up == halves_up], rounded):
+            for node, derivative in working.derivatives.items():
+                found[node].add(derivative)
+        if not rounded.has_met_a_half():  # then the other way with halves would change nothing
+            break
+    return found
+
+
+def _worked(record: Record, habits: Sequence[Habit], rounded: _Rounded) -> Iterator[Working]:
+    """Each habit shares the work of those before it, for as long as they agree."""
     order = record.nodes[:: -1 if record.wrt is None else 1]
     has_sums = any(len(record.arriving[node]) > 1 for node in order)
-    found: dict[Value, set[float]] = {node: set() for node in order}
+    forward: dict[bool, Working] = {}
     slopes: dict[object, dict[tuple[Value, int], float]] = {}
     finished = set()
     for habit in habits:
-        working = Working(record, habit)
-        working.values = values[habit.forward].values
-        key = habit.forward, habit.slopes, habit.slopes_from_value
-        if key not in slopes:
+        working = Working(record, habit, rounded)
+        first = forward.setdefault(habit.givens, working)
+        working.values, working.slopes_seen = first.values, first.slopes_seen
+        for node in record.nodes if first is working else ():
+            working.values[node] = working.value(node)
+        if (key := (habit.givens, habit.slopes, habit.slopes_from_value)) not in slopes:
             slopes[key] = {flow.edge: working.local(flow) for flow in record.flows}
         working.locals = slopes[key]
         sums = has_sums and (habit.products, habit.running_sums)
-        if (last := (*working.locals.values(), sums, habit.halves_up)) not in finished:
+        if (last := (*working.locals.values(), sums)) not in finished:
             finished.add(last)
             for node in order:
                 working.derivatives[node] = working.derivative(node)
-                found[node].add(working.derivatives[node])
-    return found
+            yield working
 
 
 def habits_that_matter(record: Record) -> list[Habit]:

@@ -58,7 +58,10 @@ def groups_to_open(record: Record, expand: Expand) -> set[Cluster] | None:
 
 
 class Fitter:
-    """`cues(view)` says what to show in a view. A film is folded only between groups."""
+    """`cues(view)` says what to show in a view. A film is folded only between groups.
+
+    Fitters that share `settled` give like groups, such as a batch's samples, the same detail.
+    """
 
     def __init__(
         self,
@@ -67,10 +70,12 @@ class Fitter:
         page: Point,
         style: str | None,
         is_film: bool,
+        settled: dict[object, Detail] | None = None,
     ) -> None:
         self.record, self.cues, self.page = record, cues, page
         self.style, self.is_film = style, is_film
         self._measured: dict[Cues, dict[object, Part]] = defaultdict(dict)
+        self._settled = {} if settled is None else settled
         self._too_large: set[object] = set()
 
     def best(self, scope: Cluster, opened: set[Cluster] | None = None) -> Fit:
@@ -172,10 +177,14 @@ class Fitter:
         if is_hopeless or (view.scope, view.opened, terse) in self._too_large:
             return None
         circuit, tried = self._circuit(view), dict[Detail, Wired]()
-        for detail in self._details(view, circuit.cues, terse):
+        details, kind = self._details(view, circuit.cues, terse), (view.scope.kind, *view.columns)
+        if view.scope.title and self._settled.get(kind) in details:
+            details = details[details.index(self._settled[kind]) :]
+        for detail in details:
             if all(self._might_shrink(tried[fuller], fuller, detail) for fuller in tried):
                 tried[detail] = Wired(*circuit.outermost(detail), gap=GAP)
                 if zoom(tried[detail], self.page) >= 1:
+                    self._settled[kind] = detail
                     return Fit(view, circuit.cues, tried[detail])
         self._too_large.add((view.scope, view.opened, terse))
         return None

@@ -52,5 +52,7 @@ def questions(
 
 
 def _with_tolerance(number: float) -> tuple[float, float]:
-    reach = max(tolerance(number), abs(to_three_digits(number) - number))
-    return number, float(f"{reach * (1 + 1e-6):.7g}")
+    reach = tolerance(number)
+    if abs(number) >= 100:  # 123.4 is short, and has more than three digits all the same
+        reach = max(reach, abs(to_three_digits(number) - number))
+    return number, reach * (1 + 1e-6)

@@ -13,6 +13,7 @@ from ..documents.picture import captioned
 from .clusters import Cluster
 from .cues import Cues
 from .fitting import Fitter
+from .gates import Detail
 from .group_narration import narrate_view
 from .practice import questions, ways_of_rounding
 from .record import Record
@@ -25,13 +26,14 @@ class Showing:
     def __init__(self, record: Record, room: Point, style: str | None) -> None:
         self.record, self.style = record, style
         self.page = room[0] - 4, room[1] - _PANEL - 4
+        self._settled: dict[object, Detail] = {}
 
     @cached_property
     def _rounded(self) -> dict[Value, set[float]]:
         return ways_of_rounding(self.record)
 
     def show(self, scope: Cluster, opened: set[Cluster] | None, may_close: bool = True) -> Show:
-        fitter = Fitter(self.record, cache(_cues), self.page, self.style, is_film=True)
+        fitter = Fitter(self.record, cache(_cues), self.page, self.style, True, self._settled)
         view, cues, drawing, *_ = fitter.best(scope, opened)
         has_key = drawing.height + 54 < self.page[1] and 700 < drawing.width <= self.page[0]
         film = captioned(drawing, cues.key(slopes=True) if has_key else [], margin=1)
