@@ -16,6 +16,7 @@ from typing import TypeAlias
 # A source, a target, where it leaves the one and where it arrives at the other, from their middles.
 # It may arrive at None, which is wherever is tidy.
 Edge: TypeAlias = tuple[int, int, float, float | None]
+_lane, _tail = attrgetter("lane"), attrgetter("tail")
 
 
 class Spot:
@@ -89,6 +90,9 @@ class Layout:
             if lane is not None:
                 link.aim = link.lane = lane
         _space_out([_Column(spots, gap) for spots in self.columns])
+        self.top = min([column[0].across - column[0].size / 2 for column in self.columns])
+        self.bottom = max([column[-1].across + column[-1].size / 2 for column in self.columns])
+        self.drops = list(map(_steepest, self.columns))
 
     def _untangle(self) -> None:
         crowded = [column for column in self.columns if len(column) > 1]
@@ -114,16 +118,26 @@ class _Column:
         for above, spot in pairwise(spots):
             between = 11 if above.node is None and spot.node is None else gap
             self.offsets.append(self.offsets[-1] + (above.size + spot.size) / 2 + between)
-        self.pulls = [(_pulls_from_inputs(spot), _pulls_from_users(spot)) for spot in spots]
+        self.pulls = list(map(_pulls_from_inputs, spots)), list(map(_pulls_from_users, spots))
+        if len(spots) > 1:
+            self._place([0.0] * len(spots))
 
-    def settle(self, backwards: bool | None) -> None:
-        """As near to the wishes as can be with no overlap, by pooling adjacent violators."""
-        blocks: list[tuple[float, float, int]] = []
-        for spot, offset, both in zip(self.spots, self.offsets, self.pulls, strict=True):
-            pulls = () if backwards is None else both[backwards]
+    def settle(self, backwards: bool) -> None:
+        wishes = []
+        for spot, pulls in zip(self.spots, self.pulls[backwards]):  # noqa: B905
             wish = 0.0 if pulls else spot.across
             for other, shift in pulls:
                 wish += (other.across + shift) / len(pulls)
+            wishes.append(wish)
+        if len(wishes) > 1:
+            self._place(wishes)
+        else:
+            spot.across = wish
+
+    def _place(self, wishes: list[float]) -> None:
+        """As near to the wishes as can be with no overlap, by pooling adjacent violators."""
+        blocks: list[tuple[float, float, int]] = []
+        for spot, offset, wish in zip(self.spots, self.offsets, wishes):  # noqa: B905
             # A long line or a chain should stay straight, and a leaf can give way to them.
             start, weight, count = wish - offset, 30.0 if spot.before else 1.0, 1
             while blocks and blocks[-1][0] > start:
@@ -139,10 +153,20 @@ class _Column:
 
 
 def _space_out(columns: list[_Column]) -> None:
-    """Sweep to and fro, after a first pass that only parts the spots."""
-    for backwards in (None, True, False, True):
+    """Sweep to and fro."""
+    for backwards in (True, False, True):
         for column in reversed(columns) if backwards else columns:
             column.settle(backwards)
+
+
+def _steepest(column: list[Spot]) -> float:
+    """The furthest that a link rises or falls on its way into it."""
+    drop = 0.0
+    for spot in column:
+        for link in spot.before:
+            if (own := abs(link.tail.across + link.port - spot.across - link.lane)) > drop:
+                drop = own
+    return drop
 
 
 def _crossings(column: list[Spot]) -> int:
@@ -160,12 +184,12 @@ def ranks_of(count: int, edges: Sequence[tuple[int, int]]) -> list[int]:
     """Each node goes in the column just before its first use."""
     ranks, ordered = [0] * count, sorted(edges)
     for source, target in ordered:
-        ranks[target] = max(ranks[target], ranks[source] + 1)
+        if ranks[target] <= ranks[source]:
+            ranks[target] = ranks[source] + 1
     moved = set()
     for source, target in reversed(ordered):
-        ranks[source] = (
-            min(ranks[source], ranks[target] - 1) if source in moved else ranks[target] - 1
-        )
+        if source not in moved or ranks[source] >= ranks[target]:
+            ranks[source] = ranks[target] - 1
         moved.add(source)
     return ranks
 
@@ -179,8 +203,8 @@ def _first_order(nodes: list[Spot]) -> list[list[Spot]]:
         if spot.order < 0:
             spot.order = len(columns[spot.column])
             columns[spot.column].append(spot)
-            for link in sorted(spot.before, key=attrgetter("lane"))[::-1]:
-                stack.append(link.tail)
+            links = sorted(spot.before, key=_lane) if len(spot.before) > 1 else spot.before
+            stack += map(_tail, reversed(links))
     return [column for column in columns if column]
 
 
@@ -207,12 +231,14 @@ def _spine(spot: Spot) -> list[Link]:
     return links if len(links) == 1 else []
 
 
-def _pulls_from_inputs(spot: Spot) -> list[tuple[Spot, float]]:
+def _pulls_from_inputs(spot: Spot) -> Sequence[tuple[Spot, float]]:
     """The spots that it would like to be level with, each give or take a shift."""
+    if not spot.before:
+        return ()
     links = spot.before if len(spot.before) < 2 else _spine(spot) or spot.before
     return [(link.tail, link.port - link.aim) for link in links]
 
 
-def _pulls_from_users(spot: Spot) -> list[tuple[Spot, float]]:
+def _pulls_from_users(spot: Spot) -> Sequence[tuple[Spot, float]]:
     trunk = [link for link in spot.after if link.head.node is None] if spot.node is None else []
     return [(link.head, link.aim - link.port) for link in trunk or spot.after]

@@ -76,25 +76,22 @@ class Routing:
         self._layout = layout = _laid_out(tuple(sizes), tuple(pitches), tuple(edges), gap, pins)
 
         # Each column has room for its edges to bend, then for their labels, then for its nodes.
-        self._rooms: list[tuple[float, float, float]] = []
-        for column in layout.columns:
-            drop = apron = fed = unfed = 0.0
-            for spot in column:
-                for link in spot.before:
-                    if (fall := abs(link.tail.across + link.port - spot.across - link.lane)) > drop:
-                        drop = fall
-                if spot.node is not None and spot.before:
-                    apron, fed = max(apron, aprons[spot.node]), max(fed, self._lengths[spot.node])
-                elif spot.node is not None:
-                    unfed = max(unfed, self._lengths[spot.node])
-            bend = min(110, (2.6 + gap / 7) * drop**0.5)
-            self._rooms.append((bend, apron, max(fed, unfed - apron)))
-        self.widths: list[float] = list(map(sum, self._rooms))
         self.columns = [node.column for node in layout.nodes]
+        fed, unfed, lanes = ([0.0] * len(layout.columns) for _ in range(3))
+        for column, count, length, apron in zip(self.columns, counts, self._lengths, aprons):  # noqa: B905
+            longest = fed if count else unfed
+            if length > longest[column]:
+                longest[column] = length
+            if count and apron > lanes[column]:
+                lanes[column] = apron
+        self._rooms = [
+            (min(110, (2.6 + gap / 7) * drop**0.5), apron, max(fed[i], unfed[i] - apron))
+            for i, (drop, apron) in enumerate(zip(layout.drops, lanes, strict=True))
+        ]
+        self.widths: list[float] = list(map(sum, self._rooms))
         self._starts = list(accumulate(self.widths, initial=0.0))
-        self._shift = 1 - min(c[0].across - c[0].size / 2 for c in layout.columns)
-        bottom = 1 + max(c[-1].across + c[-1].size / 2 for c in layout.columns)
-        self._extent = self._starts[-1], bottom + self._shift
+        self._shift = 1 - layout.top
+        self._extent = self._starts[-1], 1 + layout.bottom + self._shift
         self.size = self._extent[::-1] if self._upright else self._extent
 
     def _spans(self) -> list[Point]:

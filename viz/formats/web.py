@@ -42,7 +42,9 @@ def page(title: str, body: str, *styles: str, theme: str = "light") -> str:
 
 def data_script(data: Mapping[str, Any], scripts: Iterable[str]) -> str:
     """Scripts that share one scope, and the data that they find in the element #data."""
-    text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    text = json.dumps(
+        data, ensure_ascii=False, allow_nan=False, check_circular=False, separators=(",", ":")
+    )
     text = _MARKUP.sub(r"\\u003c", text)
     code = "\n".join(map(asset, scripts))
     return (

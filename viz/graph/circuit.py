@@ -63,7 +63,7 @@ class Circuit:
         for flow in view.edges:
             item, user = view.item_of[flow.step.input], view.item_of[flow.step.node]
             is_own_wire = user is flow.step.node and not (
-                view.is_vector(item) and len(flow.step.node.inputs) > 2
+                item in view.vectors and len(flow.step.node.inputs) > 2
             )
             uses[item, user, flow.position if is_own_wire else None].append(flow)
         for (item, user, position), flows in uses.items():
@@ -78,6 +78,9 @@ class Circuit:
         self, item: Item, user: object, down: list[Cluster], position: int | None, flows: list[Flow]
     ) -> None:
         """Out through the frames round `item`, and in through those round its user."""
+        if (holder := self.view.home[item]) is down[-1]:
+            self._links[holder][_Link(item, item, user, position)] += flows
+            return
         up = self.view.path_to(item)
         shared = sum(map(is_, up, down))
         source: object = item
@@ -119,12 +122,15 @@ class Circuit:
         return parts, wires, place
 
     def _label(self, link: _Link, flows: list[Flow], detail: Detail) -> Cell:
-        if not flows or isinstance(link.target, _Port) or link.target in self.view.opened:
+        may_have_one = detail.shares or self._as_boxes or link.item in self.view.vectors
+        if not may_have_one or not flows:
+            return []
+        if isinstance(link.target, _Port) or link.target in self.view.opened:
             return []
         record, node = self.view.record, flows[0].step.input
         if self._as_boxes and isinstance(link.target, Value):
             return boxes.slope(self.cues, flows[0])
-        if self.view.is_vector(link.item):  # say which of it is taken
+        if link.item in self.view.vectors:  # say which of it is taken
             is_one = all(flow.step.input is node for flow in flows)
             return [Span(record.names[node].text, palette.MUTED)] * is_one
         if detail.shares and len(record.arriving[node]) > len(flows):
@@ -139,7 +145,7 @@ class Circuit:
             return gates.result(self._results[key.item])
         if key in self.view.opened:
             return self._framed(key, gates)
-        sizes = key, gates.detail.digits, gates.detail.rows * self.view.is_vector(key)
+        sizes = key, gates.detail.digits, gates.detail.rows * (key in self.view.vectors)
         if sizes not in self._measured:
             is_box = self._as_boxes and isinstance(key, Value)
             self._measured[sizes] = (

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from math import prod
@@ -24,7 +24,7 @@ from .view import View
 Expand: TypeAlias = bool | str | Sequence[str] | None
 STYLES = (None, "boxes", "circuit")
 _MOST_BOXES, _MOST_ITEMS = 14, 90  # more than these cannot fit a slide, so they are not tried
-_LEAST_GATE, _LEAST_BOX = (90, 42), (215, 80)  # with its share of the wires
+_LEAST_GATE, _ROOMY_GATE, _LEAST_BOX = (90, 42), (220, 60), (215, 80)  # with its share of the wires
 # A walkthrough opens all its groups if it is then short, and otherwise just enough to stay brief.
 _SHORT, _BRIEF = 22, 16
 
@@ -34,6 +34,7 @@ class Fit(NamedTuple):
     cues: Cues
     drawing: Wired | Folded
     is_boxes: bool = False
+    is_tight: bool = False  # whether it fits only with fewer digits or rows
     is_summary: bool = False  # whether it has boxes that are no groups of the user's
 
 
@@ -108,8 +109,8 @@ class Fitter:
     def _by_itself(self, whole: View) -> Fit:
         """`whole` has every group open."""
         record, scope = self.record, whole.scope
-        may_open_all = not whole.opened or not self.is_film or whole.steps <= _SHORT
-        if may_open_all and (fit := self._legible(whole, terse=not whole.opened)):
+        is_small = whole.steps <= _SHORT if self.is_film else self._might_fit(whole, _ROOMY_GATE)
+        if (is_small or not whole.opened) and (fit := self._legible(whole, not whole.opened)):
             return fit
         view = View(record, scope, self._around_focus(scope)) if whole.opened else whole
         if whole.opened and (fit := self._legible(view, terse=True)):
@@ -126,7 +127,7 @@ class Fitter:
 
     def _around_focus(self, scope: Cluster) -> set[Cluster]:
         focus = self.record.focus
-        return {c for c in scope.all_below() if focus is not None and focus in set(c.nodes())}
+        return set() if focus is None else {c for c in scope.all_below() if focus in c.nodes()}
 
     def _summarised(self, scope: Cluster) -> Fit | None:
         record, focus = self.record, self.record.focus
@@ -153,7 +154,8 @@ class Fitter:
             before = fit.view.opened
             for _, alike in groupby(sorted(level, key=lambda c: c.kind), lambda c: c.kind):
                 view = View(self.record, fit.view.scope, fit.view.opened.union(alike))
-                if not (self.is_film and view.steps > _BRIEF):
+                is_long = view.steps > _BRIEF if self.is_film else fit.is_tight and not view.closed
+                if not is_long:
                     fit = self._legible(view) or fit
             level = [c for c in fit.view.closed if fit.view.home[c] in fit.view.opened - before]
         if len(fit.view.closed) != 1 or fit.view.size >= 8:
@@ -185,7 +187,9 @@ class Fitter:
                 tried[detail] = Wired(*circuit.outermost(detail), gap=GAP)
                 if zoom(tried[detail], self.page) >= 1:
                     self._settled[kind] = detail
-                    return Fit(view, circuit.cues, tried[detail])
+                    return Fit(
+                        view, circuit.cues, tried[detail], is_tight=detail[:2] != details[0][:2]
+                    )
         self._too_large.add((view.scope, view.opened, terse))
         return None
 
@@ -194,11 +198,11 @@ class Fitter:
         digits = self.record.digits
         fewer = 3 if digits == 4 else digits  # any other number was the user's choice
         sizes = [(9, digits), (9, fewer)]
-        if any(view.is_vector(item) for item in view.home if item not in view.opened):
+        if view.vectors:
             sizes += [(4, fewer), *[(0, fewer)] * terse]
-        uses = Counter(flow.step.input for flow in view.edges)
-        has_forks = any(uses[n] > 1 and not view.is_vector(view.item_of[n]) for n in uses)
-        shares = (True, False) if has_forks and cues.slopes and not self.is_film else (False,)
+        shares = (
+            (True, False) if cues.slopes and not self.is_film and view.has_forks() else (False,)
+        )
         return [Detail(*size, share) for size in dict.fromkeys(sizes) for share in shares]
 
     def _might_shrink(self, drawing: Wired, before: Detail, after: Detail) -> bool:

@@ -23,11 +23,10 @@ _MOST_LISTED = 5
 
 def narrate_view(view: View) -> list[Frame]:
     record = view.record
-    is_whole = not view.scope.title and len(view.inside) == sum(bool(n.op) for n in record.nodes)
-    outside = (node for node in record.nodes if node not in view.inside)
-    given = [node for node in outside if is_whole or node in view.item_of]
-    if not is_whole:
+    if view.scope.title:
+        given = sorted(view.item_of.keys() - view.inside, key=record.index.__getitem__)
         return _within_a_group(view, given)
+    given = [node for node in record.nodes if node not in view.inside]
     leaving = (
         (given or record.nodes[:1]) if record.wrt is None else (view.results or record.nodes[-1:])
     )
@@ -44,7 +43,7 @@ def narrate_view(view: View) -> list[Frame]:
 
 def _within_a_group(view: View, given: list[Value]) -> list[Frame]:
     record, title = view.record, view.scope.title
-    flows = [flow for flow in record.flows if flow.step.node in view.inside]
+    flows = sorted((f for node in view.inside for f in record.flows_at[node]), key=record.when)
     entering = _derivatives(record, view.results if record.wrt is None else given, flows)
     start = record.index[view.scope.nodes()[0]]
     turn = record.when(flows[0]) if flows else len(record.nodes)
@@ -78,15 +77,16 @@ def _second_pass(view: View, flows: list[Flow]) -> Iterator[Frame]:
         for flow in own:
             if not isinstance(giver, Cluster):
                 yield from narration.passing(view.record, flow)
-            is_last = flow is view.record.arriving[flow.taker][-1]
-            holder = view.item_of.get(flow.taker)
-            if is_last and holder is not None and view.nodes_of(holder) == [flow.taker]:
-                yield from _gathered(view, flow.taker)
+            if flow.turn == len(view.record.arriving[flow.taker]) > 1:
+                holder = view.item_of.get(flow.taker)
+                if holder is not None and view.nodes_of(holder) == [flow.taker]:
+                    yield from _gathered(view, flow.taker)
 
 
 def _values(record: Record, nodes: Sequence[Value]) -> list[Block]:
-    facts = [maths("@ = @", record.names[node], record.shown(node)) for node in nodes]
-    return listed(elided(facts, 7, DOTS), palette.VALUE)
+    kept = elided(list[Value | None](nodes), 7, None)
+    facts = [DOTS if n is None else maths("@ = @", record.names[n], record.shown(n)) for n in kept]
+    return listed(facts, palette.VALUE)
 
 
 def _derivatives(
@@ -94,7 +94,10 @@ def _derivatives(
 ) -> list[Block]:
     """Each as it stands before the steps `to_come`."""
     facts, later = [], {flow.edge for flow in to_come}
-    for node in nodes:
+    for node in elided(list[Value | None](nodes), _MOST_LISTED + 1, None):
+        if node is None:
+            facts.append(DOTS)
+            continue
         so_far = [flow for flow in record.arriving[node] if flow.edge not in later]
         name, total = record.derivative_name(node), record.derivatives[node]
         if len(so_far) == len(record.arriving[node]):
@@ -102,7 +105,7 @@ def _derivatives(
         else:
             total = digits.without_residue([flow.step.contribution for flow in so_far])
             facts.append(maths("@ = @ + …", name, record.number(total)))
-    return listed(elided(facts, _MOST_LISTED + 1, DOTS), palette.GRADIENT)
+    return listed(facts, palette.GRADIENT)
 
 
 def _over(view: View, box: Cluster, flows: list[Flow]) -> Frame:
@@ -125,19 +128,21 @@ def _over(view: View, box: Cluster, flows: list[Flow]) -> Frame:
     }
     if len(shares) > _MOST_LISTED:  # there is room for just a few, and zeros say least
         shares = dict(sorted(shares.items(), key=lambda pair: not pair[1]))
-    for node, share in shares.items():
-        own = handed[node]
-        sign = "=" if len(own) == len(record.arriving[node]) else "gains"
-        name, result = record.derivative_name(node), record.number(share)
-        facts.append(maths(f"@ {sign} @", name, result))
+    for node in elided(list[Value | None](shares), _MOST_LISTED, None):
+        if node is None:
+            facts.append(DOTS)
+            continue
+        sign = "=" if len(handed[node]) == len(record.arriving[node]) else "gains"
+        name, result = record.derivative_name(node), record.number(share := shares[node])
         if is_one_gate:
             product = narration.product_in_numbers(record, upstream, share / upstream, share)
             name, result = (part.coloured(palette.GRADIENT) for part in (name, result))
             equations.append(Equation([name, maths(sign), *product, EQUALS, result]))
-    count = sum(flow.step.node in view.inside for flow in flows)
-    sentence = f"Back through {box.title}: {count} chain-rule steps as one"
+        else:
+            facts.append(maths(f"@ {sign} @", name, result))
+    sentence = f"Back through {box.title}: {len(flows)} chain-rule steps as one"
     sentence += ", upstream × its own slope." if is_one_gate else "."
-    told = equations or listed(elided(facts, _MOST_LISTED, DOTS), palette.GRADIENT)
+    told = equations or listed(facts, palette.GRADIENT)
     return Frame(second_phase(record), [Paragraph(sentence), *told], "", box, flows, when)
 
 

@@ -1,8 +1,9 @@
-"""The usual slips in backprop, and how an answer is told from them. `practice.js` does the same."""
+"""The usual slips in backprop, and how an answer is told from them. `answers.js` does the same."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from math import isclose, isfinite
 from typing import NamedTuple
 
@@ -28,24 +29,28 @@ def tolerance(exact: float) -> float:
 
     A short number needs no rounding, so it gets much less.
     """
-    size = abs(exact)
+    return _tolerance(abs(exact))
+
+
+@lru_cache(maxsize=4096)
+def _tolerance(size: float) -> float:
     if not size:
         return 1e-8  # a calculator's sin(3.141592654)
-    if size < 1000 and isclose(exact, round(exact, 1), rel_tol=1e-12):
+    if size < 1000 and isclose(size, round(size, 1), rel_tol=1e-12):
         return min(0.02, 0.02 * size)
     return max(0.01 * size, min(0.005, 0.15 * size)) * (1 + 1e-9)
 
 
-def roundings(exact: float) -> set[float]:
+@lru_cache(maxsize=4096)
+def roundings(exact: float) -> frozenset[float]:
     """The ways to write a number that are right beyond doubt."""
     if not isfinite(exact):
-        return set()
-    to_decimals = {round(exact * (1 + nudge), 2) for nudge in (-1e-12, 1e-12)}
-    return {
-        exact,
-        *(to_three_digits(exact, halves_up) for halves_up in (True, False)),
-        *(number for number in to_decimals if abs(number - exact) <= tolerance(exact)),
-    }
+        return frozenset()
+    found = [exact, to_three_digits(exact, True), to_three_digits(exact, False)]
+    for number in {round(exact * (1 - 1e-12), 2), round(exact * (1 + 1e-12), 2)}:
+        if abs(number - exact) <= tolerance(exact):
+            found.append(number)
+    return frozenset(found)
 
 
 def is_among(given: float, numbers: Iterable[float]) -> bool:

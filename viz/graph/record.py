@@ -112,8 +112,10 @@ class Record:
         self.flows = [flow for flow in flows if flow.taker in self.index]
         self._turns = {flow.edge: turn for turn, flow in enumerate(self.flows, 1)}
         self.arriving: dict[Value, list[Flow]] = defaultdict(list)
+        self.flows_at: dict[Value, list[Flow]] = defaultdict(list)  # by the op that they cross
         for flow in self.flows:
             self.arriving[flow.taker].append(flow)
+            self.flows_at[flow.step.node].append(flow)
 
         self._values: dict[Value, float] = {}
         for node in dict.fromkeys(step.node for step in touching):
@@ -125,6 +127,8 @@ class Record:
             [*self.nodes, *(n for n in self.derivatives if n in hidden and n in beyond)],
             names or {},
         )
+        self._derivative_names: dict[Value, Math] = {}
+        self._local_names: dict[tuple[Value, int], Math] = {}
         self.written: dict[tuple[object, object], Any] = {}  # what is told more than once
 
     def _in_order(
@@ -193,8 +197,10 @@ class Record:
 
     def derivative_name(self, node: Value) -> Math:
         """∂output/∂node, or in forward mode ∂node/∂wrt."""
-        top, bottom = (self.output, node) if self.wrt is None else (node, self.wrt)
-        return derivative(self.names[top], self.names[bottom])
+        if node not in self._derivative_names:
+            top, bottom = (self.output, node) if self.wrt is None else (node, self.wrt)
+            self._derivative_names[node] = derivative(self.names[top], self.names[bottom])
+        return self._derivative_names[node]
 
     def shown(self, node: Value) -> Math:
         """The node's number, as it is printed."""
@@ -202,12 +208,18 @@ class Record:
 
     def is_one_of_several(self, flow: Flow) -> bool:
         """Whether ∂node/∂input would stand for something else too: another edge, or the total."""
+        if len(self.arriving.get(flow.taker, ())) < 2:
+            return False
         node, operand = flow.step.node, flow.step.input
         from_the_seed = node is self.output if self.wrt is None else operand is self.wrt
-        arriving = self.arriving.get(flow.taker, ())
-        return len(arriving) > 1 and (from_the_seed or node.inputs.count(operand) > 1)
+        return from_the_seed or node.inputs.count(operand) > 1
 
     def local_name(self, flow: Flow) -> Math:
+        return self._local_names.get(flow.edge) or self._local_names.setdefault(
+            flow.edge, self._name_of_slope(flow)
+        )
+
+    def _name_of_slope(self, flow: Flow) -> Math:
         node = flow.step.node
         slope = derivative(self.names[node], self.names[flow.step.input])
         if not self.is_one_of_several(flow):

@@ -30,8 +30,15 @@ class View:
         self._enter(scope)
         self.inside = set(self.item_of)
         nodes = sorted(self.inside, key=record.index.__getitem__)
-        self.edges = [f for node in nodes for f in record.edges_into[node] if self.crosses(f)]
+        item_of = self.item_of
+        self.edges = [
+            flow
+            for node in nodes
+            for flow in record.edges_into[node]
+            if item_of.get(flow.step.input) is not item_of[node]
+        ]
         self.given: dict[Cluster, list[Item]] = defaultdict(list)  # by home
+        self._bundles: set[Item] = set()
         self._add_given()
         self.results = [
             n for n in nodes if n in record.outputs or not self.inside.issuperset(record.users[n])
@@ -41,6 +48,7 @@ class View:
             box: [node for node in box.nodes() if node in leaving] or box.nodes()[-1:]
             for box in self.closed
         }
+        self.vectors = {box for box in self.closed if len(self.outputs[box]) > 1} | self._bundles
 
     def crosses(self, flow: Flow) -> bool:
         return self.item_of.get(flow.step.input) is not self.item_of.get(flow.step.node)
@@ -70,14 +78,22 @@ class View:
                 users[flow.step.input][self.item_of[flow.step.node]] = None
         for nodes in self._bundled(users):
             item: Item = nodes[0] if len(nodes) == 1 else tuple(nodes)
-            fed = {user for node in nodes for user in users[node]}
-            self.home[item] = self.scope
-            # Weights belong to what uses them. An input that feeds a net comes from outside it.
-            if self.opened and (nodes[0].parameter or len(fed) == 1):
-                levels = zip(*map(self.path_to, fed), strict=False)
-                self.home[item] = [around[0] for around in levels if len(set(around)) == 1][-1]
-            self.given[self.home[item]].append(item)
-            self.item_of |= dict.fromkeys(nodes, item)
+            home = self._home_of(nodes, users) if self.opened else self.scope
+            self.home[item] = home
+            self.given[home].append(item)
+            for node in nodes:
+                self.item_of[node] = item
+            if len(nodes) > 1:
+                self._bundles.add(item)
+
+    def _home_of(self, nodes: list[Value], users: dict[Value, dict[Item, None]]) -> Cluster:
+        """Weights belong to what uses them. An input that feeds a net comes from outside it."""
+        fed = {user for node in nodes for user in users[node]}
+        if len(fed) == 1:
+            return self.home[fed.pop()]
+        levels = zip(*map(self.path_to, fed), strict=False)
+        shared = [around[0] for around in levels if len(set(around)) == 1]
+        return shared[-1] if nodes[0].parameter else self.scope
 
     def _bundled(self, users: dict[Value, dict[Item, None]]) -> list[list[Value]]:
         """Values of one kind go together if they feed the same boxes, or if those overlap and
@@ -86,14 +102,18 @@ class View:
         alike: dict[object, dict[object, list[Value]]] = defaultdict(dict)
         wide = (node for node in self.inside if len(record.edges_into[node]) > _MOST_WIRES)
         apart, closed = {record.focus, record.wrt}, {*self.closed, *wide}
-        for node in sorted(users, key=record.index.__getitem__):
+        given = sorted(users, key=record.index.__getitem__)
+        if not closed:
+            return [[node] for node in given]
+        for node in given:
             key: object = node
             stem = None
             if node not in apart and closed.issuperset(users[node]):
-                stem = record.kind(node), record.names[node].text.rstrip(_INDEX)
-                key = record.kind(node), frozenset(users[node])
-                key = next((keys[stem, u] for u in users[node] if (stem, u) in keys), key)
-                keys |= {(stem, user): key for user in users[node]}
+                stem = (kind := record.kind(node)), record.names[node].text.rstrip(_INDEX)
+                known = [keys[stem, user] for user in users[node] if (stem, user) in keys]
+                key = known[0] if known else (kind, frozenset(users[node]))
+                for user in users[node]:
+                    keys[stem, user] = key
             alike[key].setdefault(stem, []).append(node)
         return [list(chain(*by_stem.values())) for by_stem in alike.values()]
 
@@ -103,12 +123,9 @@ class View:
             return self.outputs[item]
         return [item] if isinstance(item, Value) else list(item)
 
-    def is_vector(self, item: Item) -> bool:
-        return not isinstance(item, Value) and len(self.nodes_of(item)) > 1
-
     def name_of(self, item: Item) -> str:
-        name = self.record.names[self.nodes_of(item)[0]].text
-        if not self.is_vector(item):
+        name = self.record.names[item if isinstance(item, Value) else self.nodes_of(item)[0]].text
+        if item not in self.vectors:
             return name
         return item.title if isinstance(item, Cluster) and item.key else f"{name} …"
 
@@ -117,6 +134,11 @@ class View:
         while not isinstance(item, Value):
             item = item.members[-1] if isinstance(item, Cluster) else item[-1]
         return self.record.index[item]
+
+    def has_forks(self) -> bool:
+        """Whether the wire of any single value splits."""
+        used = [f.step.input for f in self.edges if self.item_of[f.step.input] not in self.vectors]
+        return len(set(used)) < len(used)
 
     @property
     def size(self) -> int:
@@ -128,7 +150,8 @@ class View:
         distance = dict.fromkeys(self.item_of.values(), 0)
         for flow in reversed(self.edges):
             item, user = self.item_of[flow.step.input], self.item_of[flow.step.node]
-            distance[item] = max(distance[item], distance[user] + 1)
+            if distance[item] <= distance[user]:
+                distance[item] = distance[user] + 1
         return list(Counter(distance.values()).values())
 
     @property

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import repeat
 from math import floor, isfinite, log10, prod
 from typing import Any
 
@@ -19,6 +20,8 @@ def adds_up(worked: float, result: float, digits: int) -> bool:
         return True
     if not (printed := rounded(result, digits)):
         return worked == 0
+    if worked == printed:
+        return True
     unit = 10.0 ** (floor(log10(abs(printed))) + 1 - min(digits, 15))
     return abs(worked - printed) < 1.5 * (min(unit, 1) if abs(printed) < 1e7 else unit)
 
@@ -40,7 +43,8 @@ def if_any(terms: Sequence[Sequence[float]], result: float, digits: int) -> int 
     """The same, or None: no digits make 0.3333 + 0.3333 − 0.6667 exactly 0."""
 
     def work(more: int) -> float:
-        return without_residue([prod([rounded(factor, more) for factor in term]) for term in terms])
+        products = [prod(map(rounded, term, repeat(more))) for term in terms]
+        return products[0] if len(products) == 1 else without_residue(products)
 
     return enough(work, result, digits)
 
