@@ -9,6 +9,7 @@ from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from autograd_core import unswept
 from nn.files import FilePath
 
 from .. import palette
@@ -47,6 +48,7 @@ class Picture:
         palette.theme_named(theme)
 
     @cached_property
+    @unswept()
     def scene(self) -> Scene:
         return self._paint().recoloured(palette.THEMES[self._theme])
 

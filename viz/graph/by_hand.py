@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from decimal import ROUND_HALF_EVEN, ROUND_HALF_UP, Context
 from functools import lru_cache
@@ -140,10 +141,13 @@ def rounded_derivatives(record: Record, habits: Sequence[Habit]) -> dict[Value, 
 def _worked(record: Record, habits: Sequence[Habit], rounded: _Rounded) -> Iterator[Working]:
     """Each habit shares the work of those before it, for as long as they agree."""
     order = record.nodes[:: -1 if record.wrt is None else 1]
-    has_sums = any(len(record.arriving[node]) > 1 for node in order)
+    summed: dict[Value, None] = {}  # the nodes that a way of adding up bears on
+    for node in order:
+        if len(terms := record.arriving[node]) > 1 or any(f.giver in summed for f in terms):
+            summed[node] = None
     forward: dict[bool, Working] = {}
     slopes: dict[object, dict[tuple[Value, int], float]] = {}
-    finished = set()
+    finished: dict[object, dict[tuple[bool, bool], Working]] = defaultdict(dict)
     for habit in habits:
         working = Working(record, habit, rounded)
         first = forward.setdefault(habit.givens, working)
@@ -153,10 +157,11 @@ def _worked(record: Record, habits: Sequence[Habit], rounded: _Rounded) -> Itera
         if (key := (habit.givens, habit.slopes, habit.slopes_from_value)) not in slopes:
             slopes[key] = {flow.edge: working.local(flow) for flow in record.flows}
         working.locals = slopes[key]
-        sums = has_sums and (habit.products, habit.running_sums)
-        if (last := (*working.locals.values(), sums)) not in finished:
-            finished.add(last)
-            for node in order:
+        alike, sums = finished[tuple(working.locals.values())], (habit.products, habit.running_sums)
+        if not alike or (summed and sums not in alike):
+            working.derivatives = dict(next(iter(alike.values())).derivatives) if alike else {}
+            nodes, alike[sums] = summed if alike else order, working
+            for node in nodes:
                 working.derivatives[node] = working.derivative(node)
             yield working
 

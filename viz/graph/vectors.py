@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -33,6 +34,21 @@ Grid = list[list[Value | None]]  # None stands for those that are left out
 class _Block(NamedTuple):
     names: list[Cell]
     sides: list[list[list[Cell]]]  # the values and the gradients, each by column
+
+
+class _Entry(NamedTuple):
+    matrix: str
+    place: tuple[int, ...]
+    ninth: list[str]  # after an x₉, x₁₂ is the twelfth and not an entry of a matrix
+
+
+@lru_cache(maxsize=4096)
+def _as_entry(name: str) -> _Entry | None:
+    if not (match := _INDEXED.fullmatch(name)):
+        return None
+    stem, *indexes, copy = match.groups("")
+    place = tuple(int(normalize("NFKC", index)) for index in indexes if index)
+    return _Entry(stem + copy, place, [stem + nine + copy for nine in ("9", "_9", "₉")])
 
 
 class Table:
@@ -74,13 +90,10 @@ class Table:
         """A matrix for each full set of names such as w₁₁, w₁₂, …, and one vector of the rest."""
         record = self.cues.record
         cells: dict[str, dict[tuple[int, ...], Value]] = defaultdict(dict)
-        for node in nodes:
-            if match := _INDEXED.fullmatch(record.names[node].text):
-                stem, *indexes, copy = match.groups("")
-                # After an x₉, x₁₂ is the twelfth and not an entry of a matrix.
-                if record.labels.isdisjoint(stem + nine + copy for nine in ("9", "_9", "₉")):
-                    place = tuple(int(normalize("NFKC", index)) for index in indexes if index)
-                    cells[stem + copy][place] = node
+        for node in nodes if len(nodes) >= 4 else ():
+            entry = _as_entry(record.names[node].text)
+            if entry and record.labels.isdisjoint(entry.ninth):
+                cells[entry.matrix][entry.place] = node
         grids: dict[str, Grid] = {}
         for stem, found in cells.items():
             rows, columns = (sorted({place[axis] for place in found}) for axis in (0, 1))
