@@ -35,7 +35,7 @@ __all__ = [
 # For code that is built on the engine, as `nn` and `viz` are.
 __all__ += [
     "BUILT_IN", "FloatOnlyError", "Group", "NoNumberError", "Op", "Operand", "StandIn",
-    "backpropagate", "close_group", "current_group", "edges_over", "kind_of", "make_node", "naming",
-    "number_of", "open_group", "operands_as_seen", "ops", "parse_number", "parse_values",
+    "backpropagate", "close_group", "current_group", "edges_over", "files", "kind_of", "make_node",
+    "naming", "number_of", "open_group", "operands_as_seen", "ops", "parse_number", "parse_values",
     "require_values", "spelling", "tangent_steps", "to_float", "unswept",
 ]  # fmt: skip

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
-from nn.files import write_whole
+from autograd_core.files import write_whole
 from viz import page
 
 from .prose import CLAIM, CODE, EXHIBIT, FOLD, LESSON_FOLDER, Prose, ProseError

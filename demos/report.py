@@ -10,7 +10,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from nn.files import write_whole
+from autograd_core.files import write_whole
 from viz import gif, html, plain, text_table
 
 from . import exhibits

@@ -3,7 +3,7 @@
 Read `layers.py`, `losses.py` and `optimizers.py` first. `training/eager.py` is the training loop.
 """
 
-from . import activations, checks, classification, datasets, files, randomness
+from . import activations, checks, classification, datasets, randomness
 from .compiled.recording import CompileError
 from .data import Table, as_row, read_samples
 from .dropout import Dropout
@@ -38,5 +38,5 @@ __all__ = [
 # For code that is built on the nets, as `viz` is.
 __all__ += [
     "Loss", "Objective", "Snapshot", "Table", "activations", "as_row", "assign", "browser",
-    "checks", "classification", "files", "layers_of", "mode", "randomness", "read_samples",
+    "checks", "classification", "layers_of", "mode", "randomness", "read_samples",
 ]  # fmt: skip

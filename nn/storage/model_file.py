@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from autograd_core import Value, kind_of, to_float
+from autograd_core.files import FilePath, write_whole
 
 from ..checks import whole
 from ..dropout import Dropout
-from ..files import FilePath, write_whole
 from ..labels import Label, as_label
 from ..layers import MLP, Layer, Neuron
 from ..module import Module

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from autograd_core import naming
-from nn.files import FilePath
+from autograd_core.files import FilePath
 
 from ..canvas.scene import Scene
 from ..canvas.typesetting import paginate

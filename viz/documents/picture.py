@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autograd_core import unswept
-from nn.files import FilePath
+from autograd_core.files import FilePath
 
 from .. import palette
 from ..canvas.diagram import Diagram

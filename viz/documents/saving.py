@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TypeAlias
 
-from nn.files import FilePath, write_whole
+from autograd_core.files import FilePath, write_whole
 
 Content: TypeAlias = str | bytes | dict[str, str]  # one file, or several by name
 

@@ -13,7 +13,7 @@ from ..formats.plain import plain
 from ..text.blocks import Block, Figure, Heading, sections
 
 if TYPE_CHECKING:
-    from nn.files import FilePath
+    from autograd_core.files import FilePath
 
 
 class Walkthrough(Story):

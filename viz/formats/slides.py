@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from nn.files import write_whole
+from autograd_core.files import write_whole
 
 from .. import palette
 from ..canvas.lights import with_lights

@@ -124,6 +124,8 @@ def _typeset(part: str | Fraction | Power) -> str:
 def lettered(text: str) -> str:
     if has_none(text):
         return escape(in_order(text), quote=False)
+    if " " in text and in_order(text) == text:  # a sentence is new, but its names are not
+        return " ".join(map(lettered, text.split(" ")))
     parts = []
     for base, raised, lowered in pieces(text):
         scripts = f"<sup>{raised}</sup>" if raised else f"<sub>{lowered}</sub>" * bool(lowered)

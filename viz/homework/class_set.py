@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from unicodedata import category
 
-from nn.files import FilePath
+from autograd_core.files import FilePath
 from nn.randomness import Seed, generator
 
 from ..documents.handout import one_pdf

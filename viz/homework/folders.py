@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
 
-from nn.files import write_whole
+from autograd_core.files import write_whole
 
 
 def refuse_to_replace(files: Mapping[Path, bytes | None]) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from autograd_core import naming
-from nn.files import FilePath
+from autograd_core.files import FilePath
 
 from ..formats.spreadsheet import as_csv
 from .class_set import ClassSet

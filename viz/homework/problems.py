@@ -12,8 +12,8 @@ from pathlib import Path
 from random import Random
 
 from autograd_core import NumericError
+from autograd_core.files import FilePath
 from nn.checks import whole
-from nn.files import FilePath
 from nn.randomness import Seed, generator
 
 from ..documents.saving import files_for

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
-from nn.files import FilePath
+from autograd_core.files import FilePath
 
 from ..formats.spreadsheet import Rows, decoded, read_csv
 

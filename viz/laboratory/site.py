@@ -7,7 +7,7 @@ from io import BytesIO
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from nn.files import FilePath, write_whole
+from autograd_core.files import FilePath, write_whole
 
 from ..formats.web import asset
 from .page import lab_page

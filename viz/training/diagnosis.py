@@ -8,8 +8,8 @@ from textwrap import fill
 from typing import Any
 
 from autograd_core import NumericError, naming
+from autograd_core.files import FilePath
 from nn import Loss, Module, Objective, mode
-from nn.files import FilePath
 
 from .. import palette
 from ..canvas.wiring import ALARM, Span

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from autograd_core import Value
+from autograd_core.files import FilePath
 from autograd_core.naming import RAISED, subscript
 from nn import Objective, Table
 from nn.activations import name_of
 from nn.classification import binary_labels, true_classes
-from nn.files import FilePath
 
 from .. import palette
 from ..documents.saving import save_as

@@ -10,8 +10,8 @@ from math import dist, sinh
 from typing import Any
 
 from autograd_core import Value, affine, relu
+from autograd_core.files import FilePath
 from nn import CompileError, History, Module, Objective, Snapshot, browser
-from nn.files import FilePath
 
 from ..network.record import layer_passes
 from .page import TrainingPage, described

@@ -6,7 +6,7 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from nn.files import FilePath, write_whole
+from autograd_core.files import FilePath, write_whole
 
 from ...formats.spreadsheet import as_csv
 from .process import SECONDS, check_file

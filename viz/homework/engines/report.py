@@ -9,7 +9,7 @@ from textwrap import fill
 from typing import TYPE_CHECKING
 
 from autograd_core import Value, backpropagate, naming
-from nn.files import FilePath
+from autograd_core.files import FilePath
 
 from .trials import Numbers, evaluated, is_close
 
