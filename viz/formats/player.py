@@ -1,4 +1,4 @@
-"""The HTML player, for walkthroughs. Its script only shows and hides."""
+"""The HTML player, for walkthroughs. Its script only shows, hides and lights."""
 
 from __future__ import annotations
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from autograd_core import NumericError, Value, topological_order
@@ -114,11 +114,17 @@ def picture_of(
         )
         has_room = fit.drawing.height + 45 < height
         notes = _out_of_sight(fit.view, summed) or [_SUMMARY] * (fit.is_summary and has_room)
+        notes += _opened_here(fit.unframed) * has_room
         return captioned(fit.drawing, cues.key(fit.is_boxes), [*caption, *notes])
 
     return Picture(
         lambda: as_boxes(cues, direction), len(record.nodes), paint, caption, layout, theme
     )
+
+
+def _opened_here(groups: Collection[Cluster]) -> list[Block]:
+    titles = elided([box.title for box in sorted(groups, key=lambda box: int(box.key))], 4, "…")
+    return [Paragraph(f"Opened out: {', '.join(titles)}.")] if titles else []
 
 
 def _out_of_sight(view: View, focus: Value | None) -> list[Block]:

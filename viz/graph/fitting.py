@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import groupby
 from math import prod
 from typing import NamedTuple, TypeAlias
@@ -18,7 +18,7 @@ from .clusters import Cluster
 from .cues import Cues
 from .gates import Detail
 from .record import Record
-from .summaries import in_branches, in_stages_around, with_runs_merged
+from .summaries import in_branches, in_stages_around, unframed, with_runs_merged
 from .view import View
 
 Expand: TypeAlias = bool | str | Sequence[str] | None
@@ -35,6 +35,7 @@ class Fit(NamedTuple):
     drawing: Wired | Folded
     is_boxes: bool = False
     is_tight: bool = False  # whether it fits only with fewer digits or rows
+    unframed: Collection[Cluster] = ()  # groups that are open, but have no frame
     is_summary: bool = False  # whether it has boxes that are no groups of the user's
 
 
@@ -91,7 +92,7 @@ class Fitter:
             if might_fit and self._fits(fit := self._boxes(view, fold=False)):
                 return fit
         if opened is not None:
-            return self._legible(view, terse=True) or self._in_bands(view) or self._anyhow(view)
+            return self._as_chosen(view)
         return self._by_itself(view)
 
     def _fits(self, fit: Fit) -> bool:
@@ -105,6 +106,21 @@ class Fitter:
     def _might_fold(self, view: View) -> bool:
         area = sum(_LEAST_GATE[0] * (_LEAST_GATE[1] * n + BETWEEN_BANDS) for n in view.columns)
         return area <= prod(self.page) and max(view.columns) * _LEAST_GATE[1] <= self.page[1]
+
+    def _as_chosen(self, view: View) -> Fit:
+        """With the user's groups open, even if that takes a summary of the others."""
+        record, opened = self.record, view.opened
+        if fit := self._legible(view, terse=True) or self._in_bands(view):
+            return fit
+        if not opened or not view.closed:
+            return self._anyhow(view)
+        if scope := with_runs_merged(view.scope, opened):
+            merged = View(record, scope, opened)
+            if fit := self._legible(merged, terse=True) or self._in_bands(merged):
+                return fit
+        if not self.is_film:
+            fit = self._in_bands(View(record, unframed(scope or view.scope, opened)))
+        return fit._replace(unframed=opened) if fit else self._anyhow(merged if scope else view)
 
     def _by_itself(self, whole: View) -> Fit:
         """`whole` has every group open."""
@@ -140,8 +156,8 @@ class Fitter:
                 return
             for kept in ({focus, *record.users[focus]}, {focus}) if focus is not None else ():
                 near = View(record, in_stages_around(scope, kept))
-                yield self._legible(near) or self._in_bands(near)
-            for left_out in (5, 3, 0):
+                yield self._legible(near, terse=len(kept) == 1) or self._in_bands(near)
+            for left_out in () if is_hidden else (5, 3, 0):
                 yield self._legible(View(record, in_branches(scope, left_out)), terse=not left_out)
 
         fit = next(filter(None, summaries()), None)
@@ -165,8 +181,7 @@ class Fitter:
         if self.is_film:
             view = View(self.record, scope, fit.view.opened | {box})
             return self._anyhow(view) if box.parts() and view.steps <= 2 * _SHORT else fit
-        members = [m for own in scope.members for m in (box.members if own is box else [own])]
-        inner = self.best(Cluster("", members)) if box in scope.members else fit
+        inner = self.best(unframed(scope, {box})) if box in scope.members else fit
         return inner if self._fits(inner) and not inner.is_summary else fit
 
     def _circuit(self, view: View) -> Circuit:
@@ -179,7 +194,8 @@ class Fitter:
         if is_hopeless or (view.scope, view.opened, terse) in self._too_large:
             return None
         circuit, tried = self._circuit(view), dict[Detail, Wired]()
-        details, kind = self._details(view, circuit.cues, terse), (view.scope.kind, *view.columns)
+        details = self._details(view, circuit.cues, terse)
+        kind = view.scope.kind, len(view.item_of), *view.columns
         if view.scope.title and self._settled.get(kind) in details:
             details = details[details.index(self._settled[kind]) :]
         for detail in details:
@@ -187,9 +203,8 @@ class Fitter:
                 tried[detail] = Wired(*circuit.outermost(detail), gap=GAP)
                 if zoom(tried[detail], self.page) >= 1:
                     self._settled[kind] = detail
-                    return Fit(
-                        view, circuit.cues, tried[detail], is_tight=detail[:2] != details[0][:2]
-                    )
+                    is_tight = detail[:2] != details[0][:2]
+                    return Fit(view, circuit.cues, tried[detail], is_tight=is_tight)
         self._too_large.add((view.scope, view.opened, terse))
         return None
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import groupby
 
 from autograd_core import Value
 
@@ -14,20 +15,49 @@ from .clusters import Cluster, Member
 _MOST_BRANCHES = 7
 
 
-def with_runs_merged(cluster: Cluster) -> Cluster | None:
-    """The same, but with one box for the middle of its longest run of like groups."""
+def with_runs_merged(cluster: Cluster, opened: Collection[Cluster] = ()) -> Cluster | None:
+    """The same, but with one box for the middle of its longest run of like groups.
+
+    If some of them are `opened`, there is a box for each stretch between those.
+    """
     counts = Counter(part.kind for part in cluster.parts())
     if not counts or max(counts.values()) < 4:
         return None
     [(kind, _)] = counts.most_common(1)
     run = [part for part in cluster.parts() if part.kind == kind]
-    start, stop = cluster.members.index(run[1]), cluster.members.index(run[-1])
-    (noun, _, first), last = run[1].title.rpartition(" "), run[-2].title.rpartition(" ")[2]
-    middle = Cluster(f"{noun}s " * bool(noun) + f"{first}–{last}", cluster.members[start:stop])
-    middle.key = f"{run[1].key}-{run[-2].key}"
-    whole = Cluster(cluster.name, [*cluster.members[:start], middle, *cluster.members[stop:]])
+    apart = {*opened} if any(part in opened for part in run) else {run[0], run[-1], *opened}
+    members: list[Member] = []
+    for is_apart, group in groupby(cluster.members, apart.__contains__):
+        stretch = list(group)
+        places = [i for i, member in enumerate(stretch) if member in run]
+        if not is_apart and len(places) > 1:
+            own = slice(places[0], places[-1] + 1)
+            stretch[own] = [_as_one(stretch[own])]
+        members += stretch
+    whole = Cluster(cluster.name, members)
     whole.title = cluster.title
     return whole
+
+
+def _as_one(members: list[Member]) -> Cluster:
+    """Under a name such as "samples 2–7"."""
+    first, last = members[0], members[-1]
+    assert isinstance(first, Cluster) and isinstance(last, Cluster)
+    (noun, _, start), stop = first.title.rpartition(" "), last.title.rpartition(" ")[2]
+    box = Cluster(f"{noun}s " * bool(noun) + f"{start}–{stop}", members)
+    box.key = f"{first.key}-{last.key}"
+    return box
+
+
+def unframed(cluster: Cluster, opened: Collection[Cluster]) -> Cluster:
+    """The same, with the members of each opened group in its place, so that it can be folded."""
+    members: list[Member] = []
+    for member in cluster.members:
+        if isinstance(member, Cluster) and member in opened:
+            members += unframed(member, opened).members
+        else:
+            members.append(member)
+    return Cluster(cluster.name, members)
 
 
 def in_branches(cluster: Cluster, left_out: int) -> Cluster:
@@ -57,7 +87,8 @@ def in_branches(cluster: Cluster, left_out: int) -> Cluster:
 
 def in_stages_around(cluster: Cluster, nodes: set[Value]) -> Cluster:
     """The same, with a box for each stretch before, between and after `nodes`."""
-    cluster = Cluster(cluster.name, _hoisted(cluster, nodes))
+    around = {box for box in cluster.all_below() if not nodes.isdisjoint(box.nodes())}
+    cluster = unframed(cluster, around)
     depth = _depths(cluster.uses())
     kept = [member for member in cluster.members if member in nodes]
     levels = sorted({depth[member] for member in kept})
@@ -69,17 +100,6 @@ def in_stages_around(cluster: Cluster, nodes: set[Value]) -> Cluster:
         members += [_boxed(stage)] if stage else []
         members += [member for member in kept if depth[member] == level]
     return Cluster(cluster.name, members)
-
-
-def _hoisted(cluster: Cluster, nodes: set[Value]) -> list[Member]:
-    """Its members, with no group round any of `nodes`."""
-    members: list[Member] = []
-    for member in cluster.members:
-        if isinstance(member, Cluster) and not nodes.isdisjoint(member.nodes()):
-            members += _hoisted(member, nodes)
-        else:
-            members.append(member)
-    return members
 
 
 def _depths(uses: dict[Member, set[Member]]) -> dict[Member, int]:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from autograd_core import Value, current_group, gradients, group, topological_order, total
 from nn import MLP, datasets, mse, softmax
-from viz import draw, explain, plain
+from viz import draw, explain, palette, plain
 from viz.formats.slides import Slides
 from viz.text.notation import number
 
@@ -228,3 +228,40 @@ def test_boxes_with_groups(expand):
     shown = [words for words, *_ in placed(walk.show((1264, 604)).film)]
     assert any(words.startswith("h₄ = tanh") for words in shown)
     assert ("step 1" in shown) == bool(expand)
+
+
+def long_rnn():
+    w, h = Value(0.9, "w", parameter=True), Value(0.3, "h0")
+    for t in range(1, 21):
+        with group(f"step {t}"):
+            h = (w * h + Value(t / 50, f"x{t}")).tanh().named(f"h{t}")
+    return h
+
+
+@pytest.mark.parametrize(
+    ("y", "expand", "wanted"),
+    [
+        (long_rnn(), "step 9", {"steps 1–8", "step 9", "tanh", "steps 10–20"}),
+        (long_rnn(), ["step 1", "step 20"], {"step 1", "steps 2–19", "step 20"}),
+        (GRAPHS["batch"], "sample 7", {"samples 1–6", "layer 3", "Opened out: sample 7."}),
+    ],
+)
+def test_a_chosen_group_among_many_is_legible(y, expand, wanted):
+    picture = draw(y, expand=expand)
+    assert wanted <= set(texts(picture))
+    assert picture.scene.width <= 1280 and picture.scene.height <= 720
+
+
+def test_a_slide_lights_its_step_alone():
+    a, b = Value(2, "a"), Value(3, "b")
+    slides = list(Slides(explain((a * b).tanh())))
+
+    def lit(slide, colour):
+        return sum(getattr(placed.item, "stroke", "") == colour for placed in slide.flattened())
+
+    # Nothing at the start. Then the product with its two inputs, and the tanh with its one.
+    assert [(lit(s, palette.ORANGE), lit(s, palette.BLUE)) for s in slides[:3]] == [
+        (0, 0),
+        (1, 2),
+        (1, 1),
+    ]
