@@ -24,6 +24,7 @@ from .view import View
 Expand: TypeAlias = bool | str | Sequence[str] | None
 STYLES = (None, "boxes", "circuit")
 _MOST_BOXES, _MOST_ITEMS = 14, 90  # more than these cannot fit a slide, so they are not tried
+_MOST_CLOSED = 8  # boxes side by side, in a picture that is too large in any case
 _LEAST_GATE, _ROOMY_GATE, _LEAST_BOX = (90, 42), (220, 60), (215, 80)  # with its share of the wires
 # A walkthrough opens all its groups if it is then short, and otherwise just enough to stay brief.
 _SHORT, _BRIEF = 22, 16
@@ -120,7 +121,9 @@ class Fitter:
                 return fit
         if not self.is_film:
             fit = self._in_bands(View(record, unframed(scope or view.scope, opened)))
-        return fit._replace(unframed=opened) if fit else self._anyhow(merged if scope else view)
+        if fit:
+            return fit._replace(unframed=opened)
+        return self._anyhow(merged if scope and len(view.closed) > _MOST_CLOSED else view)
 
     def _by_itself(self, whole: View) -> Fit:
         """`whole` has every group open."""
