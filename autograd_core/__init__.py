@@ -15,6 +15,7 @@ from .formulas.tokens import FormulaError
 from .formulas.values import parse_number, parse_values
 from .gradcheck import gradcheck
 from .groups import Group, close_group, current_group, group, open_group
+from .loading import on_first_use
 from .mishaps import NoNumberError
 from .op import BUILT_IN, Op
 from .ops import cos, exp, log, maximum, minimum, relu, sigmoid, sin, softplus, sqrt, tan, tanh
@@ -36,6 +37,6 @@ __all__ = [
 __all__ += [
     "BUILT_IN", "FloatOnlyError", "Group", "NoNumberError", "Op", "Operand", "StandIn",
     "backpropagate", "close_group", "current_group", "edges_over", "files", "kind_of", "make_node",
-    "naming", "number_of", "open_group", "operands_as_seen", "ops", "parse_number", "parse_values",
-    "require_values", "spelling", "tangent_steps", "to_float", "unswept",
+    "naming", "number_of", "on_first_use", "open_group", "operands_as_seen", "ops", "parse_number",
+    "parse_values", "require_values", "spelling", "tangent_steps", "to_float", "unswept",
 ]  # fmt: skip

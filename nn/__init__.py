@@ -3,12 +3,14 @@
 Read `layers.py`, `losses.py` and `optimizers.py` first. `training/eager.py` is the training loop.
 """
 
+from typing import TYPE_CHECKING
+
+from autograd_core import on_first_use
+
 from . import activations, checks, classification, datasets, randomness
-from .compiled.recording import CompileError
 from .data import Table, as_row, read_samples
 from .dropout import Dropout
 from .evolution import EvolutionStrategies
-from .history import History, Snapshot
 from .layers import MLP, Layer, Neuron, layers_of
 from .losses import (
     binary_cross_entropy,
@@ -24,8 +26,12 @@ from .module import Module, mode
 from .optimizers import SGD, Adam, Optimizer, assign, clip_gradients
 from .probability import softmax
 from .pytorch import from_torch
-from .storage import load, save
-from .training import Loss, Objective, browser, fit
+
+if TYPE_CHECKING:
+    from .compiled.recording import CompileError
+    from .history import History, Snapshot
+    from .storage import load, save
+    from .training import Loss, Objective, browser, fit
 
 __all__ = [
     "MLP", "SGD", "Adam", "CompileError", "Dropout", "EvolutionStrategies", "History", "Layer",
@@ -40,3 +46,16 @@ __all__ += [
     "Loss", "Objective", "Snapshot", "Table", "activations", "as_row", "assign", "browser",
     "checks", "classification", "layers_of", "mode", "randomness", "read_samples",
 ]  # fmt: skip
+
+# These take most of the time that importing needs, and a script that only draws a net uses none.
+_HOMES = {
+    "compiled.recording": "CompileError",
+    "history": "History Snapshot",
+    "storage": "load save",
+    "training": "Loss Objective browser fit",
+}
+__getattr__ = on_first_use(__name__, _HOMES)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from inspect import isfunction
+from types import FunctionType
 from typing import Any
 
 from autograd_core import Op, Value
@@ -58,8 +58,8 @@ def _passing_on(method: Callable[..., Any]) -> Callable[..., Any]:
     return lending
 
 
-for _name, _method in vars(Value).items():
-    if isfunction(_method) and "apply" in _method.__code__.co_names:  # each operator and function
+for _name, _method in vars(Value).items():  # each operator and function
+    if isinstance(_method, FunctionType) and "apply" in _method.__code__.co_names:
         setattr(_Lent, _name, _passing_on(_method))
 
 

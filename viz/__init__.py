@@ -1,7 +1,8 @@
 """Pictures, walkthroughs, worksheets and plots. Each loads on first use, to keep start-up short."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from autograd_core import on_first_use
 
 from . import palette
 from .limits import TooLargeError
@@ -79,13 +80,7 @@ _HOMES = {
     "training.plots": "plot_activations plot_boundary plot_fit plot_loss plot_points",
     "training.replay": "replay",
 }
-
-
-def __getattr__(name: str) -> Any:
-    for home, names in _HOMES.items():
-        if name in names.split():
-            return getattr(import_module(f".{home}", __name__), name)
-    raise AttributeError(f"module 'viz' has no attribute {name!r}")
+__getattr__ = on_first_use(__name__, _HOMES)
 
 
 def __dir__() -> list[str]:

@@ -4,8 +4,9 @@
 one first. `engines` chooses between it and `compiled_engine`. `prediction` also has `arrays`.
 """
 
+from . import browser
 from .fitting import fit
 from .objective import Loss, Objective
 from .prediction import predict
 
-__all__ = ["Loss", "Objective", "fit", "predict"]
+__all__ = ["Loss", "Objective", "browser", "fit", "predict"]

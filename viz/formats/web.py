@@ -80,8 +80,8 @@ def _equation(parts: Sequence[Math | Matrix], note: str) -> str:
 
 def _block(block: Heading | Paragraph | Table | Figure) -> str:
     match block:
-        case Paragraph(text):
-            return f"<p>{lettered(text)}</p>"
+        case Paragraph():
+            return f"<p>{lettered(block.text)}</p>"
         case Heading(text, level):
             return f"<h{level}>{lettered(text)}</h{level}>"
         case Table(header, rows):

@@ -31,7 +31,13 @@ class Cluster:
         self.key = ""  # what the player knows it by
 
     def nodes(self) -> list[Value]:
-        return [n for m in self.members for n in (m.nodes() if isinstance(m, Cluster) else (m,))]
+        found: list[Value] = []
+        for member in self.members:
+            if isinstance(member, Cluster):
+                found += member.nodes()
+            else:
+                found.append(member)
+        return found
 
     def parts(self) -> list[Cluster]:
         return [member for member in self.members if isinstance(member, Cluster)]

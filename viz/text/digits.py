@@ -36,6 +36,8 @@ def enough(work: Callable[[int], float], result: float, digits: int) -> int | No
 
 def for_products(terms: Sequence[Sequence[float]], result: float, digits: int) -> int:
     """The digits for the factors in a sum of products, or failing that the usual ones."""
+    if len(terms) == 1 and terms[0].count(1) >= len(terms[0]) - 1:  # as through a sum
+        return digits
     return if_any(terms, result, digits) or digits
 
 

@@ -13,7 +13,7 @@ SCALE = 0.76  # of a script, beside the line's own letters
 _SCRIPTS = re.compile(
     rf"([{RAISED}⁽⁾⁻ᵀ]*)([{LOWERED}]+(?:,[{LOWERED}]+)*)?((?<=\S)#\d+\b)?(?<=[{RAISED}{LOWERED}⁾ᵀ\d])"
 )
-_START = re.compile(rf"[{RAISED}{LOWERED}⁽⁻ᵀ]|(?<=\S)#\d+\b")
+_START = re.compile(rf"[{RAISED}{LOWERED}⁽⁻ᵀ#](?:(?<!#)|(?<=\S#)\d+\b)")
 _OF_A_NET = re.compile(r"(?<![^\W\d])[wbza]$")
 _RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 RIGHT_TO_LEFT = re.compile(f"[{_RIGHT_TO_LEFT}]+(?: +[{_RIGHT_TO_LEFT}]+)*(?: [0-9]+)?")

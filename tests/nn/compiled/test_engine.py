@@ -466,7 +466,7 @@ def test_auto_runs_eagerly_when_numba_would_not_help(trouble, tmp_path):
         "a broken Numba": {"PYTHONPATH": str(tmp_path)},
     }
     code = (
-        "import nn; nn.training.engines._WORTH_LOADING = 0; "
+        "import nn.training; nn.training.engines._WORTH_LOADING = 0; "
         "print(nn.fit(nn.MLP(2, [1]), *nn.datasets.xor()).engine)"
     )
     run = python(code, env=os.environ | changes[trouble])

@@ -1,0 +1,19 @@
+"""Lets a package load a module only when one of its names is first used."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from typing import Any
+
+
+def on_first_use(package: str, homes: Mapping[str, str]) -> Callable[[str], Any]:
+    """The package's `__getattr__`. `homes` has each module's names, with spaces between them."""
+
+    def find(name: str) -> Any:
+        for home, names in homes.items():
+            if name in names.split():
+                return getattr(import_module(f".{home}", package), name)
+        raise AttributeError(f"module {package!r} has no attribute {name!r}")
+
+    return find
