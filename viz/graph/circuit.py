@@ -15,6 +15,7 @@ from ..canvas.routing import Shape
 from ..canvas.scene import Scene, polyline
 from ..canvas.wiring import Cell, Look, Part, Span, Wire, Wired, outline_with, widest, write
 from ..text.notation import number
+from ..text.scripts import is_tall
 from . import boxes
 from .clusters import Cluster
 from .cues import Cues
@@ -23,6 +24,7 @@ from .record import Flow
 from .view import Item, View
 
 GAP, _TITLE, _PAD, _OUTSIDE = 7, 28, 13, 6
+_TALL_LANE = 34  # between wires, for a label that has both kinds of script
 _ENTRY, _EXIT = (Part(Shape(0, 6, 1, 0, pin, has_tips=False), lambda *_: None) for pin in (-1, 1))
 
 
@@ -110,11 +112,21 @@ class Circuit:
         for link, flows in self._links[cluster].items():
             item, source, target, position = link
             label, arrives_at = self._label(link, flows, gates.detail), None
+            lane = (
+                _TALL_LANE
+                if label and not self._as_boxes and is_tall(label[0].text)
+                else 27
+                if label
+                else 16
+            )
+            if lane == _TALL_LANE:
+                shape, paint = parts[place[target]]
+                parts[place[target]] = Part(shape._replace(pitch=lane), paint)
             leaves_at = self._ports[source][_Port(item, True)] if source in view.opened else 0.0
             if target in view.opened:
                 arrives_at = self._ports[target][_Port(item, False)]
             elif isinstance(target, Value) and _order_matters(target):
-                arrives_at = (position - 0.5) * (27 if label else 16)
+                arrives_at = (position - 0.5) * lane
             edges = [flow.edge for flow in flows]
             ends, looks = (place[source], place[target]), cues.wire_looks(edges)
             name, number, lit = view.name_of(item), view.number_of(item), cues.lit_in(*edges)

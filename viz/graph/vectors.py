@@ -16,7 +16,7 @@ from .. import palette
 from ..canvas.scene import Scene, polyline
 from ..canvas.wiring import Cell, Span, widest, write
 from ..text.notation import elided
-from ..text.scripts import pieces
+from ..text.scripts import is_tall
 from .cues import Cues
 
 _GAP, _LIP, _MOST_COLUMNS = 13, 9, 4
@@ -75,7 +75,7 @@ class Table:
         if by_row and not is_too_large:  # as on a wire, the gradients go beneath the values
             self.blocks = [_Block(self.blocks[0].names, [side]) for side in self.blocks[0].sides]
         names = (span.text for block in self.blocks for name in block.names for span in name)
-        self._line = 29 if any(p.raised and p.lowered for n in names for p in pieces(n)) else 25
+        self._line = 29 if any(map(is_tall, names)) else 25
         self._name_width = max(widest(name) for block in self.blocks for name in block.names)
         self._widths = [
             [[max(map(widest, c)) for c in side] for side in b.sides] for b in self.blocks

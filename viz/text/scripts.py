@@ -48,6 +48,11 @@ def pieces(text: str) -> tuple[Piece, ...]:
     return (*found, Piece(text[position:])) if position < len(text) else tuple(found)
 
 
+def is_tall(text: str) -> bool:
+    """Whether it has a superscript over a subscript."""
+    return any(piece.raised and piece.lowered for piece in pieces(text))
+
+
 def in_order(text: str) -> str:
     """With marks that keep a right-to-left word from taking the formula around it along."""
     if text.isascii() or not RIGHT_TO_LEFT.search(text):
