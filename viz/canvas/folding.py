@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
 
@@ -10,7 +10,7 @@ from .. import palette
 from .layout import ranks_of
 from .routing import Shape
 from .scene import Point, Scene, polyline
-from .wiring import Look, Part, Span, Wire, Wired, widest, write
+from .wiring import Part, Span, Wire, Wired, widest, write
 
 BETWEEN_BANDS, _FOR_CONNECTORS = 20, 130
 
@@ -137,12 +137,14 @@ def _with_connectors(
         else wire._replace(source=wire.source + shift, target=wire.target + shift)
         for wire, cut in zip(wires, is_cut, strict=True)
     ]
-    for wire in {
-        key[:2]: uses[0] for key, uses in arriving.items() if key[0] in announced
-    }.values():
-        new_wires.append(
-            Wire(wire.source + shift, len(new_parts), [], [Look()], wire.leaves_at, tail=wire.tail)
-        )
+    leaving: dict[tuple[int, float], list[Wire]] = defaultdict(list)
+    for (source, port, _), uses in arriving.items():
+        leaving[source, port] += uses if source in announced else ()
+    for uses in filter(None, leaving.values()):
+        wire = max(uses, key=lambda use: len(use.looks))
+        lit = sorted({frame for use in uses for frame in use.lit})
+        ends = wire.source + shift, len(new_parts)
+        new_wires.append(Wire(*ends, [], wire.looks, wire.leaves_at, tail=wire.tail, lit=lit))
         new_parts.append(_connector([wire], leaves=False))
         origins.append(wire.source)
     return new_parts, new_wires, origins

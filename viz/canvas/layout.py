@@ -16,6 +16,7 @@ from typing import TypeAlias
 # A source, a target, where it leaves the one and where it arrives at the other, from their middles.
 # It may arrive at None, which is wherever is tidy.
 Edge: TypeAlias = tuple[int, int, float, float | None]
+_WIDE, _LONG = 8, 24  # so many inputs of a node, and so many columns
 _lane, _tail = attrgetter("lane"), attrgetter("tail")
 
 
@@ -88,7 +89,11 @@ class Layout:
                     link.aim = 0.0
         for link, (_, _, _, lane) in zip(self.arrivals, edges, strict=True):
             if lane is not None:
-                link.aim = link.lane = lane
+                # A straight wire to an upper operand is a step down, which a long chain adds up.
+                stays_level = (
+                    len(self.columns) > _LONG and len(link.head.before) > 1 and not link.aim
+                )
+                link.aim, link.lane = 0.0 if stays_level else lane, lane
         _space_out([_Column(spots, gap) for spots in self.columns])
         self.top = min([column[0].across - column[0].size / 2 for column in self.columns])
         self.bottom = max([column[-1].across + column[-1].size / 2 for column in self.columns])
@@ -139,7 +144,7 @@ class _Column:
         blocks: list[tuple[float, float, int]] = []
         for spot, offset, wish in zip(self.spots, self.offsets, wishes):  # noqa: B905
             # A long line or a chain should stay straight, and a leaf can give way to them.
-            start, weight, count = wish - offset, 30.0 if spot.before else 1.0, 1
+            start, weight, count = wish - offset, 1000.0 if spot.before else 1.0, 1
             while blocks and blocks[-1][0] > start:
                 other_start, other_weight, other_count = blocks.pop()
                 start = (start * weight + other_start * other_weight) / (weight + other_weight)
@@ -240,5 +245,7 @@ def _pulls_from_inputs(spot: Spot) -> Sequence[tuple[Spot, float]]:
 
 
 def _pulls_from_users(spot: Spot) -> Sequence[tuple[Spot, float]]:
+    if spot.before and all(len(link.head.before) > _WIDE for link in spot.after):
+        return ()  # rows that end in one wide sum stay level, and bend only there
     trunk = [link for link in spot.after if link.head.node is None] if spot.node is None else []
     return [(link.head, link.aim - link.port) for link in trunk or spot.after]

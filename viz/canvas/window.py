@@ -81,12 +81,12 @@ def _within(item: Item, box: Bounds, window: Bounds) -> Iterator[Item]:
     left, top, right, bottom = window
     if box[0] >= left - 1 and box[1] >= top - 1 and box[2] <= right + 1 and box[3] <= bottom + 1:
         yield item
-    elif box[0] < right and box[1] < bottom and box[2] > left and box[3] > top:
-        if isinstance(item, Rect) and item.stroke:
-            item = outline(item)._replace(fill="")
-        if isinstance(item, Curve) and not item.fill:
-            for run in _clipped(points_along(item), window):
-                yield item._replace(start=run[0], segments=[(point,) for point in run[1:]])
+        return
+    is_partly_in = box[0] < right and box[1] < bottom and box[2] > left and box[3] > top
+    if is_partly_in and isinstance(item, Rect | Curve) and item.stroke:
+        line = outline(item)._replace(fill="")
+        for run in _clipped(points_along(line), window):
+            yield line._replace(start=run[0], segments=[(point,) for point in run[1:]])
 
 
 def _clipped(points: Sequence[Point], window: Bounds) -> list[list[Point]]:
@@ -114,7 +114,7 @@ def _clipped(points: Sequence[Point], window: Bounds) -> list[list[Point]]:
 
 def shrinkage(film: Scene, room: Point) -> Point:
     """How much smaller its overview is, across and down."""
-    across = min(room[0] / film.width, 3 * room[1] / film.height)
+    across = min(room[0] / film.width, max(3 * room[1] / film.height, room[0] / film.width / 3))
     return across, min(room[1] / film.height, 30 * across)
 
 

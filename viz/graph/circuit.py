@@ -157,7 +157,8 @@ class Circuit:
             return gates.result(self._results[key.item])
         if key in self.view.opened:
             return self._framed(key, gates)
-        sizes = key, gates.detail.digits, gates.detail.rows * (key in self.view.vectors)
+        detail = gates.detail
+        sizes = key, detail.digits, key in self.view.vectors and (detail.rows, detail.keeps_weights)
         if sizes not in self._measured:
             is_box = self._as_boxes and isinstance(key, Value)
             self._measured[sizes] = (

@@ -33,6 +33,7 @@ class Cues:
         notes: Mapping[Value, str] | None = None,
     ) -> None:
         self.record, self.grads, self.stored = record, grads, stored
+        self.names_all = False  # even the gates that have no name of the user's
         self.is_film, self.slopes = False, grads and stored is None
         self.notes = {node: clean(note, 48) for node, note in (notes or {}).items()}
         self.looks: dict[object, list[Look]] = {node: [ALARM] for node in self.notes}

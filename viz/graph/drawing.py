@@ -132,7 +132,7 @@ def _out_of_sight(view: View, focus: Value | None) -> list[Block]:
     record, places = view.record, dict[str, str]()
     for user in record.users[focus][::-1] if focus is not None else ():
         if isinstance(box := view.item_of[user], Cluster) and user not in view.outputs[box]:
-            places[record.names[user].text] = box.title
+            places[record.names[user].text] = box.title if box.key else "the grey boxes"
     if not places:
         return []
     names, titles = (

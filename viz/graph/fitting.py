@@ -16,7 +16,7 @@ from .boxes import as_boxes
 from .circuit import GAP, Circuit
 from .clusters import Cluster
 from .cues import Cues
-from .gates import Detail
+from .gates import FEW_WEIGHTS, Detail
 from .record import Record
 from .summaries import in_branches, in_stages_around, unframed, with_runs_merged
 from .view import View
@@ -24,6 +24,7 @@ from .view import View
 Expand: TypeAlias = bool | str | Sequence[str] | None
 STYLES = (None, "boxes", "circuit")
 _MOST_BOXES, _MOST_ITEMS = 14, 90  # more than these cannot fit a slide, so they are not tried
+_MOST_ROWS = 9  # of a table
 _MOST_CLOSED = 8  # boxes side by side, in a picture that is too large in any case
 _LEAST_GATE, _ROOMY_GATE, _LEAST_BOX = (90, 42), (220, 60), (215, 80)  # with its share of the wires
 # A walkthrough opens all its groups if it is then short, and otherwise just enough to stay brief.
@@ -35,7 +36,7 @@ class Fit(NamedTuple):
     cues: Cues
     drawing: Wired | Folded
     is_boxes: bool = False
-    is_tight: bool = False  # whether it fits only with fewer digits or rows
+    detail: Detail | None = None  # of a circuit that fits
     unframed: Collection[Cluster] = ()  # groups that are open, but have no frame
     is_summary: bool = False  # whether it has boxes that are no groups of the user's
 
@@ -108,16 +109,28 @@ class Fitter:
         area = sum(_LEAST_GATE[0] * (_LEAST_GATE[1] * n + BETWEEN_BANDS) for n in view.columns)
         return area <= prod(self.page) and max(view.columns) * _LEAST_GATE[1] <= self.page[1]
 
+    def _in_any_form(self, view: View) -> Fit | None:
+        """In one line, unless only bands fit, or only bands show the numbers of a few weights."""
+
+        def shows_weights(fit: Fit | None) -> bool:
+            return bool(fit and fit.detail and (fit.detail.rows or fit.detail.keeps_weights))
+
+        line = self._legible(view, terse=True)
+        if line and (shows_weights(line) or not 0 < view.bundled_parameters() <= FEW_WEIGHTS):
+            return line
+        bands = self._in_bands(view)
+        return bands if shows_weights(bands) else line or bands
+
     def _as_chosen(self, view: View) -> Fit:
         """With the user's groups open, even if that takes a summary of the others."""
         record, opened = self.record, view.opened
-        if fit := self._legible(view, terse=True) or self._in_bands(view):
+        if fit := self._in_any_form(view):
             return fit
         if not opened or not view.closed:
             return self._anyhow(view)
         if scope := with_runs_merged(view.scope, opened):
             merged = View(record, scope, opened)
-            if fit := self._legible(merged, terse=True) or self._in_bands(merged):
+            if fit := self._in_any_form(merged):
                 return fit
         if not self.is_film:
             fit = self._in_bands(View(record, unframed(scope or view.scope, opened)))
@@ -132,15 +145,12 @@ class Fitter:
         if (is_small or not whole.opened) and (fit := self._legible(whole, not whole.opened)):
             return fit
         view = View(record, scope, self._around_focus(scope)) if whole.opened else whole
-        if whole.opened and (fit := self._legible(view, terse=True)):
-            return self._opened_further(fit)
-        if fit := self._in_bands(view):
-            return fit
+        if fit := self._in_any_form(view):
+            return self._opened_further(fit) if isinstance(fit.drawing, Wired) else fit
         if view.opened and record.focus is not None:  # a focus shows at a closed group's border
             closed = View(record, scope)
-            if record.focus in closed.nodes_of(closed.item_of[record.focus]) and (
-                fit := self._legible(closed, terse=True) or self._in_bands(closed)
-            ):
+            is_seen = record.focus in closed.nodes_of(closed.item_of[record.focus])
+            if is_seen and (fit := self._in_any_form(closed)):
                 return fit
         return self._summarised(scope) or self._anyhow(view)
 
@@ -154,7 +164,7 @@ class Fitter:
         def summaries() -> Iterator[Fit | None]:
             is_hidden = focus is not None and focus.op is not None
             if not is_hidden and (merged := with_runs_merged(scope)):
-                yield self._legible(View(record, merged), terse=True)
+                yield self._in_any_form(View(record, merged))
             if self.is_film:
                 return
             for kept in ({focus, *record.users[focus]}, {focus}) if focus is not None else ():
@@ -173,8 +183,8 @@ class Fitter:
             before = fit.view.opened
             for _, alike in groupby(sorted(level, key=lambda c: c.kind), lambda c: c.kind):
                 view = View(self.record, fit.view.scope, fit.view.opened.union(alike))
-                is_long = view.steps > _BRIEF if self.is_film else fit.is_tight and not view.closed
-                if not is_long:
+                is_tight = fit.detail is None or fit.detail[:2] != (_MOST_ROWS, self.record.digits)
+                if not (view.steps > _BRIEF if self.is_film else is_tight and not view.closed):
                     fit = self._legible(view) or fit
             level = [c for c in fit.view.closed if fit.view.home[c] in fit.view.opened - before]
         if len(fit.view.closed) != 1 or fit.view.size >= 8:
@@ -206,8 +216,7 @@ class Fitter:
                 tried[detail] = Wired(*circuit.outermost(detail), gap=GAP)
                 if zoom(tried[detail], self.page) >= 1:
                     self._settled[kind] = detail
-                    is_tight = detail[:2] != details[0][:2]
-                    return Fit(view, circuit.cues, tried[detail], is_tight=is_tight)
+                    return Fit(view, circuit.cues, tried[detail], detail=detail)
         self._too_large.add((view.scope, view.opened, terse))
         return None
 
@@ -215,20 +224,23 @@ class Fitter:
         """From the fullest to the barest."""
         digits = self.record.digits
         fewer = 3 if digits == 4 else digits  # any other number was the user's choice
-        sizes = [(9, digits), (9, fewer)]
+        sizes = [(_MOST_ROWS, digits), (_MOST_ROWS, fewer)]
         if view.vectors:
             sizes += [(4, fewer), *[(0, fewer)] * terse]
         shares = (
             (True, False) if cues.slopes and not self.is_film and view.has_forks() else (False,)
         )
-        return [Detail(*size, share) for size in dict.fromkeys(sizes) for share in shares]
+        details = [Detail(*size, share) for size in dict.fromkeys(sizes) for share in shares]
+        if not details[-1].rows and 0 < view.bundled_parameters() <= FEW_WEIGHTS:
+            details.insert(-len(shares), Detail(0, fewer, keeps_weights=True))
+        return details
 
     def _might_shrink(self, drawing: Wired, before: Detail, after: Detail) -> bool:
         """Whether it could fit with less detail, going by the most that each cut can save."""
         across = down = 0.8 if after.shares < before.shares else 1.0
         if after.digits < before.digits:
             across *= 0.91
-        if after.rows < before.rows:
+        if (after.rows, after.keeps_weights) < (before.rows, before.keeps_weights):
             across, down = across * (0.95 if after.rows else 0.55), down * 0.3
         return drawing.width * across <= self.page[0] and drawing.height * down <= self.page[1]
 
@@ -240,14 +252,16 @@ class Fitter:
         for detail in (d for d in self._details(view, circuit.cues, terse=True) if not d.shares):
             drawing = folded(Wired(*circuit.outermost(detail), gap=GAP), self.page, GAP)
             if zoom(drawing, self.page) >= 1:
-                return Fit(view, circuit.cues, drawing)
+                return Fit(view, circuit.cues, drawing, detail=detail)
             if not view.closed and zoom(drawing, self.page) < 0.85:  # fewer digits will not do it
                 break
         return None
 
     def _anyhow(self, view: View) -> Fit:
         circuit = self._circuit(view)
-        parts, wires = circuit.outermost(Detail(4 if self.is_film else 9, self.record.digits))
+        parts, wires = circuit.outermost(
+            Detail(4 if self.is_film else _MOST_ROWS, self.record.digits)
+        )
         if self.is_film:
             return Fit(view, circuit.cues, with_short_wires(parts, wires, self.page, GAP))
         return Fit(view, circuit.cues, folded(Wired(parts, wires, gap=GAP), self.page, GAP))

@@ -12,13 +12,14 @@ from .. import palette
 from ..canvas.routing import Shape
 from ..canvas.scene import Rect, Scene
 from ..canvas.wiring import Cell, Look, Part, Span, outline_with, widest, write
-from ..text.notation import number
+from ..text.notation import factor
 from ..text.signs import sign_of
 from .clusters import Cluster
 from .cues import Cues
 from .vectors import Grid, Table
 from .view import Item, View
 
+FEW_WEIGHTS = 4  # so few are what a picture is about, as an RNN's are
 _GATE, _TAG, _ROW = 42, 36, 25
 _LOOKS = {kind: Look(fill=fill) for kind, fill in palette.FILLS.items()}
 _CUT_OFF = Look(fill=palette.PAPER, dashed=True)
@@ -29,6 +30,7 @@ class Detail(NamedTuple):
     rows: int  # the most that a table may have. With none, it just says how many it holds
     digits: int
     shares: bool = False  # whether each branch of a fork says what it adds to the gradient
+    keeps_weights: bool = False  # whether parameters have a table even so, with no `rows`
 
 
 class _Body:
@@ -98,10 +100,10 @@ class Gates:
         look = _CUT_OFF if record.is_cut_off(node) else _LOOKS["result"]
         body = self._body(node, sign_of(node.operation, given, digits), _GATE, _GATE / 2, look)
         name, below = record.names[node].text, cues.note(node)
-        is_cited = cues.is_film or record.focus in (node, *node.inputs)
+        is_cited = cues.is_film or cues.names_all or record.focus in (node, *node.inputs)
         is_named = node not in self.view.results and (is_cited or not _AUTOMATIC.fullmatch(name))
         for flow in record.edges_into[node] if cues.is_film else ():
-            below += cues.local(flow, "×" + number(flow.step.local, digits).text, briefly=True)
+            below += cues.local(flow, "×" + factor(flow.step.local, digits).text, briefly=True)
         above = [Span(name, palette.MUTED)] * is_named
         return self._with_wire(node, body, above, below, min(14, max(5, 120 / len(given))))
 
@@ -122,7 +124,8 @@ class Gates:
 
     def _bundle(self, nodes: Sequence[Value]) -> Part:
         kind = self.record.kind(nodes[0])
-        rows, digits, _ = self.detail
+        rows, digits, _, keeps_weights = self.detail
+        rows = rows or FEW_WEIGHTS * (keeps_weights and kind == "parameter")
         table = Table(self.cues, nodes, rows, digits) if rows else None
         amount = f"{len(nodes)} {'value' if kind == 'result' else kind}s"
         if table and table.held < len(nodes):

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cache, cached_property, partial
+from heapq import nlargest
 from typing import Any
 
 from autograd_core import Value
 
+from ..canvas.folding import zoom
 from ..canvas.scene import Point
 from ..canvas.story import Show
+from ..canvas.typesetting import caption
 from ..documents.picture import captioned
+from ..text.blocks import Equation, Frame
 from .clusters import Cluster
 from .cues import Cues
 from .fitting import Fitter
@@ -33,9 +38,17 @@ class Showing:
         return ways_of_rounding(self.record)
 
     def show(self, scope: Cluster, opened: set[Cluster] | None, may_close: bool = True) -> Show:
-        fitter = Fitter(self.record, cache(_cues), self.page, self.style, True, self._settled)
-        view, cues, drawing, *_ = fitter.best(scope, opened)
-        has_key = drawing.height + 54 < self.page[1] and 700 < drawing.width <= self.page[0]
+        cues_of, page = cache(_cues), self.page
+        fit = Fitter(self.record, cues_of, page, self.style, True, self._settled).best(
+            scope, opened
+        )
+        if scope is self.record.tree and page[1] - 110 < fit.drawing.height <= page[1]:
+            page = page[0], page[1] - max(0, _panel_for(fit.cues.frames, page[0]) - _PANEL)
+            if fit.drawing.height > page[1]:  # an unusually long step has taken some of its room
+                lower = Fitter(self.record, cues_of, page, self.style, True).best(scope, opened)
+                fit = lower if zoom(lower.drawing, page) >= 1 else fit
+        view, cues, drawing, *_ = fit
+        has_key = drawing.height + 54 < page[1] and 700 < drawing.width <= self.page[0]
         film = captioned(drawing, cues.key(slopes=True) if has_key else [], margin=1)
         frames = cues.frames
 
@@ -55,6 +68,15 @@ class Showing:
             for box in sorted(closable, key=view.number_of)
         }
         return Show(frames, film, scope.title, extras, inside, closed)
+
+
+def _panel_for(frames: Sequence[Frame], width: float) -> float:
+    """The height of the steps that have the most arithmetic."""
+
+    def length(frame: Frame) -> int:
+        return sum(len(p[0]) for b in frame.blocks if isinstance(b, Equation) for p in b.parts)
+
+    return max(caption(f.caption(), width - 30).height for f in nlargest(2, frames, length)) + 16
 
 
 def _cues(view: View) -> Cues:

@@ -38,7 +38,7 @@ class View:
             if item_of.get(flow.step.input) is not item_of[node]
         ]
         self.given: dict[Cluster, list[Item]] = defaultdict(list)  # by home
-        self._bundles: set[Item] = set()
+        self._bundles: set[Bundle] = set()
         self._add_given()
         self.results = [
             n for n in nodes if n in record.outputs or not self.inside.issuperset(record.users[n])
@@ -48,7 +48,10 @@ class View:
             box: [node for node in box.nodes() if node in leaving] or box.nodes()[-1:]
             for box in self.closed
         }
-        self.vectors = {box for box in self.closed if len(self.outputs[box]) > 1} | self._bundles
+        self.vectors: set[Item] = {
+            *self._bundles,
+            *(b for b in self.closed if len(self.outputs[b]) > 1),
+        }
 
     def crosses(self, flow: Flow) -> bool:
         return self.item_of.get(flow.step.input) is not self.item_of.get(flow.step.node)
@@ -84,7 +87,7 @@ class View:
             for node in nodes:
                 self.item_of[node] = item
             if len(nodes) > 1:
-                self._bundles.add(item)
+                self._bundles.add(tuple(nodes))
 
     def _home_of(self, nodes: list[Value], users: dict[Value, dict[Item, None]]) -> Cluster:
         """Weights belong to what uses them. An input that feeds a net comes from outside it."""
@@ -134,6 +137,9 @@ class View:
         while not isinstance(item, Value):
             item = item.members[-1] if isinstance(item, Cluster) else item[-1]
         return self.record.index[item]
+
+    def bundled_parameters(self) -> int:
+        return sum(len(nodes) for nodes in self._bundles if nodes[0].parameter)
 
     def has_forks(self) -> bool:
         """Whether the wire of any single value splits."""

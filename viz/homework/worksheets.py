@@ -9,13 +9,8 @@ from typing import Any
 from autograd_core import Value, gradients, require_values
 from nn.checks import positive
 
-from .. import palette
-from ..canvas.diagram import paint
-from ..canvas.wiring import BLANK, Span
 from ..documents.handout import Handout
 from ..graph import formulas
-from ..graph.boxes import as_boxes
-from ..graph.cues import Cues
 from ..graph.narration import SUBSCRIPT_NOTE, narrate
 from ..graph.record import Flow, Record
 from ..limits import TooLargeError
@@ -24,11 +19,11 @@ from ..text.blocks import Block, Figure, Heading, Paragraph, Table, equation, se
 from ..text.notation import Math, clean, factor, maths, number
 from .answers import Blank, Labels
 from .definitions import definitions
+from .figures import with_answers, with_blanks
 from .fill_in import NAME_LINE, NOBODY, Owner, fill_in_page
 from .marking import Feedback, mark
 
 MAX_BOXES = 60
-_PAGE = (1100, 760)
 
 
 class Worksheet(Handout):
@@ -143,21 +138,11 @@ class Worksheet(Handout):
 
     @cached_property
     def _figure(self) -> Figure:
-        record = self._record
-        diagram = as_boxes(Cues(record, grads=False))
-        for node, box in zip(record.nodes, diagram.boxes, strict=True):
-            given = BLANK if node.op else number(record.value(node), 10).text
-            gradient = f"{record.derivative_name(node).text} = {BLANK}"
-            box.rows[1:] = [[[Span(given, palette.VALUE)]], [[Span(gradient, palette.GRADIENT)]]]
-        return Figure(paint(diagram, _PAGE))
+        return with_blanks(self._record)
 
     def _answers(self, pictures: bool) -> list[Block]:
         record = self._record
-        blocks: list[Block] = []
-        if pictures:
-            cues = Cues(record)
-            cues.slopes = len(record.nodes) < 10
-            blocks.append(Figure(paint(as_boxes(cues), _PAGE)))
+        blocks: list[Block] = [with_answers(record)] if pictures else []
         blocks += self._tables(filled=True) + sections(narrate(record)[:-1])
         blocks += [Heading("Update")] * bool(self._trained)
         for leaf in self._trained:

@@ -3,14 +3,27 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise, product
+from math import isfinite
 
 from autograd_core.naming import subscript
 
 from .. import palette
 from ..canvas.diagram import Box, Diagram
-from ..canvas.scene import ALWAYS, SIZE, Curve, Drawing, Point, Rect, Scene, Text, during, polyline
+from ..canvas.scene import (
+    ALWAYS,
+    SIZE,
+    Curve,
+    Drawing,
+    Point,
+    Rect,
+    Scene,
+    Text,
+    during,
+    polyline,
+    since,
+)
 from ..canvas.wiring import Look, Span, Wire, outline_with, widest, write
 from ..text.notation import clean, number
 from .record import LayerPass
@@ -134,11 +147,20 @@ class NeuronView:
             for j, i in self.columns.connections(column)
         }
         largest = max(map(abs, self.weights.values()))
+        self._updates: dict[tuple[int, int, int], tuple[int, Look]] = {}
         order = {place: index for index, place in enumerate(self.boxes)}
         self.wires = {
             (c, j, i): Wire(order[c - 1, i], order[c, j], [], [weight_look(weight, largest)])
             for (c, j, i), weight in self.weights.items()
         }
+
+    def update(self, changes: Mapping[tuple[int, int, int], tuple[int, float]]) -> None:
+        """From a frame on, each line shows a new weight. Old and new widths are to one scale."""
+        weights = [*self.weights.values(), *(weight for _, weight in changes.values())]
+        largest = max(abs(weight) for weight in weights if isfinite(weight))
+        for line, (frame, weight) in changes.items():
+            self.wires[line].looks[0] = weight_look(self.weights[line], largest)
+            self._updates[line] = frame, weight_look(weight if isfinite(weight) else 0, largest)
 
     def has_room(self, column: int) -> bool:
         """Whether the lines into this column are few enough to be labelled."""
@@ -181,19 +203,7 @@ class NeuronView:
     def paint(self, end: Box | None = None) -> Drawing:
         """`end` is a box that the outputs lead to."""
         body, (half_width, half_height) = Scene(), self.half
-        lines = [(self.columns.ends(line, half_width), wire) for line, wire in self.wires.items()]
-        halos: dict[int, list[Curve]] = defaultdict(list)  # by frame
-        for ends, wire in lines:
-            if wire.lit:
-                halo = polyline(ends, palette.FOCUS_FILL, wire.looks[0].thickness + 9)
-                for frame in wire.lit:
-                    halos[frame].append(halo)
-        for frame, own in halos.items():
-            body.add(*own, frames=during(frame))
-        for layer in range(max(len(wire.looks) for wire in self.wires.values())):
-            for (start, stop), wire in lines:
-                for stroke, thickness, _, dashed in wire.looks[layer : layer + 1]:
-                    body.add(Curve(start, [(stop,)], stroke, thickness, "", dashed))
+        self._paint_lines(body)
         for line, wire in self.wires.items():
             if wire.label or wire.lit:
                 self._paint_label(body, line, wire)
@@ -213,6 +223,28 @@ class NeuronView:
         below = 14 * bool(self.notes)
         left, top = _margin(self.half), _TITLES - 14
         return _Shifted(body, left, top, left + right, top + self.columns.height + below)
+
+    def _paint_lines(self, body: Scene) -> None:
+        halos: dict[int, list[Curve]] = defaultdict(list)  # by frame
+        strokes, marks = [], []
+        for line, wire in self.wires.items():
+            (start, stop), (own, *more) = self.columns.ends(line, self.half[0]), wire.looks
+            turns = [(own, ALWAYS)]
+            if line in self._updates:
+                frame, new = self._updates[line]
+                turns = [(own, range(frame)), (new, since(frame))]
+            for (stroke, thickness, _, dashed), frames in turns:
+                strokes.append((Curve(start, [(stop,)], stroke, thickness, "", dashed), frames))
+            for stroke, thickness, _, dashed in more:
+                marks.append((Curve(start, [(stop,)], stroke, thickness, "", dashed), ALWAYS))
+            if wire.lit:
+                halo = Curve(start, [(stop,)], palette.FOCUS_FILL, own.thickness + 9)
+                for frame in wire.lit:
+                    halos[frame].append(halo)
+        for frame, curves in halos.items():
+            body.add(*curves, frames=during(frame))
+        for curve, frames in strokes + marks:
+            body.add(curve, frames=frames)
 
     def _paint_label(self, body: Scene, line: tuple[int, int, int], wire: Wire) -> None:
         (x0, y0), (x1, y1) = self.columns.ends(line, self.half[0])

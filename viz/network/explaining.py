@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from math import isnan, nan
 from typing import Any
 
@@ -25,6 +27,9 @@ from .drawing import KEY, LOSS_WIDTH, loss_box, numbered_view
 from .narration import Equations
 from .record import NetworkPass
 
+_LEAST_NET = 300  # the height of four neurons under their titles
+_Tell = Callable[[Equations], list[Block]]
+
 
 def explain_network(
     model: Module,
@@ -40,31 +45,9 @@ def explain_network(
         raise ValueError("a training step needs both an input x and a target")
     run, lr = NetworkPass(model, x, target, loss), non_negative("lr", lr)
     colours = palette.theme_named(theme)
-    write, layers = Equations(run, digits), range(len(run.layers))
-    frames: list[Frame] = []
-    times: dict[tuple[str, int], int] = {}
-
-    def add(phase: str, what: str, layer: int, blocks: list[Block]) -> None:
-        times[what, layer] = len(frames)
-        frames.append(Frame(phase, blocks, when=len(frames)))
-
-    start = equation(write.symbol("a", -1), write.column(run.x, palette.VALUE))
-    add("Forward pass", "x", -1, [Paragraph("Start from the input."), start])
-    for layer in layers:
-        add("Forward pass", "z", layer, write.weighted_sum(layer))
-        add("Forward pass", "a", layer, write.activation(layer))
-    add("Forward pass", "L", -1, write.loss())
-    for layer in reversed(layers):
-        add("Backward pass", "δ", layer, write.delta(layer))
-        add("Backward pass", "∂W", layer, write.weight_gradient(layer))
-
     moved = {
         p: without_residue([p.data, 0 if p.frozen else -lr * grad]) for p, grad in run.grads.items()
     }
-    for layer in layers:
-        for letter in "Wb" if run.layers[layer].layer.has_biases else "W":
-            add("Update", letter, layer, write.update(layer, letter, lr, moved))
-
     new_loss = _loss_with(run, moved)
     assert run.loss is not None
     verdict = "fallen" if new_loss < run.loss else "stayed the same"
@@ -75,11 +58,25 @@ def explain_network(
     shown = for_change(run.loss, new_loss, digits)
     change = maths("L: @ → @", number(run.loss, shown), number(new_loss, shown))
     closing = Paragraph(f"Run the same input forward again. The loss has {verdict}.")
-    add("Result", "after", -1, [closing, equation(change.coloured(palette.VALUE))])
+    result: list[Block] = [closing, equation(change.coloured(palette.VALUE))]
+    steps = {**_steps(run, lr, moved), ("after", -1): ("Result", lambda _: result)}
+    times = {step: now for now, step in enumerate(steps)}
+    write = Equations(run, digits)
+    frames = [Frame(phase, tell(write), when=i) for i, (phase, tell) in enumerate(steps.values())]
 
     def show(room: Point) -> Show:
-        panel = max(caption(frame.caption(), room[0] - 30).height for frame in frames) + 20
-        return Show(frames, _film(run, times, moved, new_loss, digits, (room[0], room[1] - panel)))
+        fitted, panel = [], 0.0
+        for frame, (_, tell) in zip(frames, steps.values(), strict=True):
+            most = write.most
+            # A step's matrices lose rows and columns, rather than crowd out the net.
+            while (height := caption(frame.blocks, room[0] - 30).height + 20) > room[
+                1
+            ] - _LEAST_NET and most > 3:
+                most -= 1
+                frame = frame._replace(blocks=tell(Equations(run, digits, most)))
+            fitted.append(frame)
+            panel = max(panel, height)
+        return Show(fitted, _film(run, times, moved, new_loss, digits, (room[0], room[1] - panel)))
 
     def picture() -> Scene:
         film = _film(run, times, moved, new_loss, digits, (1264, 680))
@@ -87,6 +84,26 @@ def explain_network(
 
     title = f"One training step of a {'-'.join(map(str, run.sizes))} net"
     return Walkthrough(title, lambda: frames, show, picture, theme)
+
+
+def _steps(
+    run: NetworkPass, lr: float, moved: dict[Value, float]
+) -> dict[tuple[str, int], tuple[str, _Tell]]:
+    """By what it is about and its layer, each step's phase and the way to write it."""
+    layers, forward, backward = range(len(run.layers)), "Forward pass", "Backward pass"
+    steps: dict[tuple[str, int], tuple[str, _Tell]] = {("x", -1): (forward, Equations.start)}
+    for layer in layers:
+        steps["z", layer] = forward, partial(Equations.weighted_sum, layer=layer)
+        steps["a", layer] = forward, partial(Equations.activation, layer=layer)
+    steps["L", -1] = forward, Equations.loss
+    for layer in reversed(layers):
+        steps["δ", layer] = backward, partial(Equations.delta, layer=layer)
+        steps["∂W", layer] = backward, partial(Equations.weight_gradient, layer=layer)
+    for layer in layers:
+        for letter in "Wb" if run.layers[layer].layer.has_biases else "W":
+            tell = partial(Equations.update, layer=layer, letter=letter, lr=lr, moved=moved)
+            steps[letter, layer] = "Update", tell
+    return steps
 
 
 def _loss_with(run: NetworkPass, moved: dict[Value, float]) -> float:
@@ -140,6 +157,8 @@ def _film(
             view.label(line, moved[weight], shown(weight), since(update))
             slope = number(step.by_weight[j][i], 3).text
             wire.label.append(Span(slope, palette.GRADIENT, len(slope), during(gradient)))
+    weights = {(c, j, i): run.layers[c - 1].layer.neurons[j].w[i] for c, j, i in view.wires}
+    view.update({line: (times["W", line[0] - 1], moved[w]) for line, w in weights.items()})
     loss_digits = for_change(run.loss or 0.0, new_loss, 4)
     end, after = loss_box(run, since(times["L", -1]), loss_digits), number(new_loss, loss_digits)
     end.rows.append([[Span(f"then {after.text}", palette.VALUE, frames=since(times["after", -1]))]])

@@ -14,7 +14,6 @@ from ..text.notation import Math, clean, derivative, elided, maths, name, number
 from .record import LayerPass, NetworkPass
 
 Products = Sequence[Sequence[float]]
-_MOST_SHOWN = 5  # rows or columns of a matrix
 _MOST_FOR_A_STEP = 9  # digits
 _LOSS = name("L")
 _PAIRS_THAT_CANCEL = {("sigmoid", "bce"), ("softmax", "cross_entropy"), ("softmax", "kl")}
@@ -28,10 +27,10 @@ _LOSS_FORMULAS = {
 
 
 class Equations:
-    """Layers are counted from 0 here, as in `model.layers`."""
+    """Layers are counted from 0 here, as in `model.layers`. A matrix has `most` rows or columns."""
 
-    def __init__(self, run: NetworkPass, digits: int) -> None:
-        self.run, self.digits = run, digits
+    def __init__(self, run: NetworkPass, digits: int, most: int = 5) -> None:
+        self.run, self.digits, self.most = run, digits, most
 
     def symbol(self, letter: str, layer: int) -> Math:
         if layer < 0:
@@ -39,12 +38,15 @@ class Equations:
         colour = {"δ": palette.GRADIENT, "z": palette.VALUE, "a": palette.VALUE}.get(letter, "")
         return name(letter + self.run.layers[layer].number).coloured(colour)
 
+    def _matrix(self, rows: Sequence[Sequence[float]], digits: int, colour: str = "") -> Matrix:
+        return matrix(rows, digits, colour, self.most)
+
     def column(self, numbers: Sequence[float], colour: str = "", digits: int = 0) -> Matrix:
-        return matrix([[entry] for entry in numbers], digits or self.digits, colour)
+        return self._matrix([[entry] for entry in numbers], digits or self.digits, colour)
 
     def _enough(self, sums: Iterable[Products], results: Sequence[float]) -> int:
         """The digits with which each sum of products gives its result."""
-        if max(self.run.sizes) > _MOST_SHOWN:
+        if max(self.run.sizes) > self.most:
             return self.digits  # with dots in its matrices, no one can check it
         pairs = zip(sums, results, strict=True)
         return max(digits_of.for_products(terms, result, self.digits) for terms, result in pairs)
@@ -54,6 +56,10 @@ class Equations:
 
     def _keep(self, step: LayerPass) -> list[Math | Matrix]:
         return [maths("@ ·", number(step.keep, 12))] * (step.keep != 1)
+
+    def start(self) -> list[Block]:
+        given = equation(self.symbol("a", -1), self.column(self.run.x, palette.VALUE))
+        return [Paragraph("Start from the input."), given]
 
     def weighted_sum(self, layer: int) -> list[Block]:
         step = self.run.layers[layer]
@@ -78,7 +84,7 @@ class Equations:
         )
         shown = self._enough(sums, step.z)
         numbers: list[Math | Matrix] = [
-            matrix(weights, shown),
+            self._matrix(weights, shown),
             self.column(inputs, palette.VALUE, shown),
             maths("+"),
             self.column(biases, "", shown),
@@ -165,11 +171,11 @@ class Equations:
         numbers: list[Math | Matrix] = [self.column(step.by_output, palette.GRADIENT, shown)]
         if not is_last:
             from_after = self.column(after.delta, palette.GRADIENT, shown)
-            numbers = [*self._keep(after), matrix(transposed, shown), from_after]
+            numbers = [*self._keep(after), self._matrix(transposed, shown), from_after]
         if step.layer.softmax:
             sentence += " Softmax mixes its inputs, so its Jacobian J takes the place of ⊙ g′."
             symbols.insert(0, name("J").coloured(palette.LOCAL))
-            numbers.insert(0, matrix(jacobian, shown, palette.LOCAL))
+            numbers.insert(0, self._matrix(jacobian, shown, palette.LOCAL))
         else:
             sentence += " g′ is the activation's slope, and ⊙ multiplies entry by entry." * is_last
             symbols += [maths("⊙"), maths("g′(@)", self.symbol("z", layer)).coloured(palette.LOCAL)]
@@ -209,7 +215,7 @@ class Equations:
         before = self.activations(layer - 1)
         products = ([(step.keep, d, a)] for d in step.delta for a in before)
         shown = self._enough(products, [entry for row in step.by_weight for entry in row])
-        inputs = matrix([before], shown, palette.VALUE)
+        inputs = self._matrix([before], shown, palette.VALUE)
         return [
             Paragraph(
                 "A weight's gradient is its neuron's δ times its input."
@@ -224,7 +230,7 @@ class Equations:
                     maths("(@)ᵀ", self.symbol("a", layer - 1)).coloured(palette.VALUE),
                 ],
                 [*self._keep(step), self.column(step.delta, palette.GRADIENT, shown), inputs],
-                matrix(step.by_weight, self.digits, palette.GRADIENT),
+                self._matrix(step.by_weight, self.digits, palette.GRADIENT),
             ),
         ]
 
@@ -239,15 +245,13 @@ class Equations:
             return [Paragraph(f"All of {which} are frozen.")]
 
         def of(entry: Callable[[Value], float], digits: int, colour: str = "") -> Matrix:
-            return matrix([list(map(entry, row)) for row in rows], digits, colour)
+            return self._matrix([list(map(entry, row)) for row in rows], digits, colour)
 
         def slope(parameter: Value) -> float:
             return 0.0 if parameter.frozen else self.run.grads[parameter]
 
         seen = [
-            p
-            for row in elided(rows, _MOST_SHOWN, rows[0])
-            for p in elided(row, _MOST_SHOWN, row[0])
+            p for row in elided(rows, self.most, rows[0]) for p in elided(row, self.most, row[0])
         ]
         after = min(_MOST_FOR_A_STEP, max(digits_of.for_change(p.data, moved[p], 1) for p in seen))
         after = max(after, self.digits)

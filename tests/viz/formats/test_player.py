@@ -229,3 +229,30 @@ def test_practice_says_where_its_questions_are(visit, tmp_path):
     page = visit(explain(GRAPHS["residual"]).save(tmp_path / "walk.html"))
     page.click("#practice")
     assert "inside the groups" in page.text_content("#hint")
+
+
+def test_practice_in_one_group_leaves_the_questions_of_another(visit, tmp_path):
+    page = visit(explain(GRAPHS["rnn"], expand=[]).save(tmp_path / "walk.html"))
+    page.click("#practice")
+
+    def questions_in(title):
+        page.click(f"[data-name='{title}']", force=True)
+        page.keyboard.press("End")
+        count = 0
+        while page.is_visible("#reveal"):
+            assert page.locator(".lit.asked").count() == 1
+            assert not visible(page, "[data-state=local]")
+            page.click("#reveal")
+            page.keyboard.press("End")
+            count += 1
+        page.click("#out")
+        return count
+
+    # Step 1 comes last in the backward pass, and completes w and u.
+    assert [questions_in(f"step {n}") for n in (1, 3, 1)] == [7, 5, 0]
+
+
+def test_the_overview_has_every_shape(visit, tmp_path):
+    page = visit(explain(GRAPHS["xor"]).save(tmp_path / "walk.html"), size=(390, 664))
+    # Four samples and their inputs, the parameters, the loss and its name.
+    assert page.locator("#map rect").count() == 11

@@ -265,3 +265,20 @@ def test_a_slide_lights_its_step_alone():
         (1, 2),
         (1, 1),
     ]
+
+
+def test_a_few_weights_keep_their_numbers_where_inputs_cannot():
+    w, b = Value(0.5, "w", parameter=True), Value(0.1, "b", parameter=True)
+    outputs = []
+    for i in range(9):
+        with group("sample"):
+            outputs.append((w * Value(i / 4) + Value(1) * b).tanh())
+    assert {"w", "b", "0.5", "2 inputs"} <= set(texts(draw(total(outputs))))
+
+
+def test_a_long_chain_in_a_window_runs_level():
+    k, x, v = Value(2, "k"), Value(1, "x"), Value(0.1, "v")
+    for _ in range(25):
+        v = v - k * x.sin() * 0.1
+        x = x + v * 0.1
+    assert explain(x).show((1264, 604)).film.height < 200

@@ -1,5 +1,6 @@
 """What a sheet asks, how it is scored, and how it falls on the page."""
 
+import re
 from itertools import pairwise
 from math import exp, log, tanh
 from random import Random
@@ -11,6 +12,10 @@ from autograd_core import gradients, parse, topological_order
 from viz import exercises, worksheet
 from viz.homework.own_formula import OwnFormula
 from viz.homework.problems import choose
+from viz.text.blocks import Figure
+
+from ..lecture_graphs import GRAPHS
+from ..reading import placed
 
 
 def inputs(output):
@@ -94,3 +99,13 @@ def test_later_pages_say_whose_they_are_and_no_table_loses_its_head(length, tmp_
         assert "Edge" in page or "Local derivatives" not in page
         assert "New value" in page or "One step of descent" not in page
         assert "Gradient" in page or "+ 1" not in page or number == 1
+
+
+def test_a_large_sheet_has_a_circuit_with_no_answers_in_it():
+    sheet = worksheet(GRAPHS["plain_layer_norm"])
+    [scene] = [block.scene for block in sheet.blocks() if isinstance(block, Figure)]
+    numbers = [words for words, *_ in placed(scene) if re.fullmatch(r"−?\d\.\d+", words)]
+    givens = [node for node in topological_order(sheet.output) if not node.op]
+    assert scene.width < 1650
+    assert {*numbers} <= {str(leaf.data).replace("-", "−") for leaf in givens}
+    assert len(numbers) >= len(givens)

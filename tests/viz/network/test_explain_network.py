@@ -3,8 +3,10 @@ import re
 import numpy as np
 import pytest
 
+from autograd_core.naming import subscript
 from nn import MLP, SGD, fit
 from viz import explain_network
+from viz.canvas.scene import Curve
 from viz.formats.slides import Slides
 from viz.network.record import NetworkPass
 from viz.text.blocks import Equation, Matrix
@@ -92,3 +94,22 @@ def test_mazurs_update_shows_in_the_picture_with_its_biases():
         first, *_, last = Slides(explain_network(model, [0.05, 0.1], [0.01, 0.99], digits=digits))
         before, after = ({text for text, *_ in placed(slide)} for slide in (first, last))
         assert {"0.15", "b = 0.35"} <= before - after and new in after
+
+
+def test_a_line_takes_its_weight_s_new_sign():
+    model = MLP(1, [1], output="linear")
+    model.layers[0].set_weights([[-0.5]], biases=[0])
+    slides = list(Slides(explain_network(model, [1], 2, lr=0.2)))  # w becomes −0.5 + 0.2 · 5
+
+    def is_dashed(slide):
+        lines = (p.item for p in slide.flattened() if isinstance(p.item, Curve))
+        return next(line for line in lines if line.thickness == 5).dashed
+
+    assert (is_dashed(slides[0]), is_dashed(slides[-1])) == (True, False)
+
+
+@pytest.mark.parametrize("sizes", [(4, 8, 3), (5, 5, 5), (12, 6, 6, 2)])
+def test_large_matrices_leave_room_for_the_whole_net(sizes):
+    walk = explain_network(MLP(sizes[0], sizes[1:], seed=0), [0.3] * sizes[0], [1] * sizes[-1])
+    for slide in Slides(walk):
+        assert {"Input", "Loss", "x" + subscript(sizes[0])} <= {t for t, *_ in placed(slide)}

@@ -76,15 +76,17 @@ function show(wanted, mayFocus = true) {
   waiting = barrier !== undefined && wanted >= barrier ? barrier : undefined;
   frame = waiting === undefined ? wanted : waiting - 1;
   for (const group of timed) {
-    group.style.display = Number(group.dataset.start) <= frame && frame < Number(group.dataset.stop ?? Infinity) ? "" : "none";
+    // While a question waits, its own step is lit, and the last step's local derivative is gone.
+    const until = group.dataset.state === "local" ? (waiting ?? frame) : frame;
+    group.style.display = Number(group.dataset.start) <= frame && until < Number(group.dataset.stop ?? Infinity) ? "" : "none";
   }
-  for (const { shape, frames } of lights) light(shape, frames.includes(frame));
+  for (const { shape, frames } of lights) light(shape, frames.includes(waiting ?? frame));
   byId("caption").innerHTML = view.captions?.[frame] ?? "";
   byId("scrubber").value = String(frame + 1);
   byId("scrubber").setAttribute("aria-valuetext", label());
   byId("back").setAttribute("aria-disabled", String(frame === 0 && !view.title));
   byId("next").setAttribute("aria-disabled", String(frame === last && !view.title));
-  byId("practice").setAttribute("aria-pressed", String(practice.answeredUpTo !== null));
+  byId("practice").setAttribute("aria-pressed", String(practice.answered !== null));
   if (frame === last || waiting !== undefined) play(false);
   choose(null);
   ask(mayFocus);
@@ -105,7 +107,7 @@ const label = () => `${view.phases[frame]} · step ${frame + 1} of ${view.phases
 /** Safari throws if the address changes over 100 times in 10 s, so it may lag a little. */
 function link() {
   const path = trail.length ? `&in=${trail.map((stop) => stop.group).join(".")}` : "";
-  const progress = practice.answeredUpTo === null ? "" : `&practice=${practice.answeredUpTo}`;
+  const progress = practice.answered === null ? "" : `&practice=${practice.answered}`;
   const hash = `#step=${(waiting ?? frame) + 1}${path}${progress}`;
   byId("link").textContent = label();
   byId("link").setAttribute("href", hash);
@@ -230,8 +232,8 @@ function ask(mayFocus) {
   for (const node of svg.querySelectorAll("[data-node]")) {
     node.classList.toggle("asked", Number(node.getAttribute("data-node")) === question?.node);
   }
-  const isSteppedOver = practice.answeredUpTo !== null && !question && view.over?.[frame] && view.phases[frame] !== view.phases[0];
-  const asksNothing = practice.answeredUpTo !== null && !Object.keys(view.questions ?? {}).length;
+  const isSteppedOver = practice.answered !== null && !question && view.over?.[frame] && view.phases[frame] !== view.phases[0];
+  const asksNothing = practice.answered !== null && !Object.keys(view.questions ?? {}).length;
   say(isSteppedOver ? "Step into this group to be asked about its gradients." : asksNothing ? "The questions are inside the groups: click one." : "", true);
   if (!question) return void (wasAsking && byId("next").focus());
   form.dataset.frame = `${current} ${waiting}`;
@@ -241,8 +243,8 @@ function ask(mayFocus) {
 }
 
 function reveal() {
-  if (waiting === undefined) return;
-  practice.answeredUpTo = view.when?.[waiting] ?? 0;
+  if (waiting === undefined || !view.questions) return;
+  practice.pass(view.questions[waiting]);
   go(waiting);
 }
 
@@ -268,7 +270,7 @@ const clicks = {
   link: (event) => event.preventDefault(),
   reveal,
   practice() {
-    practice.answeredUpTo = practice.answeredUpTo === null && !byId("practice").hidden ? 0 : null;
+    practice.answered = practice.answered === null && !byId("practice").hidden ? 0n : null;
     go(frame);
   },
   overview(event) {
@@ -321,7 +323,7 @@ function followLink(link = location.hash.slice(1)) {
     trail.push({ index, group });
     index = next;
   }
-  practice.answeredUpTo = settings.has("practice") ? Number(settings.get("practice")) || 0 : null;
+  practice.answered = settings.has("practice") ? BigInt(settings.get("practice")?.match(/^\d+/)?.[0] ?? 0) : null;
   load(index);
   go((parseInt(settings.get("step") ?? "") || 1) - 1);
 }

@@ -1,18 +1,24 @@
 // Which questions are still to be answered. The address holds that, so a reload loses nothing.
 /* exported practice */
 
-/** Questions come in the order of the pass, so one number says how far the reader has got. */
+/** A node has one question, so one bit for each says how far the reader has got. */
 const practice = {
-  /** @type {number | null} */
-  answeredUpTo: null, // null while practice is off
+  /** @type {bigint | null} */
+  answered: null, // null while practice is off
+
+  /** @param {Question} question */
+  pass(question) {
+    this.answered = (this.answered ?? 0n) | (1n << BigInt(question.node));
+  },
 
   /**
    * The first frame that may not be shown yet, if there is one.
    * @param {View} view
    */
   barrier(view) {
-    const { answeredUpTo } = this;
-    if (answeredUpTo === null) return undefined;
-    return Object.keys(view.questions ?? {}).map(Number).find((frame) => (view.when?.[frame] ?? 0) > answeredUpTo);
+    const { answered } = this;
+    if (answered === null) return undefined;
+    const open = Object.entries(view.questions ?? {}).find(([, { node }]) => !((answered >> BigInt(node)) & 1n));
+    return open && Number(open[0]);
   },
 };
