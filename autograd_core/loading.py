@@ -13,7 +13,9 @@ def on_first_use(package: str, homes: Mapping[str, str]) -> Callable[[str], Any]
     def find(name: str) -> Any:
         for home, names in homes.items():
             if name in names.split():
-                return getattr(import_module(f".{home}", package), name)
+                found = getattr(import_module(f".{home}", package), name)
+                setattr(import_module(package), name, found)
+                return found
         raise AttributeError(f"module {package!r} has no attribute {name!r}")
 
     return find

@@ -24,6 +24,7 @@ from .record import Flow
 from .view import Item, View
 
 GAP, _TITLE, _PAD, _OUTSIDE = 7, 28, 13, 6
+FRAME = _TITLE + 8  # what one adds to a group's height
 _TALL_LANE = 34  # between wires, for a label that has both kinds of script
 _ENTRY, _EXIT = (Part(Shape(0, 6, 1, 0, pin, has_tips=False), lambda *_: None) for pin in (-1, 1))
 
@@ -112,15 +113,9 @@ class Circuit:
         for link, flows in self._links[cluster].items():
             item, source, target, position = link
             label, arrives_at = self._label(link, flows, gates.detail), None
-            lane = (
-                _TALL_LANE
-                if label and not self._as_boxes and is_tall(label[0].text)
-                else 27
-                if label
-                else 16
-            )
-            if lane == _TALL_LANE:
-                shape, paint = parts[place[target]]
+            lane = 27 if label else 16
+            if label and not self._as_boxes and is_tall(label[0].text):
+                lane, (shape, paint) = _TALL_LANE, parts[place[target]]
                 parts[place[target]] = Part(shape._replace(pitch=lane), paint)
             leaves_at = self._ports[source][_Port(item, True)] if source in view.opened else 0.0
             if target in view.opened:
@@ -170,7 +165,7 @@ class Circuit:
         parts, wires, places = self._level(cluster, gates)
         inside = Wired(parts, wires, gap=GAP)
         title = [Span(cluster.title, palette.MUTED, len(cluster.title))]
-        width, height = max(inside.width, widest(title)) + 2 * _PAD, inside.height + _TITLE + 8
+        width, height = max(inside.width, widest(title)) + 2 * _PAD, inside.height + FRAME
         stubs, rects = [], inside.routing.rects()
         for port in self._ports[cluster]:
             x, y, _, size = rects[places[port]]

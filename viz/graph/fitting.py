@@ -13,7 +13,7 @@ from ..canvas.folding import BETWEEN_BANDS, Folded, folded, with_short_wires, zo
 from ..canvas.scene import Point
 from ..canvas.wiring import Part, Wired
 from .boxes import as_boxes
-from .circuit import GAP, Circuit
+from .circuit import FRAME, GAP, Circuit
 from .clusters import Cluster
 from .cues import Cues
 from .gates import FEW_WEIGHTS, Detail
@@ -26,7 +26,7 @@ STYLES = (None, "boxes", "circuit")
 _MOST_BOXES, _MOST_ITEMS = 14, 90  # more than these cannot fit a slide, so they are not tried
 _MOST_ROWS = 9  # of a table
 _MOST_CLOSED = 8  # boxes side by side, in a picture that is too large in any case
-_LEAST_GATE, _ROOMY_GATE, _LEAST_BOX = (90, 42), (220, 60), (215, 80)  # with its share of the wires
+_LEAST_GATE, _ROOMY_GATE, _LEAST_BOX = (90, 50), (220, 60), (215, 80)  # with its share of the wires
 # A walkthrough opens all its groups if it is then short, and otherwise just enough to stay brief.
 _SHORT, _BRIEF = 22, 16
 
@@ -102,12 +102,13 @@ class Fitter:
 
     def _might_fit(self, view: View, least: Point) -> bool:
         """A bound that spares most of the layouts that would fail."""
-        across, down = len(view.columns) * least[0], max(view.columns) * least[1]
-        return across <= self.page[0] and down <= self.page[1]
+        down = max([items * least[1] + frames * FRAME for items, frames in view.columns])
+        return len(view.columns) * least[0] <= self.page[0] and down <= self.page[1]
 
     def _might_fold(self, view: View) -> bool:
-        area = sum(_LEAST_GATE[0] * (_LEAST_GATE[1] * n + BETWEEN_BANDS) for n in view.columns)
-        return area <= prod(self.page) and max(view.columns) * _LEAST_GATE[1] <= self.page[1]
+        heights = [items * _LEAST_GATE[1] for items, _ in view.columns]
+        area = _LEAST_GATE[0] * (sum(heights) + BETWEEN_BANDS * len(heights))
+        return area <= prod(self.page) and max(heights) <= self.page[1]
 
     def _in_any_form(self, view: View) -> Fit | None:
         """In one line, unless only bands fit, or only bands show the numbers of a few weights."""
@@ -145,8 +146,13 @@ class Fitter:
         if (is_small or not whole.opened) and (fit := self._legible(whole, not whole.opened)):
             return fit
         view = View(record, scope, self._around_focus(scope)) if whole.opened else whole
-        if fit := self._in_any_form(view):
-            return self._opened_further(fit) if isinstance(fit.drawing, Wired) else fit
+        # Groups of one kind open together, so their closed view is needed only if that fails.
+        is_one_kind = len({box.kind for box in view.closed}) == 1
+        fit = self._opened_further(view) if is_one_kind else None
+        if not fit and (fit := self._in_any_form(view)) and isinstance(fit.drawing, Wired):
+            fit = self._opened_further(view) or fit
+        if fit:
+            return self._into_a_lone_box(fit) if isinstance(fit.drawing, Wired) else fit
         if view.opened and record.focus is not None:  # a focus shows at a closed group's border
             closed = View(record, scope)
             is_seen = record.focus in closed.nodes_of(closed.item_of[record.focus])
@@ -176,20 +182,26 @@ class Fitter:
         fit = next(filter(None, summaries()), None)
         return fit and fit._replace(is_summary=True)
 
-    def _opened_further(self, fit: Fit) -> Fit:
+    def _opened_further(self, view: View) -> Fit | None:
         """Level by level: all the groups of one kind at a time."""
-        level = fit.view.closed
+        fit, level, fullest = None, view.closed, (_MOST_ROWS, self.record.digits)
         while level:
-            before = fit.view.opened
+            before = view.opened
             for _, alike in groupby(sorted(level, key=lambda c: c.kind), lambda c: c.kind):
-                view = View(self.record, fit.view.scope, fit.view.opened.union(alike))
-                is_tight = fit.detail is None or fit.detail[:2] != (_MOST_ROWS, self.record.digits)
-                if not (view.steps > _BRIEF if self.is_film else is_tight and not view.closed):
-                    fit = self._legible(view) or fit
-            level = [c for c in fit.view.closed if fit.view.home[c] in fit.view.opened - before]
+                wider = View(self.record, view.scope, view.opened.union(alike))
+                is_tight = fit and fit.detail and fit.detail[:2] != fullest
+                is_too_much = (
+                    wider.steps > _BRIEF if self.is_film else is_tight and not wider.closed
+                )
+                if not is_too_much and (found := self._legible(wider)):
+                    fit, view = found, wider
+            level = [c for c in view.closed if view.home[c] in view.opened - before]
+        return fit
+
+    def _into_a_lone_box(self, fit: Fit) -> Fit:
+        """One closed box is a poor picture, so its inside may be folded, or have a window."""
         if len(fit.view.closed) != 1 or fit.view.size >= 8:
             return fit
-        # One closed box is a poor picture, so its inside may be folded, or followed by a window.
         [box], scope = fit.view.closed, fit.view.scope
         if self.is_film:
             view = View(self.record, scope, fit.view.opened | {box})

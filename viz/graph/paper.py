@@ -27,9 +27,11 @@ def on_paper(*outputs: Value) -> dict[Value, Value]:
     for node in topological_order(*outputs):
         if node.operation is None:
             continue
-        operands, numbers, result = list(node.operands), list(node.numbers), node.result
-        if not isfinite(result):
+        if not isfinite(result := node.result):
             return {}
+        if twins.keys().isdisjoint(node.inputs) and _tidied(node) == result:
+            continue
+        operands, numbers = list(node.operands), list(node.numbers)
         for i, operand in enumerate(operands):
             if isinstance(operand, Value) and operand in twins:
                 operands[i] = twins[operand]
@@ -57,10 +59,11 @@ def _tidied(node: Value) -> float:
     assert op
     if _is_residue(node.result, node, lambda numbers: op(*numbers)):
         return 0.0
+    if op.form == "function" or node.result.is_integer():  # σ(35) is not 1, however near it comes
+        return node.result
     short = float(f"{node.result:.11g}")
-    is_arithmetic = op.form != "function"  # σ(35) is not 1, however near it comes
     is_near = abs(short - node.result) <= _ROUNDING * max(abs(short), *map(abs, node.numbers), 0)
-    return short if is_arithmetic and is_near and not node.result.is_integer() else node.result
+    return short if is_near else node.result
 
 
 def _is_residue(number: float, node: Value, compute: Callable[[Sequence[float]], float]) -> bool:

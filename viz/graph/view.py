@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
 from itertools import chain
@@ -151,14 +151,17 @@ class View:
         return len(self.home) - len(self.opened)
 
     @cached_property
-    def columns(self) -> list[int]:
-        """How many items stand at each distance from the end, as a layout will have them."""
+    def columns(self) -> list[tuple[int, int]]:
+        """For each column that a layout will have, its numbers of items and of frames."""
         distance = dict.fromkeys(self.item_of.values(), 0)
         for flow in reversed(self.edges):
             item, user = self.item_of[flow.step.input], self.item_of[flow.step.node]
             if distance[item] <= distance[user]:
                 distance[item] = distance[user] + 1
-        return list(Counter(distance.values()).values())
+        homes: dict[int, list[Cluster]] = defaultdict(list)
+        for item, column in distance.items():
+            homes[column].append(self.home[item])
+        return [(len(own), len({*own} - {self.scope})) for own in homes.values()]
 
     @property
     def steps(self) -> int:
