@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, ClassVar, Self
+from importlib import import_module
+from typing import Any, Self
 
 from autograd_core import Value, close_group, open_group, topological_order
 
@@ -32,7 +33,6 @@ class Module:
     output_names: tuple[str, ...] | None = None
     binary_labels: Pair | None = None  # (0, 1) or (-1, 1), if its one output was fitted on those
     _may_hold_results = False  # as it may once `forward` has run
-    _predict: ClassVar[Callable[..., list[Any]]]  # nn.training supplies it, with its two engines
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -110,6 +110,11 @@ class Module:
     def predict(self, X: Any, engine: str = "auto") -> list[Any]:
         """The outputs for each row of `X` as floats, with dropout off."""
         return Module._predict(self, X, engine)
+
+    def _predict(self, X: Any, engine: str) -> list[Any]:
+        # nn.training has the two engines. It is built on this file, and loads on first use.
+        outputs: list[Any] = import_module("nn.training").predict(self, X, engine)
+        return outputs
 
     def classify(self, X: Any, engine: str = "auto") -> list[Label]:
         """The likeliest class for each row of `X`, as one of the labels that it was fitted on."""

@@ -145,7 +145,10 @@ def _cross_entropy_written(call: Any, *terms: Any) -> Any:
 
 
 # fmt: off
-softmax_entry = Op("softmax", "One entry of a softmax: its index, then all the logits",
+# Its operands are the entry's index, and then all the logits.
+softmax_entry = Op("softmax", "softmax(z): an entry p is exp of its own z, over the sum of exp of "
+                   "every z. Its slope is p · (1 − p) toward its own z, and −p · q toward the z of "
+                   "another entry q.",
                    lambda terms: shares(terms[1:])[int(terms[0])],
                    all_partials=_softmax_partials,
                    written_as=lambda call, i, *z: call(f"softmax{subscript(int(i) + 1)}", *z))

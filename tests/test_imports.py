@@ -1,6 +1,7 @@
 """Imports run one way, and a package uses only the public names of another."""
 
 import ast
+import subprocess
 import sys
 from graphlib import TopologicalSorter
 from importlib import import_module
@@ -88,3 +89,14 @@ def test_the_engine_needs_only_the_standard_library():
     files = [file for file in FILES if package_of(file) == "autograd_core"]
     used = {package_of(module) for file in files for module, _ in imports(file)}
     assert used - {"autograd_core"} <= sys.stdlib_module_names
+
+
+@pytest.mark.parametrize(
+    "use", ["m.predict([[0, 1]])", "m.classify([[0, 1]])", "[getattr(nn, n) for n in nn.__all__]"]
+)
+def test_what_loads_on_first_use_needs_no_other_import(use):
+    code = (
+        f"import sys, nn; m = nn.MLP(2, [2]); print('nn.training' in sys.modules, len({use}) > 0)"
+    )
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, cwd=ROOT)
+    assert (run.stdout, run.stderr) == ("False True\n", "")

@@ -44,8 +44,5 @@ def predict(model: Module, X: Any, engine: str) -> list[Any]:
         return outputs or [_numbers(objective.output(row)) for row in inputs]
 
 
-Module._predict = predict
-
-
 def _numbers(output: Any) -> Any:
     return list(map(_numbers, output)) if is_list(output) else number_of(output)

@@ -109,7 +109,9 @@ def _lines(block: Block, width: float, size: float) -> Iterator[Scene]:
         case Table():
             yield from _table(block, width, size)
         case Figure(scene):
-            scale = min(0.72, width / scene.width, 0.85 * width / scene.height)
+            # A tall one may take most of a page, if it would otherwise be under half its size.
+            tallest = min(max(0.85 * width, 0.55 * scene.height), 1.25 * width)
+            scale = min(0.72, width / scene.width, tallest / scene.height)
             holder = Scene(width, scale * scene.height + size)
             holder.add(scene.fitted(0, 0, width, holder.height, scale))
             yield holder

@@ -72,6 +72,9 @@ class Cues:
                     flows += self.record.edges_into[node]
             elif giver is not None or not isinstance(thing, Value):
                 for flow in flows:
+                    if flow.turn > 1 and flow.taker not in self._sums:  # it began outside the view
+                        before = self.record.arriving[flow.taker][flow.turn - 2]
+                        self._sums[flow.taker][self._second_pass] = before
                     self._sums[flow.taker][now], self.told[flow.edge] = flow, now
             lit[thing].append(now)
             spots[thing].append((now, 1))

@@ -134,7 +134,9 @@ class Fitter:
             if fit := self._in_any_form(merged):
                 return fit
         if not self.is_film:
-            fit = self._in_bands(View(record, unframed(scope or view.scope, opened)))
+            room = self.page[0], self.page[1] - 48  # for a note that names them
+            lower = Fitter(record, self.cues, room, self.style, is_film=False)
+            fit = lower._in_bands(View(record, unframed(scope or view.scope, opened)))
         if fit:
             return fit._replace(unframed=opened)
         return self._anyhow(merged if scope and len(view.closed) > _MOST_CLOSED else view)

@@ -17,6 +17,7 @@ from ..text.blocks import Figure
 from ..text.notation import number
 
 _PAGE = (1100, 760)
+_UPRIGHT = 1150, 1400
 _WIDEST, _TALLEST = 1650, 1400  # beyond these, boxes print under 7 px
 
 
@@ -45,7 +46,7 @@ def _legible(boxes: Diagram, cues: Cues) -> Figure:
     scene, record = paint(boxes, _PAGE), cues.record
     if scene.width > _WIDEST or scene.height > _TALLEST:
         cues.names_all = True
-        fitter = Fitter(record, lambda view: cues, _PAGE, "circuit", is_film=False)
+        fitter = Fitter(record, lambda view: cues, _UPRIGHT, "circuit", is_film=False)
         scene = captioned(
             fitter.best(Cluster("", record.tree.nodes()), set()).drawing, [], margin=1
         )

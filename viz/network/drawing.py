@@ -64,6 +64,7 @@ def draw_network(
     caption = _delta_sum(run, place) if place else []
     width, height = room_under(caption)
     room, kept = (width - LOSS_WIDTH * bool(run.target), height), [place] if place else []
+    kept += true_neuron(run)
     view = numbered_view(run, room, kept=kept, has_notes=not place and max(run.sizes[1:]) <= 5)
     if view.columns.width > room[0] - 2 * view.half[0]:  # too deep for its numbers
         view = NeuronView(run.layers, room, kept=kept, has_notes=False)
@@ -107,13 +108,17 @@ def numbered_view(
             for letter, numbers in (("z", step.z), ("a", step.a), ("δ", step.delta))[
                 : 2 + bool(run.target)
             ]:
-                text, frames = f"{letter} = {_short(numbers[j])}", when(letter, column - 1)
+                text, frames = f"{letter} = {short(numbers[j])}", when(letter, column - 1)
                 look = (palette.GRADIENT, len(text)) if letter == "δ" else (palette.VALUE, 0)
                 box.rows.append([[Span(text, *look, frames)]])
     return view
 
 
-def _short(value: float) -> str:
+def true_neuron(run: NetworkPass) -> list[Place]:
+    return [] if run.true_class is None else [(len(run.layers), run.true_class)]
+
+
+def short(value: float) -> str:
     """A number that fits in a circle."""
     texts = (number(value, digits).text for digits in (_DIGITS, 2))
     return next((text for text in texts if len(text) <= 7), None) or number(value, 1).text
@@ -122,6 +127,10 @@ def _short(value: float) -> str:
 def loss_box(run: NetworkPass, frames: range = ALWAYS, digits: int = 4) -> Box:
     assert run.loss is not None
     target = joined(", ", [number(y, _DIGITS) for y in run.target], 3).text
+    if (
+        len(run.target) == 1 and run.true_class is not None
+    ):  # classes count from 0, and neurons from 1
+        target += f" (a{subscript(run.true_class + 1)})"
     rows = [
         Span("Loss", bold=4),
         Span(f"y = {target}"),

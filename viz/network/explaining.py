@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from math import isnan, nan
 from typing import Any
@@ -12,7 +13,6 @@ from nn import Loss, Module, assign, mode
 from nn.checks import non_negative
 
 from .. import palette
-from ..canvas.lights import with_lights
 from ..canvas.scene import Point, Scene, during, since
 from ..canvas.story import Show
 from ..canvas.typesetting import caption
@@ -23,7 +23,7 @@ from ..text.blocks import Block, Frame, Paragraph, equation
 from ..text.digits import for_change, without_residue
 from ..text.notation import maths, number
 from .circles import NeuronView
-from .drawing import KEY, LOSS_WIDTH, loss_box, numbered_view
+from .drawing import KEY, LOSS_WIDTH, draw_network, loss_box, numbered_view, short, true_neuron
 from .narration import Equations
 from .record import NetworkPass
 
@@ -44,7 +44,7 @@ def explain_network(
     if x is None or target is None:
         raise ValueError("a training step needs both an input x and a target")
     run, lr = NetworkPass(model, x, target, loss), non_negative("lr", lr)
-    colours = palette.theme_named(theme)
+    palette.theme_named(theme)
     moved = {
         p: without_residue([p.data, 0 if p.frozen else -lr * grad]) for p, grad in run.grads.items()
     }
@@ -64,23 +64,25 @@ def explain_network(
     write = Equations(run, digits)
     frames = [Frame(phase, tell(write), when=i) for i, (phase, tell) in enumerate(steps.values())]
 
+    before = {parameter: parameter.data for parameter in moved}
+
     def show(room: Point) -> Show:
-        fitted, panel = [], 0.0
-        for frame, (_, tell) in zip(frames, steps.values(), strict=True):
-            most = write.most
-            # A step's matrices lose rows and columns, rather than crowd out the net.
-            while (height := caption(frame.blocks, room[0] - 30).height + 20) > room[
-                1
-            ] - _LEAST_NET and most > 3:
-                most -= 1
-                frame = frame._replace(blocks=tell(Equations(run, digits, most)))
-            fitted.append(frame)
-            panel = max(panel, height)
-        return Show(fitted, _film(run, times, moved, new_loss, digits, (room[0], room[1] - panel)))
+        fitted, panel, tallest = [], 0.0, room[1] - _LEAST_NET
+        with _holding(before):  # the model may have been trained since
+            for frame, (_, tell) in zip(frames, steps.values(), strict=True):
+                most = write.most
+                # A step's matrices lose rows and columns, rather than crowd out the net.
+                while (height := _height(frame, room)) > tallest and most > 3:
+                    most -= 1
+                    frame = frame._replace(blocks=tell(Equations(run, digits, most)))
+                fitted.append(frame)
+                panel = max(panel, height)
+            stage = room[0], room[1] - panel
+            return Show(fitted, _film(run, times, moved, new_loss, digits, stage))
 
     def picture() -> Scene:
-        film = _film(run, times, moved, new_loss, digits, (1264, 680))
-        return with_lights(film).still(len(frames) - 1).recoloured(colours)
+        with _holding(before):
+            return draw_network(model, run.x, run.target, loss, theme=theme).scene
 
     title = f"One training step of a {'-'.join(map(str, run.sizes))} net"
     return Walkthrough(title, lambda: frames, show, picture, theme)
@@ -106,17 +108,39 @@ def _steps(
     return steps
 
 
-def _loss_with(run: NetworkPass, moved: dict[Value, float]) -> float:
-    """The loss after the update. The model has the new numbers only for a moment."""
-    before = [parameter.data for parameter in moved]
+def _height(frame: Frame, room: Point) -> float:
+    return caption(frame.blocks, room[0] - 30).height + 20
+
+
+@contextmanager
+def _holding(numbers: dict[Value, float]) -> Iterator[None]:
+    """The parameters have these numbers only for a moment."""
+    present = [parameter.data for parameter in numbers]
     try:
-        assign(moved, moved.values())
-        with mode(run.objective.model, training=False):
+        assign(numbers, numbers.values())
+        yield
+    finally:
+        assign(numbers, present)
+
+
+def _loss_with(run: NetworkPass, moved: dict[Value, float]) -> float:
+    """The loss after the update."""
+    try:
+        with _holding(moved), mode(run.objective.model, training=False):
             return run.objective(run.x, run.target).data
     except NumericError:
         return nan
-    finally:
-        assign(moved, before)
+
+
+def _show_the_new_pass(
+    view: NeuronView, run: NetworkPass, moved: dict[Value, float], frames: range
+) -> None:
+    """Each neuron's z and a with the new weights."""
+    with _holding(moved):
+        again = run.forward_again()
+    for (column, j), box in view.boxes.items():
+        for letter, row, values in zip("za", box.rows, again[column - 1] if column else ()):  # noqa: B905
+            row[0].append(Span(f"{letter} = {short(values[j].data)}", palette.VALUE, frames=frames))
 
 
 def _film(
@@ -128,9 +152,12 @@ def _film(
     room: Point,
 ) -> Scene:
     room = room[0] - LOSS_WIDTH, room[1]
-    view = numbered_view(run, room, when=lambda letter, layer: since(times[letter, layer]))
+    last = times["after", -1]
+    view = numbered_view(run, room, when=lambda letter, layer: range(times[letter, layer], last))
     if not view.fits_whole:  # the numbers are in the step's arithmetic all the same
-        view = NeuronView(run.layers, room, has_notes=False)
+        view = NeuronView(run.layers, room, kept=true_neuron(run), has_notes=False)
+    elif not isnan(new_loss):
+        _show_the_new_pass(view, run, moved, since(last))
 
     def shown(parameter: Value) -> int:
         return max(digits, min(9, for_change(parameter.data, moved[parameter], 1)))

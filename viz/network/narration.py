@@ -9,8 +9,8 @@ from autograd_core import Value
 
 from .. import palette
 from ..text import digits as digits_of
-from ..text.blocks import Block, Matrix, Paragraph, equation, matrix
-from ..text.notation import Math, clean, derivative, elided, maths, name, number
+from ..text.blocks import Block, Matrix, Paragraph, equation, matrix, shown_of
+from ..text.notation import Math, clean, derivative, maths, name, number
 from .record import LayerPass, NetworkPass
 
 Products = Sequence[Sequence[float]]
@@ -31,6 +31,7 @@ class Equations:
 
     def __init__(self, run: NetworkPass, digits: int, most: int = 5) -> None:
         self.run, self.digits, self.most = run, digits, most
+        self._kept = {} if run.true_class is None else {run.sizes[-1]: run.true_class}
 
     def symbol(self, letter: str, layer: int) -> Math:
         if layer < 0:
@@ -39,7 +40,7 @@ class Equations:
         return name(letter + self.run.layers[layer].number).coloured(colour)
 
     def _matrix(self, rows: Sequence[Sequence[float]], digits: int, colour: str = "") -> Matrix:
-        return matrix(rows, digits, colour, self.most)
+        return matrix(rows, digits, colour, self.most, self._kept)
 
     def column(self, numbers: Sequence[float], colour: str = "", digits: int = 0) -> Matrix:
         return self._matrix([[entry] for entry in numbers], digits or self.digits, colour)
@@ -251,7 +252,9 @@ class Equations:
             return 0.0 if parameter.frozen else self.run.grads[parameter]
 
         seen = [
-            p for row in elided(rows, self.most, rows[0]) for p in elided(row, self.most, row[0])
+            rows[j][i]
+            for j in shown_of(len(rows), self.most, self._kept)
+            for i in shown_of(len(rows[0]), self.most, self._kept)
         ]
         after = min(_MOST_FOR_A_STEP, max(digits_of.for_change(p.data, moved[p], 1) for p in seen))
         after = max(after, self.digits)

@@ -56,6 +56,19 @@ class NetworkPass:
         if self.x:
             self._run()
 
+    @property
+    def true_class(self) -> int | None:
+        """The output neuron that the target names, if it is one class of several."""
+        if self.objective.loss_name not in ("cross_entropy", "kl") or self.sizes[-1] < 2:
+            return None
+        if len(self.target) == 1:
+            return int(self.target[0])
+        return self.target.index(1) if 1 in self.target else None
+
+    def forward_again(self) -> list[tuple[list[Value], list[Value]]]:
+        """Each layer's z and a, from the weights as they now are."""
+        return _forward(self.layers, self.x)
+
     def _run(self) -> None:
         values = _forward(self.layers, self.x)
         outputs = values[-1][1]

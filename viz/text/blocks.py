@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
 
@@ -103,9 +103,21 @@ def _alike(these: Sequence[Math | Matrix], those: Sequence[Math | Matrix]) -> bo
     return [piece[0] for piece in these] == [piece[0] for piece in those]
 
 
-def matrix(rows: Sequence[Sequence[float]], digits: int, colour: str = "", most: int = 5) -> Matrix:
+def shown_of(count: int, most: int, kept: Mapping[int, int]) -> list[int]:
+    """Which of so many rows to show, with −1 for dots. `kept` may name one for this count."""
+    rows, own = elided(range(count), most, -1), kept.get(count)
+    if own is None or own in rows:
+        return rows
+    if most < 5:
+        return [-1, own, -1]
+    return [0, -1, own, -1, count - 1] if own < count - 2 else [0, 1, -1, own, count - 1]
+
+
+def matrix(
+    rows: Sequence[Sequence[float]], digits: int, colour: str, most: int, kept: Mapping[int, int]
+) -> Matrix:
     """A matrix of numbers, with dots for the middle of a large one."""
-    kept_rows, kept_columns = (elided(range(n), most, -1) for n in (len(rows), len(rows[0])))
+    kept_rows, kept_columns = (shown_of(n, most, kept) for n in (len(rows), len(rows[0])))
 
     def entry(row: int, column: int) -> Math:
         if row < 0 or column < 0:

@@ -256,3 +256,17 @@ def test_the_overview_has_every_shape(visit, tmp_path):
     page = visit(explain(GRAPHS["xor"]).save(tmp_path / "walk.html"), size=(390, 664))
     # Four samples and their inputs, the parameters, the loss and its name.
     assert page.locator("#map rect").count() == 11
+
+
+def test_practice_holds_back_a_group_s_results(visit, tmp_path):
+    page = visit(
+        explain(GRAPHS["rnn"], expand=[]).save(tmp_path / "walk.html"), "#step=6&practice=0"
+    )
+    seeded = visible(page, "[data-state=finished]")
+    page.click("#next")
+    assert (visible(page, "[data-state=finished]"), page.inner_text("#caption")) == (seeded, "")
+    page.click("#next")
+    assert step(page) == 7 and "Back through step 4" in page.inner_text("#caption")
+    page.click("[data-name='step 2']", force=True)  # which backprop has yet to reach
+    assert "Backward pass" in page.inner_text("#link")
+    assert len(visible(page, "[data-state=partial]")) == 2  # what steps 3 and 4 give w and u

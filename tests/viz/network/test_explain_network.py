@@ -113,3 +113,33 @@ def test_large_matrices_leave_room_for_the_whole_net(sizes):
     walk = explain_network(MLP(sizes[0], sizes[1:], seed=0), [0.3] * sizes[0], [1] * sizes[-1])
     for slide in Slides(walk):
         assert {"Input", "Loss", "x" + subscript(sizes[0])} <= {t for t, *_ in placed(slide)}
+
+
+def test_the_last_slide_has_the_new_pass():
+    model = MLP(1, [1], output="linear")
+    model.layers[0].set_weights([[-0.5]], biases=[0])
+    *_, last = Slides(explain_network(model, [1], 2, lr=0.1))  # w and b each gain 0.1 · 5
+    assert {text for text, *_ in placed(last) if text[:3] in ("z =", "δ =")} == {"z = 0.5"}
+
+
+def test_later_training_does_not_reach_a_walkthrough(tmp_path):
+    model = MLP(2, [2, 1], seed=0)
+    walk = explain_network(model, [1, 2], 1)
+    kinds = [tmp_path / "walk.html", tmp_path / "walk.tex"]
+    before = [walk.save(path).read_bytes() for path in kinds]
+    for parameter in model.parameters():
+        parameter.data = 7.0
+    assert [walk.save(path).read_bytes() for path in kinds] == before
+    assert {parameter.data for parameter in model.parameters()} == {7.0}
+
+
+@pytest.mark.parametrize("target", range(10))
+def test_the_true_class_is_never_left_out(target):
+    model = MLP(2, [10], output="softmax", seed=0)
+    walk = explain_network(model, [1, 2], target, "cross_entropy")
+    shown = {text for text, *_ in placed(list(Slides(walk))[4])}  # δ = ŷ − y
+    assert {
+        "1",
+        "a⁽¹⁾" + subscript(target + 1),
+        f"y = {target} (a{subscript(target + 1)})",
+    } <= shown

@@ -36,6 +36,7 @@ let textBoxes = new Map();
 let chosen = null;
 /** @type {number | undefined} */
 let waiting; // the frame whose question is being asked
+let isVeiled = false; // whether this step's results are held back, since its group has questions
 
 /** @param {number} index */
 function load(index, isRenewal = false) {
@@ -70,24 +71,27 @@ function sizePanel() {
 }
 
 /** @param {number} wanted */
-function show(wanted, mayFocus = true) {
+function show(wanted, mayFocus = true, mayVeil = true) {
   const last = view.phases.length - 1, barrier = practice.barrier(view);
   wanted = Math.max(0, Math.min(last, wanted));
   waiting = barrier !== undefined && wanted >= barrier ? barrier : undefined;
   frame = waiting === undefined ? wanted : waiting - 1;
+  const stepsOver = waiting === undefined && view.phases[frame] !== view.phases[0] ? view.over?.[frame] : undefined;
+  isVeiled = mayVeil && practice.hasMore(views, view.inside?.[stepsOver ?? ""]);
+  const known = frame - Number(isVeiled);
   for (const group of timed) {
     // While a question waits, its own step is lit, and the last step's local derivative is gone.
-    const until = group.dataset.state === "local" ? (waiting ?? frame) : frame;
-    group.style.display = Number(group.dataset.start) <= frame && until < Number(group.dataset.stop ?? Infinity) ? "" : "none";
+    const until = group.dataset.state === "local" ? (waiting ?? frame) : known;
+    group.style.display = Number(group.dataset.start) <= known && until < Number(group.dataset.stop ?? Infinity) ? "" : "none";
   }
   for (const { shape, frames } of lights) light(shape, frames.includes(waiting ?? frame));
-  byId("caption").innerHTML = view.captions?.[frame] ?? "";
+  byId("caption").innerHTML = isVeiled ? "" : (view.captions?.[frame] ?? "");
   byId("scrubber").value = String(frame + 1);
   byId("scrubber").setAttribute("aria-valuetext", label());
   byId("back").setAttribute("aria-disabled", String(frame === 0 && !view.title));
-  byId("next").setAttribute("aria-disabled", String(frame === last && !view.title));
+  byId("next").setAttribute("aria-disabled", String(frame === last && !view.title && !isVeiled));
   byId("practice").setAttribute("aria-pressed", String(practice.answered !== null));
-  if (frame === last || waiting !== undefined) play(false);
+  if (frame === last || waiting !== undefined || isVeiled) play(false);
   choose(null);
   ask(mayFocus);
   link();
@@ -159,10 +163,11 @@ function play(on) {
 
 /** Change to another view, at the same point of the pass. @param {number} index */
 function switchTo(index) {
-  const when = view.when?.[frame] ?? 0;
+  const when = view.when?.[frame] ?? 0, phase = view.phases[frame];
   load(index);
   const times = view.when ?? [], exact = times.indexOf(when);
-  go(exact < 0 ? times.findLastIndex((time) => time <= when) : exact);
+  // A group that this pass has yet to reach opens where it will.
+  go(exact < 0 ? Math.max(times.findLastIndex((time) => time <= when), view.phases.indexOf(phase)) : exact);
 }
 
 /** @param {string} group */
@@ -187,6 +192,7 @@ function stepOut() {
 /** One step. At either end of a group's forward or backward pass, that leads out of it. @param {number} shift */
 function step(shift) {
   if (shift > 0 && waiting !== undefined) return byId("answer").value.trim() ? check() : say("Type an answer, or press Show me.");
+  if (shift > 0 && isVeiled) return show(frame, true, false);
   const phase = (/** @type {number} */ index) => view.phases[index];
   if (view.title && phase(frame + shift) !== phase(frame)) {
     const stop = trail.pop(), outer = views[stop?.index ?? 0];
@@ -206,7 +212,7 @@ function act(shape) {
 
 /** @param {number | null} node */
 function choose(node) {
-  if (node !== null && practice.barrier(view) !== undefined) return say("The paths would give the answers away. Finish the practice first.");
+  if (node !== null && (isVeiled || practice.barrier(view) !== undefined)) return say("The paths would give the answers away. Finish the practice first.");
   chosen = node === chosen ? null : node;
   lightPaths(svg, view.edges ?? [], chosen);
   byId("card").innerHTML = chosen === null ? "" : cards[chosen];
@@ -232,9 +238,8 @@ function ask(mayFocus) {
   for (const node of svg.querySelectorAll("[data-node]")) {
     node.classList.toggle("asked", Number(node.getAttribute("data-node")) === question?.node);
   }
-  const isSteppedOver = practice.answered !== null && !question && view.over?.[frame] && view.phases[frame] !== view.phases[0];
-  const asksNothing = practice.answered !== null && !Object.keys(view.questions ?? {}).length;
-  say(isSteppedOver ? "Step into this group to be asked about its gradients." : asksNothing ? "The questions are inside the groups: click one." : "", true);
+  const asksNothing = !Object.keys(view.questions ?? {}).length && practice.hasMore(views, current);
+  say(isVeiled ? "Step into this group to be asked about its gradients, or press Next to see them." : asksNothing ? "The questions are inside the groups: click one." : "", true);
   if (!question) return void (wasAsking && byId("next").focus());
   form.dataset.frame = `${current} ${waiting}`;
   byId("ask").innerHTML = question.written;

@@ -12,6 +12,17 @@ const practice = {
   },
 
   /**
+   * Whether a view, or any group in it, still has a question.
+   * @param {View[]} views
+   * @param {number | undefined} index
+   * @returns {boolean}
+   */
+  hasMore(views, index) {
+    const view = views[index ?? -1];
+    return Boolean(view) && (this.barrier(view) !== undefined || Object.values(view.inside ?? {}).some((inner) => this.hasMore(views, inner)));
+  },
+
+  /**
    * The first frame that may not be shown yet, if there is one.
    * @param {View} view
    */
