@@ -48,9 +48,11 @@ class Columns:
         for column, size in enumerate(sizes):
             ends_first = [0, size - 1, 1, size - 2, *range(2, most)]
             wanted = [j for c, j in kept if c == column] + ends_first
-            shown = sorted(list(dict.fromkeys(wanted))[: most - 1]) if size > most else range(size)
-            rows = [row for a, b in pairwise([-1, *shown]) for row in [-1] * (b > a + 1) + [b]]
-            self.rows.append(rows + [-1] * (rows[-1] < size - 1))
+            shown = list(dict.fromkeys(wanted))[: most - 1] if size > most else list(range(size))
+            least = max(1, sum(c == column for c, _ in kept))
+            while len(rows := _with_gaps(sorted(shown), size)) > most and len(shown) > least:
+                shown.pop()
+            self.rows.append(rows)
         self.height = max(map(len, self.rows)) * pitch[1]
         self.pitch = pitch
         self.width = (len(sizes) - 1) * self.pitch[0]
@@ -93,6 +95,11 @@ class Columns:
         return [Text(*self._point(*gap), "⋮", 28, palette.MUTED) for gap in gaps]
 
 
+def _with_gaps(shown: list[int], size: int) -> list[int]:
+    rows = [row for a, b in pairwise([-1, *shown]) for row in [-1] * (b > a + 1) + [b]]
+    return rows + [-1] * (rows[-1] < size - 1)
+
+
 def weight_look(weight: float, largest: float) -> Look:
     """Width shows the size, and colour and dashes the sign."""
     colour = palette.POSITIVE if weight > 0 else palette.NEGATIVE if weight else palette.FAINT
@@ -132,9 +139,8 @@ class NeuronView:
             2 * self.half[0] + 72, min(400, (room[0] - 2 * _margin(self.half)) / len(layers))
         )
         self.columns = Columns(sizes, (across, down), most, kept)
-        self.fits_whole = (
-            max(sizes) <= most and self.columns.width + 2 * _margin(self.half) <= room[0] + 1
-        )
+        size = self.columns.width + 2 * _margin(self.half), self.columns.height + _TITLES
+        self.fits_whole = max(sizes) <= most and size[0] <= room[0] + 1 and size[1] <= room[1] + 1
         self.boxes: dict[Place, Box] = {}
         self.notes: dict[Place, list[Span]] = {}  # under a circle
         for column, j in self.columns.places:

@@ -109,7 +109,7 @@ def _steps(
 
 
 def _height(frame: Frame, room: Point) -> float:
-    return caption(frame.blocks, room[0] - 30).height + 20
+    return caption(frame.blocks, room[0] - 24).height + 20  # as wide as on a slide
 
 
 @contextmanager
@@ -153,7 +153,10 @@ def _film(
 ) -> Scene:
     room = room[0] - LOSS_WIDTH, room[1]
     last = times["after", -1]
-    view = numbered_view(run, room, when=lambda letter, layer: range(times[letter, layer], last))
+    for has_notes in (True, False):
+        view = numbered_view(run, room, (), has_notes, lambda *step: range(times[step], last))
+        if view.fits_whole:
+            break
     if not view.fits_whole:  # the numbers are in the step's arithmetic all the same
         view = NeuronView(run.layers, room, kept=true_neuron(run), has_notes=False)
     elif not isnan(new_loss):

@@ -270,3 +270,9 @@ def test_practice_holds_back_a_group_s_results(visit, tmp_path):
     page.click("[data-name='step 2']", force=True)  # which backprop has yet to reach
     assert "Backward pass" in page.inner_text("#link")
     assert len(visible(page, "[data-state=partial]")) == 2  # what steps 3 and 4 give w and u
+
+
+@pytest.mark.parametrize("sizes", [(2, 3, 1), (4, 8, 3), (5, 2), (3, 6, 3, 8)])
+def test_a_net_is_whole_beside_its_longest_step(visit, tmp_path, sizes):
+    walk = explain_network(MLP(sizes[0], sizes[1:], seed=1), [0.37] * sizes[0], [1] * sizes[-1])
+    assert not visit(walk.save(tmp_path / "net.html"), size=(1280, 720)).is_visible("#overview")

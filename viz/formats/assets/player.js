@@ -66,8 +66,16 @@ function sizePanel() {
   const longest = [...(view.captions ?? [])].sort((a, b) => b.length - a.length).slice(0, 12);
   gauge.innerHTML = longest.map((caption) => `<div class="caption">${caption}</div>`).join("");
   byId("panel").append(gauge);
+  loosen(gauge);
   byId("panel").style.setProperty("--captions", `${gauge.offsetHeight}px`);
   gauge.remove();
+}
+
+/** A side of an equation that about fills a line may break anywhere, as on a slide. @param {HTMLElement} captions */
+function loosen(captions) {
+  const sides = /** @type {HTMLElement[]} */ ([...captions.querySelectorAll(".equation > div:has(.matrix)")]);
+  const tooWide = sides.filter((side) => side.offsetWidth > 0.95 * (side.parentElement?.clientWidth ?? 0));
+  for (const side of tooWide) side.style.display = "inline";
 }
 
 /** @param {number} wanted */
@@ -93,6 +101,7 @@ function show(wanted, mayFocus = true, mayVeil = true) {
   byId("practice").setAttribute("aria-pressed", String(practice.answered !== null));
   if (frame === last || waiting !== undefined || isVeiled) play(false);
   choose(null);
+  loosen(byId("caption"));
   ask(mayFocus);
   link();
   camera.follow(view.spots[waiting ?? frame]);
