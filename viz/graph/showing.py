@@ -17,7 +17,7 @@ from ..documents.picture import captioned
 from ..text.blocks import Equation, Frame
 from .clusters import Cluster
 from .cues import Cues
-from .fitting import Fitter
+from .fitting import Fit, Fitter
 from .gates import Detail
 from .group_narration import narrate_view
 from .practice import questions, ways_of_rounding
@@ -37,18 +37,21 @@ class Showing:
     def _rounded(self) -> dict[Value, set[float]]:
         return ways_of_rounding(self.record)
 
+    def _fitted(self, scope: Cluster, opened: set[Cluster] | None) -> tuple[Fit, Point]:
+        """And the room that it has, which is less beside an unusually long step."""
+        record, page = self.record, self.page
+        fitter = partial(Fitter, record, cache(_cues), style=self.style, is_film=True)
+        fit = fitter(page, settled=self._settled).best(scope, opened)
+        is_near_the_top = page[1] - 110 < fit.drawing.height <= page[1]
+        if scope is not record.tree or record.is_steady or not is_near_the_top:
+            return fit, page
+        page = page[0], page[1] - max(0, _panel_for(fit.cues.frames, page[0]) - _PANEL)
+        lower = fit if fit.drawing.height <= page[1] else fitter(page).best(scope, opened)
+        return lower if zoom(lower.drawing, page) >= 1 else fit, page
+
     def show(self, scope: Cluster, opened: set[Cluster] | None, may_close: bool = True) -> Show:
-        cues_of, page = cache(_cues), self.page
-        fit = Fitter(self.record, cues_of, page, self.style, True, self._settled).best(
-            scope, opened
-        )
-        if scope is self.record.tree and page[1] - 110 < fit.drawing.height <= page[1]:
-            page = page[0], page[1] - max(0, _panel_for(fit.cues.frames, page[0]) - _PANEL)
-            if fit.drawing.height > page[1]:  # an unusually long step has taken some of its room
-                lower = Fitter(self.record, cues_of, page, self.style, True).best(scope, opened)
-                fit = lower if zoom(lower.drawing, page) >= 1 else fit
-        view, cues, drawing, *_ = fit
-        has_key = drawing.height + 54 < page[1] and 700 < drawing.width <= self.page[0]
+        (view, cues, drawing, *_), page = self._fitted(scope, opened)
+        has_key = drawing.height + 54 < page[1] and 700 < drawing.width <= page[0]
         film = captioned(drawing, cues.key(slopes=True) if has_key else [], margin=1)
         frames = cues.frames
 
