@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 from pathlib import Path
 from stat import S_IMODE
 from typing import TypeAlias
@@ -20,8 +21,8 @@ def write_whole(path: FilePath, content: bytes) -> None:
     # Not from tempfile, whose files and folders are for their owner alone.
     draft = target.with_name(f".draft-{os.urandom(8).hex()}")
     try:
-        draft.touch(0o600 if is_there else 0o666, exist_ok=False)
-        draft.write_bytes(content)
+        with open(draft, "xb", opener=partial(os.open, mode=0o600 if is_there else 0o666)) as file:
+            file.write(content)
         if is_there:
             draft.chmod(S_IMODE(target.stat().st_mode))
         draft.replace(target)

@@ -41,8 +41,8 @@ class Run(NamedTuple):
 
 
 @lru_cache(maxsize=8192)
-def _runs(text: str, bold_letters: int) -> tuple[list[Run], float]:
-    """The runs of a text of size 1, and its width. A subscript stands under a superscript."""
+def _runs(text: str, bold_letters: int) -> list[Run]:
+    """The runs of a text of size 1. A subscript stands under a superscript."""
     runs, x = [], 0.0
     for part, bold in ((text[:bold_letters], True), (text[bold_letters:], False)):
         for base, raised, lowered in scripts.pieces(part):
@@ -57,17 +57,27 @@ def _runs(text: str, bold_letters: int) -> tuple[list[Run], float]:
             # The line goes on from the last of them.
             small.sort(key=lambda run: width_of(run.text, 1, bold))
             runs += small
-            x += width_of(small[-1].text, scripts.SCALE, bold) if small else 0
-    return runs, x
+            x += _scripts_width(raised, lowered, bold)
+    return runs
+
+
+@lru_cache(maxsize=1024)
+def _scripts_width(raised: str, lowered: str, bold: bool) -> float:
+    return max(width_of(raised, scripts.SCALE, bold), width_of(lowered, scripts.SCALE, bold))
 
 
 @lru_cache(maxsize=8192)
 def text_width(text: str, size: float = SIZE, bold_letters: int = 0) -> float:
+    if 0 < bold_letters < len(text):
+        heavy, light = text[:bold_letters], text[bold_letters:]
+        return text_width(heavy, size, bold_letters) + text_width(light, size)
+    bold = bold_letters > 0
     if scripts.has_none(text):  # as most numbers do
-        if bold_letters in (0, len(text)):
-            return width_of(text, size, bold_letters > 0)
-        return width_of(text[:bold_letters], size, True) + width_of(text[bold_letters:], size)
-    return size * _runs(text, bold_letters)[1]
+        return width_of(text, size, bold)
+    width = 0.0
+    for base, raised, lowered in scripts.pieces(text):
+        width += width_of(base, 1, bold) + _scripts_width(raised, lowered, bold)
+    return size * width
 
 
 class Text(NamedTuple):
@@ -92,7 +102,7 @@ class Text(NamedTuple):
         left, size = self.left, self.size
         return [
             Run(left + size * x, self.baseline + size * y, text, size * scale, bold)
-            for x, y, text, scale, bold in _runs(self.text, self.bold)[0]
+            for x, y, text, scale, bold in _runs(self.text, self.bold)
         ]
 
     @property
