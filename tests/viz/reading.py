@@ -18,7 +18,7 @@ def texts(picture):
 
 
 def questions(walk):
-    return list(walk.show((1264, 604)).extras()["questions"].values())
+    return list(walk.show((1264, 604)).questions().values())
 
 
 def question_on(output, name):

@@ -71,4 +71,4 @@ def test_the_player_follows_each_step(visit, tmp_path, name, size, limits):
         page.fill("#scrubber", str(step))
         assert (step, page.evaluate(FAULTS, limits)) == (step, [])
         # A phone may have room for just one end of the step's wire.
-        assert page.evaluate(IS_IN_SIGHT, ".lit" if limits is PHONE else ".lit:not([data-tail])")
+        assert page.evaluate(IS_IN_SIGHT, ".lit" if limits is PHONE else ".lit:not([data-tails])")

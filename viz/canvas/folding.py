@@ -143,8 +143,9 @@ def _with_connectors(
     for uses in filter(None, leaving.values()):
         wire = max(uses, key=lambda use: len(use.looks))
         lit = sorted({frame for use in uses for frame in use.lit})
+        tails = sorted({tail for use in uses for tail in use.tails})
         ends = wire.source + shift, len(new_parts)
-        new_wires.append(Wire(*ends, [], wire.looks, wire.leaves_at, tail=wire.tail, lit=lit))
+        new_wires.append(Wire(*ends, [], wire.looks, wire.leaves_at, tails=tails, lit=lit))
         new_parts.append(_connector([wire], leaves=False))
         origins.append(wire.source)
     return new_parts, new_wires, origins

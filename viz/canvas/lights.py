@@ -14,7 +14,7 @@ def with_lights(film: Scene) -> Scene:
     scene.spots = film.spots
     waiting: list[Group] = []
     for items, frames, tags in film.groups:
-        if "tail" not in tags:  # wires run together, so a lit one waits to go over them all
+        if "tails" not in tags:  # wires run together, so a lit one waits to go over them all
             scene.groups += waiting
             waiting = []
         scene.groups.append((items, frames, tags))

@@ -3,15 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..text.blocks import Frame
+from ..text.blocks import Block, Frame
 
 if TYPE_CHECKING:
     from .scene import Point, Scene
 
 Others = Mapping[str, Callable[[], "Show"]]
 _NONE: Others = {}
+
+
+class Card(NamedTuple):
+    """What the player needs for a click on a node."""
+
+    blocks: Sequence[Block]
+    users: list[int]  # the later nodes that take it as an input
 
 
 # These are no dataclasses, whose import would be a tenth of the time that `gradwalk explain` takes.
@@ -21,12 +28,12 @@ class Show:
         frames: Sequence[Frame],
         film: Scene,  # the picture, with all its frames
         title: str = "",  # of the group that it looks into
-        extras: Callable[[], dict[str, Any]] = dict,  # for the player
+        questions: Callable[[], dict[int, Any]] = dict,  # by frame, for the player's practice
         inside: Others = _NONE,  # by closed group, that group alone
         closed: Others = _NONE,  # by open group, this with it closed
     ) -> None:
         self.frames, self.film, self.title = frames, film, title
-        self.extras, self.inside, self.closed = extras, inside, closed
+        self.questions, self.inside, self.closed = questions, inside, closed
 
 
 class Story:
@@ -37,7 +44,7 @@ class Story:
         show: Callable[[Point], Show],  # as much as is legible in this much room
         picture: Callable[[], Scene],  # for a handout
         theme: str = "light",
-        cards: Callable[[], list[Any]] = list,  # for each node, what the player says on a click
+        cards: Callable[[], list[Card]] = list,  # one for each node
     ) -> None:
         self.title, self.steps, self.show = title, steps, show
         self.picture, self.theme, self.cards = picture, theme, cards

@@ -68,7 +68,7 @@ class Wire(NamedTuple):
     leaves_at: float = 0  # from the middle of its source
     arrives_at: float | None = None  # from the middle of its target, if that matters
     name: str = ""  # of what it carries, for a connector
-    tail: int | None = None  # the node that it carries, for the player
+    tails: Sequence[int] = ()  # the nodes that it carries, for the player
     lit: Sequence[int] = ()  # the frames of a film that light it
 
 
@@ -90,7 +90,7 @@ class Wired:
         routes = self.routing.routes(left, top)
         marked, labelled = [], []
         for wire, route in zip(self.wires, routes, strict=True):
-            tags: dict[str, Any] = {} if wire.tail is None else {"tail": wire.tail}
+            tags: dict[str, Any] = {"tails": wire.tails} if wire.tails else {}
             if wire.lit:
                 tags["lit"] = wire.lit
             scene.groups.append((self._stroked(wire, route, wire.looks[0]), ALWAYS, tags))
@@ -125,7 +125,14 @@ def widest(cell: Sequence[Span]) -> float:
     return most
 
 
-def write(scene: Scene, cell: Sequence[Span], x: float, y: float, anchor: float = 0.5) -> None:
+def write(
+    scene: Scene,
+    cell: Sequence[Span],
+    x: float,
+    y: float,
+    anchor: float = 0.5,
+    tags: Mapping[str, Any] = _UNTAGGED,
+) -> None:
     """Add each span's text, and a line to write on if it ends in a blank."""
     for words, colour, bold, frames, state, _ in cell:
         items: list[Item] = [text := Text(x, y, words, SIZE, colour, anchor, bold)]
@@ -133,7 +140,7 @@ def write(scene: Scene, cell: Sequence[Span], x: float, y: float, anchor: float 
             right, under = text.left + text.width, y + 0.55 * SIZE
             ends = (right - width_of(BLANK, SIZE), under), (right, under)
             items.append(polyline(ends, colour, 0.7))
-        scene.groups.append((items, frames, {"state": state} if state else _UNTAGGED))
+        scene.groups.append((items, frames, {"state": state, **tags} if state else _UNTAGGED))
 
 
 def outline_with(

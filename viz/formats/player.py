@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from html import escape
 from typing import Any
 
 from .. import palette
@@ -11,7 +10,7 @@ from ..canvas.scene import Point
 from ..canvas.story import Show, Story
 from ..canvas.window import shrinkage, spots
 from .svg import svg
-from .web import asset, data_script, html, page
+from .web import asset, data_script, html, lettered, page
 
 _ROOM = 1264, 604  # at 1280 × 720, between the header and the buttons
 
@@ -38,15 +37,16 @@ def player_data(story: Story, room: Point = _ROOM) -> dict[str, Any]:
         view["inside"] = {key: insides[key] for key in show.inside}
         view["closed"] = {key: place_for(other) for key, other in show.closed.items()}
         views.append(view)
-    cards = list(map(html, story.cards()))
-    return {"title": story.title, "views": views, "cards": cards, "pause": 1800 if cards else 3200}
+    cards = [(html(blocks), users) for blocks, users in story.cards()]
+    pause = 1800 if cards else 3200
+    return {"title": lettered(story.title), "views": views, "cards": cards, "pause": pause}
 
 
 def _view(show: Show, theme: dict[str, str]) -> dict[str, Any]:
     frames, film = show.frames, show.film.recoloured(theme)
     groups = ((i, getattr(frame.node, "key", None)) for i, frame in enumerate(frames))
     return {
-        "title": show.title,
+        "title": lettered(show.title),
         "picture": svg(film, ' role="group" aria-label="The picture"'),
         "shrink": shrinkage(film, (320, 36)),
         "spots": spots(film, len(frames)),
@@ -54,11 +54,11 @@ def _view(show: Show, theme: dict[str, str]) -> dict[str, Any]:
         "captions": [html(frame.caption()) for frame in frames],
         "when": [frame.when for frame in frames],
         "over": {i: key for i, key in groups if key in show.inside} if show.inside else {},
-        **show.extras(),
+        "questions": show.questions(),
     }
 
 
 def player_page(title: str, data: dict[str, Any], theme: str = "light") -> str:
     scripts = ("viewport.js", "answers.js", "practice.js", "paths.js", "player.js")
-    body = asset("player.html").format(title=escape(title)) + data_script(data, scripts)
+    body = asset("player.html").format(title=lettered(title)) + data_script(data, scripts)
     return page(title, body, "player.css", theme=theme)

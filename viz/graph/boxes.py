@@ -29,7 +29,7 @@ def box(cues: Cues, node: Value) -> Box:
     derivative = cues.derivative(node, record.digits, lead, f"{terms.text} = " if terms else "")
     rows = [heading(record, node), cues.value(node, record.digits), derivative, cues.note(node)]
     look = Look(fill=palette.FILLS[record.kind(node)], dashed=record.is_cut_off(node))
-    tags = {"node": record.index[node], "name": record.names[node].text, "lit": cues.lit_in(node)}
+    tags = {**cues.tags_of(node), "lit": cues.lit_in(node)}
     looks = [look, *cues.marks_on(node)]
     return Box([[cell] for cell in rows if cell], looks, tags, cues.spots_of(node))
 
@@ -52,5 +52,5 @@ def as_boxes(cues: Cues, direction: str = "LR") -> Diagram:
         source, target = record.index[flow.step.input], record.index[flow.step.node]
         looks, name = cues.wire_looks([flow.edge]), record.names[flow.step.input].text
         label, lit = slope(cues, flow), cues.lit_in(flow.edge)
-        wires.append(Wire(source, target, label, looks, 0, None, name, source, lit))
+        wires.append(Wire(source, target, label, looks, 0, None, name, [source], lit))
     return Diagram([box(cues, node) for node in record.nodes], wires, direction)

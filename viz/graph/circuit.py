@@ -124,9 +124,16 @@ class Circuit:
                 arrives_at = (position - 0.5) * lane
             edges = [flow.edge for flow in flows]
             ends, looks = (place[source], place[target]), cues.wire_looks(edges)
-            name, number, lit = view.name_of(item), view.number_of(item), cues.lit_in(*edges)
-            wires.append(Wire(*ends, label, looks, leaves_at, arrives_at, name, number, lit))
+            name, tails, lit = view.name_of(item), self._tails(item, flows), cues.lit_in(*edges)
+            wires.append(Wire(*ends, label, looks, leaves_at, arrives_at, name, tails, lit))
         return parts, wires, place
+
+    def _tails(self, item: Item, flows: list[Flow]) -> list[int]:
+        """Of a vector, a wire carries only the entries that its user takes."""
+        index = self.view.record.index
+        if isinstance(item, Value):
+            return [index[item]]
+        return sorted({index[n] for n in [f.step.input for f in flows] or self.view.nodes_of(item)})
 
     def _label(self, link: _Link, flows: list[Flow], detail: Detail) -> Cell:
         may_have_one = detail.shares or self._as_boxes or link.item in self.view.vectors
@@ -180,12 +187,11 @@ class Circuit:
             write(scene, title, x + _PAD + 3, y + _TITLE / 2 + 2, 0)
             for port, start, end, level in stubs:
                 through = (own for link, own in self._links[cluster].items() if port in link[1:3])
-                edges = [flow.edge for flow in chain(*through)]
-                ends, look = (
-                    ((x + start, y + level), (x + end, y + level)),
-                    self.cues.wire_looks(edges)[-1],
-                )
-                scene.add(polyline(ends, look.stroke, look.thickness), lit=self.cues.lit_in(*edges))
+                flows = list(chain(*through))
+                edges = [flow.edge for flow in flows]
+                look, tails = self.cues.wire_looks(edges)[-1], self._tails(port.item, flows)
+                line = polyline([(x + start, y + level), (x + end, y + level)], *look[:2])
+                scene.add(line, tails=tails, lit=self.cues.lit_in(*edges))
             inside.paint(scene, x + _PAD, y + _TITLE)
 
         return Part(Shape(width, height, 1, width, has_tips=False), paint)

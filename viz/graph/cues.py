@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from math import isfinite
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from autograd_core import Value
 
@@ -62,7 +62,11 @@ class Cues:
         self._second_pass = next(i for i, f in enumerate(frames) if f.phase != frames[0].phase)
         lit, spots = self.lit, self.spots
         for now, (_, _, _, thing, flows, _) in enumerate(frames):
-            if thing is None:
+            if isinstance(thing, list):  # several nodes, and no step between them
+                for node in thing:
+                    lit[node].append(now)
+                    spots[node].append((now, 1))
+            if thing is None or isinstance(thing, list):
                 continue
             giver = flows[0].giver if len(flows) == 1 else None
             if now < self._second_pass:
@@ -91,6 +95,12 @@ class Cues:
     def lit_in(self, *things: object) -> list[int]:
         """The frames that light any of these nodes, groups or edges."""
         return _joined(self.lit, things) if self.is_film else []
+
+    def tags_of(self, node: Value | None) -> dict[str, Any]:
+        """For a shape or a number that stands for it, so that it can be clicked."""
+        if node is None:
+            return {}
+        return {"node": self.record.index[node], "name": self.record.names[node].text}
 
     def marks_on(self, *things: object) -> list[Look]:
         """In a still, what is painted over a shape that stands for these."""

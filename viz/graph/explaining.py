@@ -16,7 +16,7 @@ from .record import Record
 
 if TYPE_CHECKING:
     from ..canvas.scene import Point, Scene
-    from ..canvas.story import Show
+    from ..canvas.story import Card, Show
     from .fitting import Expand
 
 
@@ -72,7 +72,7 @@ def walk_through(record: Record, expand: Expand, style: str | None, theme: str) 
 
         return picture_of(Cues(record), expand=expand, style=style, theme=theme).scene
 
-    def cards() -> list[Any]:
+    def cards() -> list[Card]:
         from .path_cards import path_cards
 
         return path_cards(record)

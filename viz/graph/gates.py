@@ -86,13 +86,8 @@ class Gates:
         return Part(Shape(*whole, pitch, width), paint)
 
     def _body(self, node: Value, text: str, height: float, radius: float, look: Look) -> _Body:
-        record, cues = self.record, self.cues
-        tags = {
-            "node": record.index[node],
-            "name": record.names[node].text,
-            "lit": cues.lit_in(node),
-        }
-        return _Body([Span(text)], height, radius, [look, *cues.marks_on(node)], tags)
+        tags = {**self.cues.tags_of(node), "lit": self.cues.lit_in(node)}
+        return _Body([Span(text)], height, radius, [look, *self.cues.marks_on(node)], tags)
 
     def _gate(self, node: Value) -> Part:
         record, cues, digits = self.record, self.cues, self.detail.digits

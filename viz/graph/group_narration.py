@@ -44,7 +44,8 @@ def narrate_view(view: View) -> list[Frame]:
 def _within_a_group(view: View, given: list[Value]) -> list[Frame]:
     record, title = view.record, view.scope.title
     flows = sorted((f for node in view.inside for f in record.flows_at[node]), key=record.when)
-    entering = _derivatives(record, view.results if record.wrt is None else given, flows)
+    reached = view.results if record.wrt is None else given
+    entering = _derivatives(record, reached, flows)
     start = record.index[view.scope.nodes()[0]]
     turn = record.when(flows[0]) if flows else len(record.nodes)
     return [
@@ -55,7 +56,9 @@ def _within_a_group(view: View, given: list[Value]) -> list[Frame]:
             when=start,
         ),
         *_forward(view),
-        Frame(second_phase(record), entering, f"This much has reached {title}.", when=turn),
+        Frame(
+            second_phase(record), entering, f"This much has reached {title}.", reached, when=turn
+        ),
         *_second_pass(view, flows),
     ]
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from autograd_core import Value
 
 from .. import palette
+from ..canvas.story import Card
 from ..text import digits
 from ..text.blocks import Block, Heading, Paragraph, equation
 from ..text.notation import Math, derivative, factor, maths, sum_of
@@ -24,7 +25,7 @@ class _Way(NamedTuple):
     product: float
 
 
-def path_cards(record: Record) -> list[list[Block]]:
+def path_cards(record: Record) -> list[Card]:
     """For each node: how many paths lead to the output, the first few, and their sum."""
     ways = {record.output: [_Way((record.names[record.output].text,), (), 1.0)]}
     counts, sums = {record.output: 1}, {record.output: 1.0}
@@ -41,7 +42,13 @@ def path_cards(record: Record) -> list[list[Block]]:
             for stops, factors, product in ways[step.node]
         ]
         ways[step.input] = (longer + ways.get(step.input, []))[:_MOST_PATHS]
-    return [_card(record, node, ways[node], counts[node], sums[node]) for node in record.nodes]
+    return [
+        Card(
+            _card(record, node, ways[node], counts[node], sums[node]),
+            [record.index[user] for user in record.users[node]],
+        )
+        for node in record.nodes
+    ]
 
 
 def _card(record: Record, node: Value, ways: list[_Way], count: int, total: float) -> list[Block]:

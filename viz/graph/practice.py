@@ -8,7 +8,7 @@ from typing import Any
 
 from autograd_core import Value
 
-from ..formats.web import typeset
+from ..formats.web import lettered, typeset
 from ..text.blocks import Frame
 from .by_hand import Working, habits_that_matter, rounded_derivatives, to_three_digits
 from .mistakes import KINDS, general_hint, roundings, slips, tolerance
@@ -45,8 +45,10 @@ def questions(
             "node": record.index[node],
             "sure": sorted({rounding for number in right for rounding in roundings(number)}),
             "right": list(map(_with_tolerance, right)),
-            "slips": [(*_with_tolerance(n), s.kind, s.hint) for n, s in wrong if isfinite(n)],
-            "otherwise": general_hint(record, record.terms(node)),
+            "slips": [
+                (*_with_tolerance(n), s.kind, lettered(s.hint)) for n, s in wrong if isfinite(n)
+            ],
+            "otherwise": lettered(general_hint(record, record.terms(node))),
         }
     return asked
 

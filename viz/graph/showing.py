@@ -55,22 +55,16 @@ class Showing:
         film = captioned(drawing, cues.key(slopes=True) if has_key else [], margin=1)
         frames = cues.frames
 
-        def extras() -> dict[str, Any]:
-            numbers = {item: view.number_of(item) for item in view.home}
-            ends = {(view.item_of[f.step.node], view.item_of[f.step.input]) for f in view.edges}
-            edges = sorted({(numbers[head], numbers[tail]) for head, tail in ends})
-            return {
-                "questions": questions(self.record, frames, self._rounded),
-                "edges": [(tail, head) for head, tail in edges],
-            }
+        def asked() -> dict[int, dict[str, Any]]:
+            return questions(self.record, frames, self._rounded)
 
         inside = {box.key: partial(self.show, box, set(), False) for box in view.closed}
         closable = view.opened if may_close and len(view.opened) <= 12 else ()
         closed = {
             box.key: partial(self.show, view.scope, {*view.opened} - {box, *box.all_below()}, False)
-            for box in sorted(closable, key=view.number_of)
+            for box in sorted(closable, key=lambda box: int(box.key))
         }
-        return Show(frames, film, scope.title, extras, inside, closed)
+        return Show(frames, film, scope.title, asked, inside, closed)
 
 
 def _panel_for(frames: Sequence[Frame], width: float) -> float:

@@ -34,6 +34,7 @@ Grid = list[list[Value | None]]  # None stands for those that are left out
 class _Block(NamedTuple):
     names: list[Cell]
     sides: list[list[list[Cell]]]  # the values and the gradients, each by column
+    grid: Grid
 
 
 class _Entry(NamedTuple):
@@ -73,7 +74,7 @@ class Table:
             grids = {"": [[node] for node in kept]}
         self.blocks = [self._block(name, grid) for name, grid in grids.items()]
         if by_row and not is_too_large:  # as on a wire, the gradients go beneath the values
-            self.blocks = [_Block(self.blocks[0].names, [side]) for side in self.blocks[0].sides]
+            self.blocks = [self.blocks[0]._replace(sides=[side]) for side in self.blocks[0].sides]
         names = (span.text for block in self.blocks for name in block.names for span in name)
         self._line = 29 if any(map(is_tall, names)) else 25
         self._name_width = max(widest(name) for block in self.blocks for name in block.names)
@@ -125,7 +126,7 @@ class Table:
             ]
             for text in [cues.value, cues.derivative][: 1 + cues.grads]
         ]
-        return _Block(names, sides)
+        return _Block(names, sides, grid)
 
     def paint(self, scene: Scene, left: float, top: float) -> None:
         for block, widths in zip(self.blocks, self._widths, strict=True):
@@ -134,10 +135,11 @@ class Table:
                 write(scene, name, x - 7, top + 2 + (i + 0.5) * self._line, 1)
             for side, side_widths in zip(block.sides, widths, strict=True):
                 start = x
-                for column, width in zip(side, side_widths, strict=True):
+                for j, (column, width) in enumerate(zip(side, side_widths, strict=True)):
                     x += width + _GAP
                     for i, cell in enumerate(column):
-                        write(scene, cell, x - _GAP / 2 + 1, top + 2 + (i + 0.5) * self._line, 1)
+                        node, level = block.grid[i][j], top + 2 + (i + 0.5) * self._line
+                        write(scene, cell, x - _GAP / 2 + 1, level, 1, self.cues.tags_of(node))
                 for edge, lip in ((start, 4), (x + 2, -4)):
                     corners = [
                         (edge + lip, top + 2),

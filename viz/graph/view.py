@@ -132,12 +132,6 @@ class View:
             return name
         return item.title if isinstance(item, Cluster) and item.key else f"{name} …"
 
-    def number_of(self, item: Item) -> int:
-        """What the player knows it by: the place of its last node."""
-        while not isinstance(item, Value):
-            item = item.members[-1] if isinstance(item, Cluster) else item[-1]
-        return self.record.index[item]
-
     def bundled_parameters(self) -> int:
         return sum(len(nodes) for nodes in self._bundles if nodes[0].parameter)
 

@@ -58,7 +58,7 @@ class Frame(NamedTuple):
     phase: str
     blocks: Sequence[Block]
     cue: str = ""  # a heading for a slide, which a handout does not need
-    node: Any = None  # in the spotlight
+    node: Any = None  # in the spotlight: a node, a list of them or a group
     flows: Sequence[Any] = ()  # the chain-rule steps that it tells
     when: int = 0  # its place in the whole pass, by which two views of a graph keep in step
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from autograd_core import Value, group, total
 from nn import MLP
 from viz import explain, explain_network
 
@@ -28,7 +29,7 @@ def test_gradients_are_blank_then_partial_then_finished(visit, walk):
     for _ in range(7):
         page.click("#next")
     assert visible(page, "[data-state=partial]") == ["∂e/∂b = 3 + …"]
-    assert len(visible(page, ".lit rect")) == len(visible(page, ".lit[data-tail]")) == 1
+    assert len(visible(page, ".lit rect")) == len(visible(page, ".lit[data-tails]")) == 1
     assert "3 × 1 = 3" in visible(page, ".caption")[0]
     page.keyboard.press("End")
     assert "∂e/∂b = 2 + 3 = 5" in visible(page, "[data-state=finished]")
@@ -276,3 +277,48 @@ def test_practice_holds_back_a_group_s_results(visit, tmp_path):
 def test_a_net_is_whole_beside_its_longest_step(visit, tmp_path, sizes):
     walk = explain_network(MLP(sizes[0], sizes[1:], seed=1), [0.37] * sizes[0], [1] * sizes[-1])
     assert not visit(walk.save(tmp_path / "net.html"), size=(1280, 720)).is_visible("#overview")
+
+
+def test_an_entry_of_a_vector_shows_its_own_paths(visit, tmp_path):
+    x = [Value(n, f"x{n}") for n in (1, 2, 3, 4)]
+    windows = []
+    for start in range(3):
+        with group(f"window {start + 1}"):
+            windows.append((x[start] * x[start + 1]).tanh())
+    walk = explain(total(windows).named("L"), expand=[])
+    page = visit(walk.save(tmp_path / "walk.html"), "#step=99")
+    # The wire into a window, the one out of it, and the one to L.
+    for name, paths, wires in (("x1", "1 path", 3), ("x3", "2 paths", 5)):
+        page.locator(f"[data-name={name}][data-state=finished]").click()
+        assert f"{paths} from {name} to L" in page.inner_text("#card")
+        assert page.locator(".on-path").count() == wires
+    page.keyboard.press("Escape")
+    assert page.locator(".on-path, .chosen").count() == 0
+    page.locator("[data-name=x2][data-state=value]").focus()
+    for key in ("ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    assert "from x3" in page.inner_text("#card")
+
+
+def test_titles_and_hints_have_true_scripts_and_keep_a_label_as_text(visit, tmp_path):
+    y = (Value(0.5, "w¹₂₁") * Value(3, "<i>x")).tanh().named("a²₁")
+    page = visit(explain(y).save(tmp_path / "walk.html"), "#step=99&practice=0")
+    assert page.locator("#title .scripts > *").all_text_contents() == ["(2)", "1"]
+    page.click("#reveal")
+    page.keyboard.press("End")
+    hints = []
+    while page.is_visible("#answer"):
+        page.fill("#answer", "77")
+        page.keyboard.press("Enter")
+        assert page.locator("#hint .scripts").count() and not page.locator("#hint i").count()
+        hints.append(page.inner_text("#hint"))
+        page.click("#reveal")
+        page.keyboard.press("End")
+    assert "<i>x" in hints[-1] and not set("¹²₁₂") & set("".join(hints))
+
+
+def test_a_group_s_backward_pass_starts_with_its_results_lit(visit, tmp_path):
+    page = visit(explain(GRAPHS["rnn"], expand=[]).save(tmp_path / "walk.html"), "#step=8")
+    page.click("#into")
+    assert "This much has reached step 3" in page.inner_text("#caption")
+    assert page.get_attribute(".lit", "data-name") == "h₃"

@@ -7,8 +7,8 @@
  * @property {number} node
  * @property {number[]} sure  the roundings of each right answer
  * @property {[number, number][]} right  each with its tolerance
- * @property {[number, number, string, string][]} slips  each also with its kind and its hint
- * @property {string} otherwise
+ * @property {[number, number, string, string][]} slips  each also with its kind, and its hint as HTML
+ * @property {string} otherwise  the hint for any other answer
  */
 
 /** @param {string} typed */

@@ -1,6 +1,8 @@
 // What can be clicked in a picture: a node for its paths, and a group to open or close it.
 /* exported clickable, lightPaths */
 
+/** @typedef {[string, number[]]} Card  a node's paths as HTML, and the nodes that use it */
+
 /**
  * The picture is one stop for the Tab key. Within it, ↑ and ↓ go from shape to shape.
  * @param {SVGSVGElement} svg
@@ -9,19 +11,22 @@
  */
 function clickable(svg, act, reveal) {
   const shapes = /** @type {SVGGElement[]} */ ([...svg.querySelectorAll("[data-node], [data-open], [data-close]")]);
-  shapes.forEach((shape, index) => {
+  const first = shapes.find((shape) => !shape.dataset.state);
+  shapes.forEach((shape) => {
     const verb = shape.dataset.node ? "Paths from" : shape.dataset.open ? "Open" : "Close";
     shape.setAttribute("role", "button");
     shape.setAttribute("aria-label", `${verb} ${shape.dataset.name}`);
-    shape.setAttribute("tabindex", index ? "-1" : "0");
+    shape.setAttribute("tabindex", shape === first ? "0" : "-1");
     shape.addEventListener("focus", () => shape.matches(":focus-visible") && reveal(shape));
     shape.addEventListener("keydown", (event) => {
       const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
       if (event.shiftKey || (!step && event.key !== "Enter")) return;
       event.stopPropagation();
       event.preventDefault();
-      if (step) shapes.at((index + step) % shapes.length)?.focus();
-      else act(shape);
+      if (!step) return act(shape);
+      // A vector's entry is two numbers, and either may be yet to appear.
+      const stops = shapes.filter((other) => other === shape || (other.style.display !== "none" && (other.dataset.state ?? "value") === "value"));
+      stops.at((stops.indexOf(shape) + step) % stops.length)?.focus();
     });
   });
   svg.addEventListener("mousedown", (event) => event.detail < 2 && event.preventDefault()); // no focus ring
@@ -38,14 +43,16 @@ function clickable(svg, act, reveal) {
 
 /**
  * @param {SVGSVGElement} svg
- * @param {[number, number][]} edges  each after those that lead to it
+ * @param {Card[]} cards  by node
  * @param {number | null} start
  */
-function lightPaths(svg, edges, start) {
+function lightPaths(svg, cards, start) {
   const reached = new Set([start]);
-  for (const [tail, head] of edges) if (reached.has(tail)) reached.add(head);
-  for (const wire of svg.querySelectorAll("[data-tail]")) {
-    wire.classList.toggle("on-path", reached.has(Number(wire.getAttribute("data-tail"))));
+  for (const node of reached) for (const user of cards[node ?? -1]?.[1] ?? []) reached.add(user);
+  for (const wire of svg.querySelectorAll(start === null ? ".on-path" : "[data-tails]")) {
+    /** @type {number[]} */
+    const tails = JSON.parse(wire.getAttribute("data-tails") ?? "");
+    wire.classList.toggle("on-path", tails.some((tail) => reached.has(tail)));
   }
   for (const node of svg.querySelectorAll("[data-node]")) {
     node.classList.toggle("chosen", Number(node.getAttribute("data-node")) === start);

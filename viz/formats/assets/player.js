@@ -7,18 +7,17 @@
  * @property {[number, number]} shrink  from the picture to its overview
  * @property {Bounds[][]} spots  by frame, what to keep in sight
  * @property {string[]} phases  by frame
- * @property {string} [title]
+ * @property {string} [title]  as HTML
  * @property {string[]} [captions]
  * @property {number[]} [when]  each frame's place in the whole pass
  * @property {Record<number, string>} [over]  the group that a frame steps over
  * @property {Record<string, number>} [inside]  by group, the view that looks into it
  * @property {Record<string, number>} [closed]  by group, the view in which it is closed
  * @property {Record<number, Question>} [questions]
- * @property {[number, number][]} [edges]
  */
 
 const byId = (/** @type {string} */ id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
-/** @type {{views: View[], cards: string[], pause: number}} */
+/** @type {{views: View[], cards: Card[], pause: number}} */
 let { views, cards, pause } = JSON.parse(byId("data").textContent ?? "");
 const camera = viewport(byId("stage"), showWhere);
 /** @type {{index: number, group: string, left?: number, entered?: number}[]} */
@@ -55,7 +54,7 @@ function load(index, isRenewal = false) {
   if (!isRenewal) sizePanel();
   byId("practice").hidden = !views.some((other) => Object.keys(other.questions ?? {}).length);
   byId("into").hidden = !views.some((other) => Object.keys(other.over ?? {}).length);
-  byId("out").textContent = `‹ Close ${view.title}`;
+  byId("out").innerHTML = `‹ Close ${view.title}`;
   [byId("out").hidden, byId("title").hidden] = [!view.title, Boolean(view.title)];
 }
 
@@ -109,9 +108,9 @@ function show(wanted, mayFocus = true, mayVeil = true) {
 
 /** Wires run together, so a lit one goes over them all. @param {SVGGElement} shape @param {boolean} isLit */
 function light(shape, isLit) {
-  if (!shape.classList.toggle("lit", isLit) || !shape.dataset.tail) return;
+  if (!shape.classList.toggle("lit", isLit) || !shape.dataset.tails) return;
   let last = /** @type {Element} */ (shape);
-  while (last.nextElementSibling?.hasAttribute("data-tail")) last = last.nextElementSibling;
+  while (last.nextElementSibling?.hasAttribute("data-tails")) last = last.nextElementSibling;
   if (last !== shape) last.after(shape);
 }
 
@@ -223,8 +222,8 @@ function act(shape) {
 function choose(node) {
   if (node !== null && (isVeiled || practice.barrier(view) !== undefined)) return say("The paths would give the answers away. Finish the practice first.");
   chosen = node === chosen ? null : node;
-  lightPaths(svg, view.edges ?? [], chosen);
-  byId("card").innerHTML = chosen === null ? "" : cards[chosen];
+  lightPaths(svg, cards, chosen);
+  byId("card").innerHTML = chosen === null ? "" : cards[chosen][0];
   byId("card").hidden = chosen === null;
   byId("caption").hidden = chosen !== null || waiting !== undefined;
   byId("into").setAttribute("aria-disabled", String(!view.over?.[frame]));
@@ -232,9 +231,9 @@ function choose(node) {
 
 // Practice
 
-/** @param {string} message */
+/** @param {string} message  as HTML */
 function say(message, isRight = false) {
-  byId("hint").textContent = message;
+  byId("hint").innerHTML = message;
   byId("hint").className = isRight ? "right" : "";
   if (message) byId("hint").scrollIntoView({ block: "nearest" });
 }
@@ -347,12 +346,12 @@ if (views.length) followLink();
 
 /**
  * For the lab. With no `link`, only the numbers are new, so the step and the window stay put.
- * @param {{title: string, views: View[], cards: string[], pause: number}} data
+ * @param {{title: string, views: View[], cards: Card[], pause: number}} data
  * @param {string} [link]
  */
 function renew(data, link) {
   ({ views, cards, pause } = data);
-  byId("title").textContent = data.title;
+  byId("title").innerHTML = data.title;
   const wanted = waiting ?? frame;
   if (link === undefined && views[current]) {
     load(current, true);
