@@ -160,7 +160,7 @@ class Circuit:
         if key in self.view.opened:
             return self._framed(key, gates)
         detail = gates.detail
-        sizes = key, detail.digits, key in self.view.vectors and (detail.rows, detail.keeps_weights)
+        sizes = key, detail.digits, key in self.view.vectors and (detail.rows, detail.spared)
         if sizes not in self._measured:
             is_box = self._as_boxes and isinstance(key, Value)
             self._measured[sizes] = (

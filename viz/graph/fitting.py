@@ -16,7 +16,7 @@ from .boxes import as_boxes
 from .circuit import FRAME, GAP, Circuit
 from .clusters import Cluster
 from .cues import Cues
-from .gates import FEW_WEIGHTS, Detail
+from .gates import FEW, Detail
 from .record import Record
 from .summaries import in_branches, in_stages_around, unframed, with_runs_merged
 from .view import View
@@ -59,6 +59,10 @@ def groups_to_open(record: Record, expand: Expand) -> set[Cluster] | None:
     return {
         c for c in every if any((d.aliases | d.dissolved) & wanted for d in [c, *c.all_below()])
     }
+
+
+def _has_few_weights(view: View) -> bool:
+    return 0 < sum(view.bundle_sizes("parameter")) <= FEW
 
 
 class Fitter:
@@ -114,10 +118,12 @@ class Fitter:
         """In one line, unless only bands fit, or only bands show the numbers of a few weights."""
 
         def shows_weights(fit: Fit | None) -> bool:
-            return bool(fit and fit.detail and (fit.detail.rows or fit.detail.keeps_weights))
+            return bool(
+                fit and fit.detail and (fit.detail.rows or "parameter" in fit.detail.spared)
+            )
 
         line = self._legible(view, terse=True)
-        if line and (shows_weights(line) or not 0 < view.bundled_parameters() <= FEW_WEIGHTS):
+        if line and (shows_weights(line) or not _has_few_weights(view)):
             return line
         bands = self._in_bands(view)
         return bands if shows_weights(bands) else line or bands
@@ -245,8 +251,11 @@ class Fitter:
             (True, False) if cues.slopes and not self.is_film and view.has_forks() else (False,)
         )
         details = [Detail(*size, share) for size in dict.fromkeys(sizes) for share in shares]
-        if not details[-1].rows and 0 < view.bundled_parameters() <= FEW_WEIGHTS:
-            details.insert(-len(shares), Detail(0, fewer, keeps_weights=True))
+        if not details[-1].rows:
+            spared = ("parameter",) * _has_few_weights(view)
+            inputs = ("input",) * any(size <= FEW for size in view.bundle_sizes("input"))
+            for kinds in filter(None, dict.fromkeys([spared + inputs, spared])):
+                details.insert(-len(shares), Detail(0, fewer, spared=kinds))
         return details
 
     def _might_shrink(self, drawing: Wired, before: Detail, after: Detail) -> bool:
@@ -254,7 +263,7 @@ class Fitter:
         across = down = 0.8 if after.shares < before.shares else 1.0
         if after.digits < before.digits:
             across *= 0.91
-        if (after.rows, after.keeps_weights) < (before.rows, before.keeps_weights):
+        if (after.rows, after.spared) < (before.rows, before.spared):
             across, down = across * (0.95 if after.rows else 0.55), down * 0.3
         return drawing.width * across <= self.page[0] and drawing.height * down <= self.page[1]
 

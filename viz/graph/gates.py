@@ -19,7 +19,7 @@ from .cues import Cues
 from .vectors import Grid, Table
 from .view import Item, View
 
-FEW_WEIGHTS = 4  # so few are what a picture is about, as an RNN's are
+FEW = 4  # so few values are what a picture is about, as an RNN's weights and XOR's inputs are
 _GATE, _TAG, _ROW = 42, 36, 25
 _LOOKS = {kind: Look(fill=fill) for kind, fill in palette.FILLS.items()}
 _CUT_OFF = Look(fill=palette.PAPER, dashed=True)
@@ -30,7 +30,7 @@ class Detail(NamedTuple):
     rows: int  # the most that a table may have. With none, it just says how many it holds
     digits: int
     shares: bool = False  # whether each branch of a fork says what it adds to the gradient
-    keeps_weights: bool = False  # whether parameters have a table even so, with no `rows`
+    spared: tuple[str, ...] = ()  # the kinds of which a few have a table even with no `rows`
 
 
 class _Body:
@@ -119,8 +119,8 @@ class Gates:
 
     def _bundle(self, nodes: Sequence[Value]) -> Part:
         kind = self.record.kind(nodes[0])
-        rows, digits, _, keeps_weights = self.detail
-        rows = rows or FEW_WEIGHTS * (keeps_weights and kind == "parameter")
+        rows, digits, _, spared = self.detail
+        rows = rows or FEW * (kind in spared and len(nodes) <= FEW)
         table = Table(self.cues, nodes, rows, digits) if rows else None
         amount = f"{len(nodes)} {'value' if kind == 'result' else kind}s"
         if table and table.held < len(nodes):

@@ -31,7 +31,9 @@ def narrate_view(view: View) -> list[Frame]:
         (given or record.nodes[:1]) if record.wrt is None else (view.results or record.nodes[-1:])
     )
     if len(leaving) > _MOST_LISTED + 1:  # not all can be listed, and the weights matter most
-        leaving = sorted(leaving, key=lambda node: not node.parameter)
+        weights = [node for node in leaving if node.parameter]
+        rest = [node for node in leaving if not node.parameter]
+        leaving = weights if len(weights) > _MOST_LISTED + 1 else weights + rest
     return [
         Frame(FORWARD, _values(record, given), "Start from the given numbers.", when=-1),
         *_forward(view),

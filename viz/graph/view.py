@@ -130,10 +130,13 @@ class View:
         name = self.record.names[item if isinstance(item, Value) else self.nodes_of(item)[0]].text
         if item not in self.vectors:
             return name
-        return item.title if isinstance(item, Cluster) and item.key else f"{name} …"
+        if isinstance(item, Cluster) and item.key:
+            namesakes = [box for box in self.closed if box.title == item.title]
+            return item.title if len(namesakes) == 1 else f"{name} …"
+        return f"{name} …"
 
-    def bundled_parameters(self) -> int:
-        return sum(len(nodes) for nodes in self._bundles if nodes[0].parameter)
+    def bundle_sizes(self, kind: str) -> list[int]:
+        return [len(nodes) for nodes in self._bundles if self.record.kind(nodes[0]) == kind]
 
     def has_forks(self) -> bool:
         """Whether the wire of any single value splits."""

@@ -72,7 +72,7 @@ def explain_network(
             for frame, (_, tell) in zip(frames, steps.values(), strict=True):
                 most = write.most
                 # A step's matrices lose rows and columns, rather than crowd out the net.
-                while (height := _height(frame, room)) > tallest and most > 3:
+                while (height := _height(frame, room)) > tallest and most > 2:
                     most -= 1
                     frame = frame._replace(blocks=tell(Equations(run, digits, most)))
                 fitted.append(frame)

@@ -105,7 +105,7 @@ def _alike(these: Sequence[Math | Matrix], those: Sequence[Math | Matrix]) -> bo
 
 def shown_of(count: int, most: int, kept: Mapping[int, int]) -> list[int]:
     """Which of so many rows to show, with −1 for dots. `kept` may name one for this count."""
-    rows, own = elided(range(count), most, -1), kept.get(count)
+    rows, own = elided(range(count), max(3, most), -1), kept.get(count)
     if own is None or own in rows:
         return rows
     if most < 5:
@@ -118,6 +118,8 @@ def matrix(
 ) -> Matrix:
     """A matrix of numbers, with dots for the middle of a large one."""
     kept_rows, kept_columns = (shown_of(n, most, kept) for n in (len(rows), len(rows[0])))
+    if most < 3 and kept_columns == [0, 1, 2]:  # dots are narrower than a number, though no lower
+        kept_columns[1] = -1
 
     def entry(row: int, column: int) -> Math:
         if row < 0 or column < 0:

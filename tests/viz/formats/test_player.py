@@ -273,7 +273,7 @@ def test_practice_holds_back_a_group_s_results(visit, tmp_path):
     assert len(visible(page, "[data-state=partial]")) == 2  # what steps 3 and 4 give w and u
 
 
-@pytest.mark.parametrize("sizes", [(2, 3, 1), (4, 8, 3), (5, 2), (3, 6, 3, 8)])
+@pytest.mark.parametrize("sizes", [(2, 3, 1), (4, 8, 3), (5, 2), (3, 6, 3, 8), (3, 8)])
 def test_a_net_is_whole_beside_its_longest_step(visit, tmp_path, sizes):
     walk = explain_network(MLP(sizes[0], sizes[1:], seed=1), [0.37] * sizes[0], [1] * sizes[-1])
     assert not visit(walk.save(tmp_path / "net.html"), size=(1280, 720)).is_visible("#overview")
@@ -322,3 +322,20 @@ def test_a_group_s_backward_pass_starts_with_its_results_lit(visit, tmp_path):
     page.click("#into")
     assert "This much has reached step 3" in page.inner_text("#caption")
     assert page.get_attribute(".lit", "data-name") == "h₃"
+
+
+def test_symbols_take_a_line_if_that_saves_a_row_of_matrices(visit, tmp_path):
+    walk = explain_network(MLP(3, [4, 4], seed=1), [0.37] * 3, [1] * 4)
+    page = visit(walk.save(tmp_path / "net.html"), "#step=4")
+    widths = [side.bounding_box()["width"] for side in page.locator(".equation > div").all()]
+    # There is room for all but the result.
+    page.set_viewport_size({"width": round(sum(widths[:-1]) + 70), "height": 720})
+    page.reload()
+    boxes = [matrix.bounding_box() for matrix in page.locator(".matrix").all()]
+    assert len({round(box["y"] + box["height"] / 2) for box in boxes}) == 1
+
+
+def test_xor_s_samples_show_their_inputs_and_its_result_lists_weights(visit, tmp_path):
+    page = visit(explain(GRAPHS["xor"]).save(tmp_path / "walk.html"), "#step=99")
+    assert "".join(visible(page, "[data-node][data-state=value]")) == "00011011"
+    assert "x" not in page.inner_text("#caption .equation")

@@ -70,11 +70,20 @@ function sizePanel() {
   gauge.remove();
 }
 
-/** A side of an equation that about fills a line may break anywhere, as on a slide. @param {HTMLElement} captions */
+/** Breaks the equations that have matrices so that they take little height. @param {HTMLElement} captions */
 function loosen(captions) {
   const sides = /** @type {HTMLElement[]} */ ([...captions.querySelectorAll(".equation > div:has(.matrix)")]);
+  // A side that about fills a line may break anywhere, as on a slide.
   const tooWide = sides.filter((side) => side.offsetWidth > 0.95 * (side.parentElement?.clientWidth ?? 0));
   for (const side of tooWide) side.style.display = "inline";
+  // Two rows of matrices may become one, if the symbols have a line to themselves.
+  const isWrapped = (/** @type {HTMLElement} */ side) => side.offsetTop + side.offsetHeight <= (/** @type {HTMLElement | null} */ (side.nextElementSibling)?.offsetTop ?? 0) + 1;
+  for (const side of sides.filter((one) => one.previousElementSibling && isWrapped(one))) {
+    const height = () => side.parentElement?.offsetHeight ?? 0;
+    const [before, lineBreak] = [height(), document.createElement("br")];
+    side.before(lineBreak);
+    if (height() >= before) lineBreak.remove();
+  }
 }
 
 /** @param {number} wanted */
