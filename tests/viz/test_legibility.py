@@ -62,6 +62,26 @@ def test_slides(browser, name):
             assert not sizes or max(sizes) >= 24
 
 
+@pytest.mark.parametrize("name", ["rnn", "xor", "attention", "batch"])
+def test_the_inside_of_a_group_and_a_node_s_paths(visit, tmp_path, name):
+    page = visit(walk_of(name).save(tmp_path / "walk.html"))
+    while page.locator("[data-open]").count():
+        page.locator("[data-open]").first.press("Enter")
+        page.keyboard.press("End")
+        assert page.evaluate(FAULTS, ROOM) == []
+    page.locator("[data-node]").first.press("Enter")
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    assert page.evaluate(FAULTS, {**ROOM, "arithmetic": 18}) == []
+    assert page.evaluate(IS_IN_SIGHT, ".chosen")
+    routes, products = (page.locator(f"#card > {part}").all() for part in ("p", ".equation"))
+    assert len(routes) > 1
+    for route, product in zip(routes, products, strict=True):
+        left, right = route.bounding_box(), product.bounding_box()
+        assert left["y"] + left["height"] / 2 == pytest.approx(
+            right["y"] + right["height"] / 2, abs=4
+        )
+
+
 @pytest.mark.parametrize(("size", "limits"), [((1280, 720), ROOM), ((390, 664), PHONE)])
 @pytest.mark.parametrize("name", WALKS)
 def test_the_player_follows_each_step(visit, tmp_path, name, size, limits):

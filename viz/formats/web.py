@@ -128,8 +128,11 @@ def lettered(text: str) -> str:
         return " ".join(map(lettered, text.split(" ")))
     parts = []
     for base, raised, lowered in pieces(text):
-        scripts = f"<sup>{raised}</sup>" if raised else f"<sub>{lowered}</sub>" * bool(lowered)
-        if raised and lowered:
-            scripts = f"<span class=scripts><sup>{raised}</sup><sub>{lowered}</sub></span>"
-        parts.append(escape(in_order(base), quote=False) + scripts)
+        letters = escape(in_order(base), quote=False)
+        scripts = f"<sup>{raised}</sup>" * bool(raised) + f"<sub>{lowered}</sub>" * bool(lowered)
+        if raised and lowered:  # a line could break between the letter and this stack
+            before, space, word = letters.rpartition(" ")
+            letters = before + space
+            scripts = f"<span class=whole>{word}<span class=scripts>{scripts}</span></span>"
+        parts.append(letters + scripts)
     return "".join(parts)

@@ -317,6 +317,20 @@ def test_titles_and_hints_have_true_scripts_and_keep_a_label_as_text(visit, tmp_
     assert "<i>x" in hints[-1] and not set("¹²₁₂") & set("".join(hints))
 
 
+def test_a_letter_keeps_its_scripts_on_its_line(visit, tmp_path):
+    page = visit(explain(GRAPHS["net"], expand=True).save(tmp_path / "walk.html"), "#step=99")
+    page.locator("[data-name='w¹₁₁']").press("Enter")
+    gaps = page.evaluate("""() => Array.from({ length: 150 }, (_, extra) => {
+        document.getElementById("card").style.cssText = `display:block;width:${150 + extra}px`;
+        return [...document.querySelectorAll("#card p .scripts")].map((stack) => {
+            const letter = new Range();
+            letter.selectNode(stack.previousSibling);
+            return stack.getBoundingClientRect().left - [...letter.getClientRects()].at(-1).right;
+        });
+    }).flat()""")
+    assert gaps and max(map(abs, gaps)) < 1
+
+
 def test_a_group_s_backward_pass_starts_with_its_results_lit(visit, tmp_path):
     page = visit(explain(GRAPHS["rnn"], expand=[]).save(tmp_path / "walk.html"), "#step=8")
     page.click("#into")

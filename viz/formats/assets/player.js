@@ -44,10 +44,7 @@ function load(index, isRenewal = false) {
   svg = camera.load(view.picture, isRenewal);
   timed = /** @type {SVGGElement[]} */ ([...svg.querySelectorAll("[data-start]")]);
   lights = /** @type {SVGGElement[]} */ ([...svg.querySelectorAll("[data-lit]")]).map((shape) => ({ shape, frames: JSON.parse(shape.dataset.lit ?? "") }));
-  clickable(svg, act, (shape) => {
-    const { x, y, width, height } = shape.getBBox();
-    camera.follow([[x, y, x + width, y + height]]);
-  });
+  clickable(svg, act, bringIntoSight);
   byId("map").replaceChildren();
   byId("scrubber").max = String(view.phases.length);
   byId("panel").hidden = !view.captions;
@@ -56,6 +53,12 @@ function load(index, isRenewal = false) {
   byId("into").hidden = !views.some((other) => Object.keys(other.over ?? {}).length);
   byId("out").innerHTML = `‹ Close ${view.title}`;
   [byId("out").hidden, byId("title").hidden] = [!view.title, Boolean(view.title)];
+}
+
+/** @param {SVGGElement} shape */
+function bringIntoSight(shape) {
+  const { x, y, width, height } = shape.getBBox();
+  camera.follow([[x - 6, y - 6, x + width + 6, y + height + 6]]);
 }
 
 /** As tall as the longest captions need, so that the picture stays put from step to step. */
@@ -223,8 +226,9 @@ function step(shift) {
 /** @param {SVGGElement} shape */
 function act(shape) {
   if (camera.wasDragged() && !shape.matches(":focus-visible")) return;
-  if (shape.dataset.node) choose(Number(shape.dataset.node));
-  else toggle(shape.dataset.open ?? shape.dataset.close ?? "");
+  if (!shape.dataset.node) return toggle(shape.dataset.open ?? shape.dataset.close ?? "");
+  choose(Number(shape.dataset.node));
+  bringIntoSight(shape); // its card may have taken some of the picture's room
 }
 
 /** @param {number | null} node */
