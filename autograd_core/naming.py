@@ -33,6 +33,16 @@ def superscript(index: int) -> str:
     return str(index).translate(_SUPERSCRIPTS)
 
 
+class AutomaticName(str):
+    """A label that the user did not choose, so that a picture may leave it out."""
+
+    def __str__(self) -> str:
+        return self
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return str, (self[:],)  # a pickle holds plain text
+
+
 def automatic_names(
     nodes: Iterable[Value], output: Value, taken: Iterable[str]
 ) -> dict[Value, str]:
@@ -42,10 +52,9 @@ def automatic_names(
     def numbered(letter: str) -> Iterator[str]:
         return (letter + subscript(n) for n in count(1) if f"{letter}{n}" not in used)
 
-    # Beside a matrix v₁₁, v₁₂, …, a result v₃₇ would pass for one of its entries.
-    stems = {
-        name[0] for name in used if re.match(r"[vut](11|\[|_)", name) and name[0] + "9" not in used
-    }
+    # Beside the user's own v₁ and v₂, a result v₃ would pass for a third of them.
+    stems = {letter for letter in "vut" if {letter + "1", letter + "2"} <= used}
+    stems |= {name[0] for name in used if re.match(r"[vut](11|\[)", name)}
     letter = next((letter for letter in "vut" if letter not in stems), "v")
     inputs, parameters, results = numbered("x"), numbered("θ"), numbered(letter)
     outputs = chain((name for name in ("y", "f", "out") if name not in used), numbered("y"))

@@ -12,7 +12,7 @@ from unicodedata import normalize
 
 from .. import ops
 from ..backward import topological_order
-from ..naming import automatic_names
+from ..naming import AutomaticName, automatic_names
 from ..op import Op
 from ..value import Operand, Value
 from .tokens import FormulaError, Token, tokenize
@@ -50,7 +50,7 @@ def parse(
     order = list(topological_order(output))
     taken = [*parser.variables, *(node.label for node in order)]
     for node, name in automatic_names([n for n in order if not n.label], output, taken).items():
-        node.label = name
+        node.label = AutomaticName(name)
     return output
 
 

@@ -1,6 +1,7 @@
 import json
 import os
 from dataclasses import dataclass
+from io import FileIO
 from pathlib import Path
 from random import Random
 
@@ -62,11 +63,12 @@ def test_a_failed_save_spares_the_good_file(tmp_path, monkeypatch):
     save(model, path)
     good = path.read_bytes()
 
-    def fill_the_disk(file, content):
-        file.write_text("{")
-        raise OSError("No space left on device")
+    class OnAFullDisk(FileIO):
+        def write(self, content):
+            super().write(content[:1])
+            raise OSError("No space left on device")
 
-    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
+    monkeypatch.setattr("autograd_core.files.open", OnAFullDisk, raising=False)
     with pytest.raises(OSError, match="space"):
         save(Neuron(2), path)
     assert (path.read_bytes(), list(tmp_path.iterdir())) == (good, [path])

@@ -70,7 +70,8 @@ def _in_bands(whole: Wired, count: int, gap: float) -> Folded:
     # A leaf goes with its first use.
     band_of = [sum(c + (i not in fed) > cut for cut in cuts) for i, c in enumerate(columns)]
     is_cut = [band_of[wire.source] != band_of[wire.target] for wire in whole.wires]
-    parts, wires, origins = _with_connectors(whole.parts, whole.wires, is_cut, fed, band_of)
+    bare = [wire._replace(value=list) for wire in whole.wires]  # every source is in sight
+    parts, wires, origins = _with_connectors(whole.parts, bare, is_cut, fed, band_of)
     bands = []
     for band in sorted(set(band_of)):
         own = [i for i, origin in enumerate(origins) if band_of[origin] == band]
@@ -154,7 +155,8 @@ def _with_connectors(
 def _connector(uses: Sequence[Wire], leaves: bool) -> Part:
     """A flag with the name of what the wire carries."""
     name = [Span(uses[0].name, palette.MUTED)]
-    width = widest(name) + 22
+    value = uses[0].value() if leaves else []
+    width, stub = widest(name) + 22, widest(value) + 4 * bool(value)
     lit = sorted({frame for wire in uses if leaves for frame in wire.lit})
 
     def paint(scene: Scene, x: float, y: float, _: float, height: float) -> None:
@@ -162,9 +164,10 @@ def _connector(uses: Sequence[Wire], leaves: bool) -> Part:
         corners = [(x, -14), (point - 10, -14), (point, 0), (point - 10, 14), (x, 14), (x, -14)]
         flag = [(along, middle + across) for along, across in corners]
         scene.add(polyline(flag, palette.LINE, 1.2, palette.PANEL), lit=lit)
-        scene.spotlight(x, middle - 14, width, 28, [(frame, 2) for frame in lit])
+        scene.spotlight(x, middle - 22, width + stub, 44, [(frame, 2) for frame in lit])
         for look in {look for wire in uses if leaves for look in wire.looks[1:]}:
             scene.add(polyline(flag, look.stroke, 2.5, palette.PANEL))
         write(scene, name, x + 6, middle, 0)
+        write(scene, value, point + stub / 2, middle - 13)
 
-    return Part(Shape(width, 30, reach=width), paint)
+    return Part(Shape(width + stub, 44 if value else 30, reach=width), paint)

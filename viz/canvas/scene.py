@@ -322,19 +322,18 @@ def arrowhead(tip: Point, heading: Point, colour: str, size: float = 9) -> Curve
 
 @lru_cache(maxsize=64)
 def legend(*entries: tuple[str, str, str]) -> Scene:
-    """A row of (kind, colour, meaning), where kind is "box", "line", "dashes" or "text"."""
+    """A row of (kind, colour, meaning), where kind is "box", "line", "dashes", "text" or "bold"."""
     scene = Scene(0, 24)
     for kind, colour, meaning in entries:
+        is_text = kind in ("text", "bold")
         if kind == "box":
             scene.add(Rect(scene.width, 4, 24, 16, 5, colour, palette.LINE, 1), key=kind)
-        elif kind != "text":
+        elif not is_text:
             line = polyline([(scene.width, 12), (scene.width + 24, 12)], colour, 3)
             scene.add(line._replace(dashed=kind == "dashes"), key=kind)
-        scene.width += 0 if kind == "text" else 31
-        bold = len(meaning) * (colour == palette.GRADIENT)
-        text = Text(
-            scene.width, 12, meaning, SIZE, colour if kind == "text" else palette.MUTED, 0, bold
-        )
+        scene.width += 0 if is_text else 31
+        bold = len(meaning) * (kind == "bold")
+        text = Text(scene.width, 12, meaning, SIZE, colour if is_text else palette.MUTED, 0, bold)
         scene.add(text, key=kind)
         scene.width += text.width + 22
     scene.width -= 22

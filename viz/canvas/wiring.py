@@ -70,6 +70,8 @@ class Wire(NamedTuple):
     name: str = ""  # of what it carries, for a connector
     tails: Sequence[int] = ()  # the nodes that it carries, for the player
     lit: Sequence[int] = ()  # the frames of a film that light it
+    is_label_below: bool = False
+    value: Callable[[], Cell] = list  # of what it carries, for a connector
 
 
 _edge_of = attrgetter("source", "target", "leaves_at", "arrives_at")
@@ -97,14 +99,15 @@ class Wired:
             for look in wire.looks[1:]:
                 marked.append((self._stroked(wire, route, look), ALWAYS, _UNTAGGED))
             if wire.label:
-                labelled.append((wire.label, route))
+                x, y = route.label_at
+                labelled.append((wire.label, route.heading, (x, y + 29 * wire.is_label_below)))
         scene.groups += marked
-        for label, route in labelled:
-            for span in label if route.heading[1] else ():  # an upright wire runs behind it
-                text = span.at(*route.label_at)
+        for label, heading, place in labelled:
+            for span in label if heading[1] else ():  # an upright wire runs behind it
+                text = span.at(*place)
                 backing = Rect(text.left, text.y - 11, text.width, 22, 0, palette.PAPER)
                 scene.add(backing, frames=span.frames)
-            write(scene, label, *route.label_at)
+            write(scene, label, *place)
         for part, (x, y, width, height) in zip(self.parts, self.routing.rects(), strict=True):
             part.paint(scene, x + left, y + top, width, height)
 

@@ -37,7 +37,7 @@ def _groups(scene: Scene) -> str:
         data = "" if frames is ALWAYS else _frames(frames)
         for key, value in tags.items():
             if value or value == 0:
-                data += _tag(key, value) if type(value) is str else f' data-{key}="{value}"'
+                data += _tag(key, value) if isinstance(value, str) else f' data-{key}="{value}"'
         if data:
             parts.append(f"<g{data}>")
         for item in items:

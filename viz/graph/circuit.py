@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from functools import partial
 from itertools import chain
 from operator import is_
 from typing import Any, NamedTuple
@@ -124,8 +125,12 @@ class Circuit:
                 arrives_at = (position - 0.5) * lane
             edges = [flow.edge for flow in flows]
             ends, looks = (place[source], place[target]), cues.wire_looks(edges)
-            name, tails, lit = view.name_of(item), self._tails(item, flows), cues.lit_in(*edges)
-            wires.append(Wire(*ends, label, looks, leaves_at, arrives_at, name, tails, lit))
+            name, tails, lit = gates.name_of(item), self._tails(item, flows), cues.lit_in(*edges)
+            is_below = gates.detail.shares and not self._as_boxes  # as every gradient is
+            value = partial(gates.value_of, item)
+            wires.append(
+                Wire(*ends, label, looks, leaves_at, arrives_at, name, tails, lit, is_below, value)
+            )
         return parts, wires, place
 
     def _tails(self, item: Item, flows: list[Flow]) -> list[int]:

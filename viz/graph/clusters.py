@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from heapq import heappop, heappush
 from typing import TypeAlias
 from unicodedata import normalize
@@ -15,6 +15,7 @@ from autograd_core.naming import LOWERED, RAISED
 from ..text.notation import clean
 
 Member: TypeAlias = "Cluster | Value"
+_Labels: TypeAlias = Callable[[Value], str]
 _IN_A_NET = re.compile(f"[az]([{RAISED}]*)([{LOWERED}]+)")
 _OF_A_NET = ("MLP", "Layer", "Neuron", "layer", "neuron", "affine")
 
@@ -74,7 +75,7 @@ class Cluster:
 _DEEPEST = 12  # groups within groups; deeper ones count as their parents
 
 
-def clustered(nodes: Sequence[Value], with_groups: bool) -> Cluster:
+def clustered(nodes: Sequence[Value], with_groups: bool, label_of: _Labels) -> Cluster:
     """The tree of groups over the computed ones among `nodes`, which are in topological order."""
     root = Cluster("")
     if not with_groups:
@@ -94,7 +95,7 @@ def clustered(nodes: Sequence[Value], with_groups: bool) -> Cluster:
                     found[group].aliases.add(str(group.name))
                 holder = found[group]
         found[node.group].members.append(node)
-    _tidy(root)
+    _tidy(root, label_of)
     # A box round the whole of a net says nothing.
     while len(root.members) == 1 and root.parts() and _is_of_a_net(only := root.parts()[0]):
         root.members, root.aliases = only.members, root.aliases | only.aliases | only.dissolved
@@ -109,9 +110,9 @@ def _is_of_a_net(cluster: Cluster) -> bool:
     return bool(is_module) or cluster.name in _OF_A_NET
 
 
-def _tidy(cluster: Cluster) -> None:
+def _tidy(cluster: Cluster, label_of: _Labels) -> None:
     for part in cluster.parts():
-        _tidy(part)
+        _tidy(part, label_of)
         if len(part.members) == 1 and (inner := part.parts()):
             part.members, part.aliases = inner[0].members, part.aliases | inner[0].aliases
     if cluster.parts():
@@ -120,8 +121,8 @@ def _tidy(cluster: Cluster) -> None:
     for part in cluster.parts():
         seen[part.name] += 1
         number = str(seen[part.name]) * (counts[part.name] > 1)
-        if place := _IN_A_NET.fullmatch(part.nodes()[-1].label):  # as the weights' names count
-            own = {"layer": place[1], "neuron": place[2]}.get(part.name, "")
+        if place := _IN_A_NET.fullmatch(label_of(part.nodes()[-1])):  # as the weights' names count
+            own = {"layer": place[1], "Layer": place[1], "neuron": place[2]}.get(part.name, "")
             number = normalize("NFKC", own) or number
         part.title = f"{part.name} {number}".strip()
         part.aliases.add(part.title)

@@ -143,13 +143,17 @@ class Cues:
     def note(self, node: Value) -> Cell:
         return [Span(self.notes[node], palette.ALARM)] if self.notes.get(node) else []
 
-    def key(self, slopes: bool) -> list[tuple[str, str, str]]:
+    def key(self, slopes: bool, shares: bool = False) -> list[tuple[str, str, str]]:
         """The legend's entries."""
         kinds = self.record.kinds_given
         entries = [("box", fill, kind) for kind, fill in palette.FILLS.items() if kind in kinds]
         entries.append(("text", palette.VALUE, "value"))
         derivative = "gradient" if self.record.wrt is None else "tangent"
-        entries += [("text", palette.GRADIENT, derivative)] * self.grads
+        entries += [("bold", palette.GRADIENT, derivative)] * self.grads
+        entries += [("text", palette.GRADIENT, "a branch's share of it")] * shares
+        sums = (flow for own in self._sums.values() for flow in own.values())
+        if any(flow is not self.record.arriving[flow.taker][-1] for flow in sums):
+            entries.append(("text", palette.MUTED, "sum so far…"))
         return entries + [("text", palette.LOCAL, "local derivative")] * (slopes and self.slopes)
 
 

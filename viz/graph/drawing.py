@@ -115,7 +115,8 @@ def picture_of(
         has_room = fit.drawing.height + 45 < height
         notes = _out_of_sight(fit.view, summed) or [_SUMMARY] * (fit.is_summary and has_room)
         notes += _opened_here(fit.unframed) * has_room
-        return captioned(fit.drawing, cues.key(fit.is_boxes), [*caption, *notes])
+        key = cues.key(fit.is_boxes, shares=bool(fit.detail and fit.detail.shares))
+        return captioned(fit.drawing, key, [*caption, *notes])
 
     return Picture(
         lambda: as_boxes(cues, direction), len(record.nodes), paint, caption, layout, theme

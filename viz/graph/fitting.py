@@ -18,7 +18,7 @@ from .clusters import Cluster
 from .cues import Cues
 from .gates import FEW, Detail
 from .record import Record
-from .summaries import in_branches, in_stages_around, unframed, with_runs_merged
+from .summaries import by_names, in_branches, in_stages_around, unframed, with_runs_merged
 from .view import View
 
 Expand: TypeAlias = bool | str | Sequence[str] | None
@@ -184,6 +184,8 @@ class Fitter:
             for kept in ({focus, *record.users[focus]}, {focus}) if focus is not None else ():
                 near = View(record, in_stages_around(scope, kept))
                 yield self._legible(near, terse=len(kept) == 1) or self._in_bands(near)
+            if not is_hidden and (named := by_names(scope, record)):
+                yield self._in_any_form(View(record, named))
             for left_out in () if is_hidden else (5, 3, 0):
                 yield self._legible(View(record, in_branches(scope, left_out)), terse=not left_out)
 

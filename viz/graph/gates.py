@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -10,7 +9,7 @@ from autograd_core import Value
 
 from .. import palette
 from ..canvas.routing import Shape
-from ..canvas.scene import Rect, Scene
+from ..canvas.scene import Rect, Scene, polyline, text_width
 from ..canvas.wiring import Cell, Look, Part, Span, outline_with, widest, write
 from ..text.notation import factor
 from ..text.signs import sign_of
@@ -21,9 +20,9 @@ from .view import Item, View
 
 FEW = 4  # so few values are what a picture is about, as an RNN's weights and XOR's inputs are
 _GATE, _TAG, _ROW = 42, 36, 25
+_BRIEF = 120  # about as wide as "4 parameters"
 _LOOKS = {kind: Look(fill=fill) for kind, fill in palette.FILLS.items()}
 _CUT_OFF = Look(fill=palette.PAPER, dashed=True)
-_AUTOMATIC = re.compile("v[₀-₉]+")
 
 
 class Detail(NamedTuple):
@@ -96,7 +95,7 @@ class Gates:
         body = self._body(node, sign_of(node.operation, given, digits), _GATE, _GATE / 2, look)
         name, below = record.names[node].text, cues.note(node)
         is_cited = cues.is_film or cues.names_all or record.focus in (node, *node.inputs)
-        is_named = node not in self.view.results and (is_cited or not _AUTOMATIC.fullmatch(name))
+        is_named = node not in self.view.results and (is_cited or node not in record.unnamed)
         for flow in record.edges_into[node] if cues.is_film else ():
             below += cues.local(flow, "×" + factor(flow.step.local, digits).text, briefly=True)
         above = [Span(name, palette.MUTED)] * is_named
@@ -117,12 +116,36 @@ class Gates:
 
         return Part(Shape(body.width, _TAG, reach=body.width), paint)
 
-    def _bundle(self, nodes: Sequence[Value]) -> Part:
+    def name_of(self, item: Item) -> str:
+        """For a connector, so that the reader can find where it comes from."""
+        if isinstance(item, tuple) and not self._rows_for(item):
+            return self._in_brief(item)
+        return self.view.name_of(item)
+
+    def value_of(self, item: Item) -> Cell:
+        """A connector repeats it where a window may be far from its source."""
+        if item in self.view.vectors:
+            return []
+        return self.cues.value(self.view.nodes_of(item)[0], self.detail.digits)
+
+    def _rows_for(self, nodes: Sequence[Value]) -> int:
+        is_spared = len(nodes) <= FEW and self.record.kind(nodes[0]) in self.detail.spared
+        return self.detail.rows or FEW * is_spared
+
+    def _amount(self, nodes: Sequence[Value]) -> str:
         kind = self.record.kind(nodes[0])
-        rows, digits, _, spared = self.detail
-        rows = rows or FEW * (kind in spared and len(nodes) <= FEW)
-        table = Table(self.cues, nodes, rows, digits) if rows else None
-        amount = f"{len(nodes)} {'value' if kind == 'result' else kind}s"
+        return f"{len(nodes)} {'value' if kind == 'result' else kind}s"
+
+    def _in_brief(self, nodes: Sequence[Value]) -> str:
+        """With no table: their names, if those are few and short, or else their number."""
+        amount = self._amount(nodes)
+        names = ", ".join(self.record.names[node].text for node in nodes[: FEW + 1])
+        return names if len(nodes) <= FEW and text_width(names) <= _BRIEF else amount
+
+    def _bundle(self, nodes: Sequence[Value]) -> Part:
+        kind, rows = self.record.kind(nodes[0]), self._rows_for(nodes)
+        table = Table(self.cues, nodes, rows, self.detail.digits) if rows else None
+        amount = self._amount(nodes) if table else self._in_brief(nodes)
         if table and table.held < len(nodes):
             amount = f"{table.held} of {amount}"
         count = [Span(amount, palette.MUTED)]
@@ -162,7 +185,8 @@ class Gates:
 
         def paint(scene: Scene, x: float, y: float, _: float, room: float) -> None:
             middle, right = y + room / 2, x + body.width
-            scene.add(Rect(right, middle - 0.75, 16, 1.5, 0, palette.LINE))
+            wire = polyline([(right, middle), (right + 16, middle)], palette.LINE, 1.5)
+            scene.add(wire, tails=[self.record.index[node] for node in outputs])
             body.paint(scene, x, middle, room if room > whole[1] else body.height)
             top, size = middle - table.height / 2, (table.width + 12, table.height + 8)
             scene.add(Rect(right + 14, top - 4, *size, 7, palette.PAPER, palette.FAINT))

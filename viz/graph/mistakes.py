@@ -118,11 +118,13 @@ def slips(record: Record, terms: Sequence[tuple[Flow, float, float]]) -> Iterato
         yield Slip(FORGOTTEN_UPSTREAM, change, hint)
 
 
+def written_product(record: Record, flow: Flow) -> str:
+    return f"{record.derivative_name(flow.giver).text} × {record.local_name(flow).text}"
+
+
 def general_hint(record: Record, terms: Sequence[Flow]) -> str:
     """What to say about an answer that no one slip explains."""
-    products = [
-        f"{record.derivative_name(f.giver).text} × {record.local_name(f).text}" for f in terms
-    ]
+    products = [written_product(record, flow) for flow in terms]
     if len(terms) == 1 and terms[0].giver in (record.output, record.wrt):
         step = terms[0].step
         source = formulas.formula(record, step.node)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from heapq import nlargest
 from math import log10
 from typing import NamedTuple
 
@@ -26,7 +27,7 @@ class _Way(NamedTuple):
 
 
 def path_cards(record: Record) -> list[Card]:
-    """For each node: how many paths lead to the output, the first few, and their sum."""
+    """For each node: how many paths lead to the output, the largest few, and their sum."""
     ways = {record.output: [_Way((record.names[record.output].text,), (), 1.0)]}
     counts, sums = {record.output: 1}, {record.output: 1.0}
     for step in record.backward:
@@ -41,7 +42,9 @@ def path_cards(record: Record) -> list[Card]:
             )
             for stops, factors, product in ways[step.node]
         ]
-        ways[step.input] = (longer + ways.get(step.input, []))[:_MOST_PATHS]
+        found = ways[step.input] = longer + ways.get(step.input, [])
+        if len(found) > _MOST_PATHS:
+            ways[step.input] = nlargest(_MOST_PATHS, found, lambda way: abs(way.product))
     return [
         Card(
             _card(record, node, ways[node], counts[node], sums[node]),

@@ -11,7 +11,7 @@ from autograd_core import Value
 from ..formats.web import lettered, typeset
 from ..text.blocks import Frame
 from .by_hand import Working, habits_that_matter, rounded_derivatives, to_three_digits
-from .mistakes import KINDS, general_hint, roundings, slips, tolerance
+from .mistakes import KINDS, general_hint, roundings, slips, tolerance, written_product
 from .record import Record
 
 _MOST_HINTS, _MOST_FOR_ALL_HABITS = 24, 60
@@ -48,9 +48,18 @@ def questions(
             "slips": [
                 (*_with_tolerance(n), s.kind, lettered(s.hint)) for n, s in wrong if isfinite(n)
             ],
-            "otherwise": lettered(general_hint(record, record.terms(node))),
+            "otherwise": lettered(_next_move(record, node)),
         }
     return asked
+
+
+def _next_move(record: Record, node: Value) -> str:
+    """A sum's earlier terms are done by now, and may lie outside the view."""
+    *earlier, last = record.arriving[node]
+    if not earlier:
+        return general_hint(record, [last])
+    so_far = record.number(earlier[-1].step.total).text
+    return f"Work out {written_product(record, last)}, and add it to the sum so far, {so_far}."
 
 
 def _with_tolerance(number: float) -> tuple[float, float]:

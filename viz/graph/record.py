@@ -23,6 +23,7 @@ from ..text import notation
 from ..text.digits import shown_value
 from ..text.notation import Math, clean, derivative
 from .clusters import clustered
+from .layer_numbers import renumbered
 from .paper import on_paper, steps_on_paper
 from .selection import can_expand, selected, twins_of
 
@@ -87,7 +88,8 @@ class Record:
         }
         hidden |= {self.output} - {*self.outputs}
         self.nodes = [node for node in self.derivatives if node not in hidden]
-        self.tree = clustered(self.nodes, with_groups=depth is None)
+        self._relabelled = renumbered(self.nodes) if name_inputs else {}
+        self.tree = clustered(self.nodes, depth is None, self._label_of)
         if self.tree.parts():  # a group's steps must come together
             self.nodes = _with_leaves(self.tree.nodes(), self.nodes)
         self.index = {node: i for i, node in enumerate(self.nodes)}
@@ -152,6 +154,9 @@ class Record:
     def _is_shown(self, flow: Flow) -> bool:
         return flow.giver in self.index and flow.taker in self.index
 
+    def _label_of(self, node: Value) -> str:
+        return self._relabelled.get(node, node.label)
+
     def _name(self, nodes: Sequence[Value], variables: Mapping[str, Any]) -> None:
         labels: dict[Value, str] = {}
         for variable, held in variables.items():
@@ -163,9 +168,10 @@ class Record:
                 labels[self.twin(held)] = variable
         if len(self.outputs) > 1:
             labels = {y: "y" + naming.subscript(i) for i, y in enumerate(self.outputs, 1)} | labels
-        given = {node: clean(node.label or labels.get(node, "")) for node in nodes}
+        given = {node: clean(self._label_of(node) or labels.get(node, "")) for node in nodes}
         unnamed = [node for node in nodes if not given[node]]
         automatic = naming.automatic_names(unnamed, self.output, given.values())
+        self.unnamed = {*unnamed, *(n for n in nodes if type(given[n]) is naming.AutomaticName)}
         repeated = {label for label, count in Counter(given.values()).items() if count > 1}
         for node, sample in self.tree.samples().items():  # so that a tag is its sample's number
             if given.get(node) and given[node] in repeated:

@@ -11,6 +11,7 @@ from autograd_core import Value
 
 from ..text.notation import clean
 from .clusters import Cluster, Member
+from .record import Record
 
 _MOST_BRANCHES = 7
 
@@ -57,6 +58,31 @@ def unframed(cluster: Cluster, opened: Collection[Cluster]) -> Cluster:
             members += unframed(member, opened).members
         else:
             members.append(member)
+    return Cluster(cluster.name, members)
+
+
+def by_names(cluster: Cluster, record: Record) -> Cluster | None:
+    """The same, with a box for each result that the user named and the ops that serve it alone."""
+    named = {m for m in cluster.members if isinstance(m, Value) and m not in record.unnamed}
+    if len(named.difference(record.outputs)) < 2:
+        return None
+    users: dict[Member, list[Member]] = defaultdict(list)
+    for member, used in cluster.uses().items():
+        for other in used:
+            users[other].append(member)
+    served: dict[Member, Member] = {}
+    for member in reversed(cluster.members):
+        ends = {served[user] for user in users[member]}
+        is_own = member in named or len(ends) != 1 or not ends <= named
+        served[member] = member if is_own else ends.pop()
+    stretches: dict[Member, list[Member]] = defaultdict(list)
+    for member in cluster.members:
+        stretches[served[member]].append(member)
+    members = [
+        Cluster(record.names[end].text, own) if isinstance(end, Value) and len(own) > 1 else end
+        for end in cluster.members
+        if (own := stretches[end])
+    ]
     return Cluster(cluster.name, members)
 
 

@@ -140,8 +140,12 @@ class View:
 
     def has_forks(self) -> bool:
         """Whether the wire of any single value splits."""
-        used = [f.step.input for f in self.edges if self.item_of[f.step.input] not in self.vectors]
-        return len(set(used)) < len(used)
+        wires = set[tuple[Value, object]]()
+        for flow in self.edges:
+            if self.item_of[flow.step.input] not in self.vectors:
+                user = self.item_of[flow.step.node]
+                wires.add((flow.step.input, user if isinstance(user, Cluster) else flow.edge))
+        return len({node for node, _ in wires}) < len(wires)
 
     @property
     def size(self) -> int:

@@ -353,3 +353,9 @@ def test_xor_s_samples_show_their_inputs_and_its_result_lists_weights(visit, tmp
     page = visit(explain(GRAPHS["xor"]).save(tmp_path / "walk.html"), "#step=99")
     assert "".join(visible(page, "[data-node][data-state=value]")) == "00011011"
     assert "x" not in page.inner_text("#caption .equation")
+
+
+def test_the_keyboard_stays_in_the_picture_when_it_opens_a_group(visit, tmp_path):
+    page = visit(explain(GRAPHS["rnn"], expand=[]).save(tmp_path / "walk.html"))
+    page.locator("[data-open]").first.press("Enter")
+    assert page.is_visible("#out") and page.locator("#stage :focus").count() == 1

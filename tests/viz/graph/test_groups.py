@@ -273,7 +273,7 @@ def test_a_few_weights_keep_their_numbers_where_inputs_cannot():
     for i in range(9):
         with group("sample"):
             outputs.append((w * Value(i / 4) + Value(1) * b).tanh())
-    assert {"w", "b", "0.5", "2 inputs"} <= set(texts(draw(total(outputs))))
+    assert {"w", "b", "0.5", "x₁, x₂"} <= set(texts(draw(total(outputs))))
 
 
 def test_a_long_chain_in_a_window_runs_level():

@@ -23,7 +23,12 @@ function clickable(svg, act, reveal) {
       if (event.shiftKey || (!step && event.key !== "Enter")) return;
       event.stopPropagation();
       event.preventDefault();
-      if (!step) return act(shape);
+      if (!step) {
+        act(shape);
+        // Another view has taken this one's place, and with it the focus.
+        if (document.activeElement === document.body) /** @type {SVGGElement | null} */ (document.querySelector("#stage [tabindex='0']"))?.focus();
+        return;
+      }
       // A vector's entry is two numbers, and either may be yet to appear.
       const stops = shapes.filter((other) => other === shape || (other.style.display !== "none" && (other.dataset.state ?? "value") === "value"));
       stops.at((stops.indexOf(shape) + step) % stops.length)?.focus();
