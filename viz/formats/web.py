@@ -14,7 +14,7 @@ from .. import palette
 from ..canvas.fonts import FAMILIES
 from ..text.blocks import Block, Equation, Figure, Heading, Matrix, Paragraph, Table
 from ..text.notation import Fraction, Math, Power, Tree, is_a_number
-from ..text.scripts import has_none, in_order, pieces
+from ..text.scripts import LEFT_TO_RIGHT_MARK, has_none, in_order, pieces
 from .svg import fitting_svg
 
 _NAMES = "ink muted line faint panel paper blue orange value gradient local alarm focus_fill"
@@ -113,6 +113,7 @@ def typeset(tree: Tree) -> str:
     return "".join(map(_typeset, tree))
 
 
+@lru_cache(maxsize=4096)
 def _typeset(part: str | Fraction | Power) -> str:
     if isinstance(part, Fraction):
         top, bottom = map(typeset, part)
@@ -120,12 +121,16 @@ def _typeset(part: str | Fraction | Power) -> str:
     return f"<sup>{escape(part.exponent)}</sup>" if isinstance(part, Power) else lettered(part)
 
 
-@lru_cache(maxsize=8192)
 def lettered(text: str) -> str:
+    """With true scripts. A sentence is new but its words are not, so it goes word by word."""
+    written = " ".join(map(_lettered, text.split(" ")))
+    return _lettered(text) if LEFT_TO_RIGHT_MARK in written else written  # a phrase stays whole
+
+
+@lru_cache(maxsize=8192)
+def _lettered(text: str) -> str:
     if has_none(text):
         return escape(in_order(text), quote=False)
-    if " " in text and in_order(text) == text:  # a sentence is new, but its names are not
-        return " ".join(map(lettered, text.split(" ")))
     parts = []
     for base, raised, lowered in pieces(text):
         letters = escape(in_order(base), quote=False)

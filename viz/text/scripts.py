@@ -15,6 +15,7 @@ _SCRIPTS = re.compile(
 )
 _START = re.compile(rf"[{RAISED}{LOWERED}⁽⁻ᵀ#](?:(?<!#)|(?<=\S#)\d+\b)")
 _OF_A_NET = re.compile(r"(?<![^\W\d])[wbza]$")
+LEFT_TO_RIGHT_MARK = "\u200e"
 _RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 RIGHT_TO_LEFT = re.compile(f"[{_RIGHT_TO_LEFT}]+(?: +[{_RIGHT_TO_LEFT}]+)*(?: [0-9]+)?")
 
@@ -57,4 +58,4 @@ def in_order(text: str) -> str:
     """With marks that keep a right-to-left word from taking the formula around it along."""
     if text.isascii() or not RIGHT_TO_LEFT.search(text):
         return text
-    return RIGHT_TO_LEFT.sub("\u200e\\g<0>\u200e", text)
+    return RIGHT_TO_LEFT.sub(rf"{LEFT_TO_RIGHT_MARK}\g<0>{LEFT_TO_RIGHT_MARK}", text)
