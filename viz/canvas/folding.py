@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from .. import palette
-from .layout import ranks_of
+from .layout import BY_ITS_INPUT, FREE, ranks_of
 from .routing import Shape
 from .scene import Point, Scene, polyline
 from .wiring import Part, Span, Wire, Wired, widest, write
@@ -36,8 +36,11 @@ def zoom(drawing: Wired | Folded, page: Point) -> float:
     return min(page[0] / drawing.width, page[1] / drawing.height)
 
 
-def folded(whole: Wired, page: Point, gap: float) -> Wired | Folded:
-    """`whole`, or that in bands, whichever is the larger on `page`."""
+def folded(whole: Wired, page: Point, gap: float, shows_forks: bool = False) -> Wired | Folded:
+    """`whole`, or that in bands, whichever is the larger on `page`.
+
+    Unless it `shows_forks`, a leaf that a later band uses has no connector beside itself.
+    """
     if whole.width <= page[0]:
         return whole
     best: Wired | Folded = whole
@@ -47,13 +50,13 @@ def folded(whole: Wired, page: Point, gap: float) -> Wired | Folded:
     could_fit = to_fit * 60 < page[1] and whole.height < page[1]
     for count in dict.fromkeys([to_fit, to_fit + 1] * could_fit + [to_shape]):
         if 1 < count <= (len(whole.routing.widths) + 1) / 2 and zoom(best, page) < 1:
-            bands = _in_bands(whole, count, gap)
+            bands = _in_bands(whole, count, gap, shows_forks)
             is_better = zoom(bands, page) > min(1, 1.15 * zoom(best, page))
             best = bands if is_better else best
     return best
 
 
-def _in_bands(whole: Wired, count: int, gap: float) -> Folded:
+def _in_bands(whole: Wired, count: int, gap: float, shows_forks: bool) -> Folded:
     columns, widths = list(whole.routing.columns), whole.routing.widths
     fed = {wire.target for wire in whole.wires}
     last_use: dict[int, int] = {}
@@ -71,7 +74,8 @@ def _in_bands(whole: Wired, count: int, gap: float) -> Folded:
     band_of = [sum(c + (i not in fed) > cut for cut in cuts) for i, c in enumerate(columns)]
     is_cut = [band_of[wire.source] != band_of[wire.target] for wire in whole.wires]
     bare = [wire._replace(value=list) for wire in whole.wires]  # every source is in sight
-    parts, wires, origins = _with_connectors(whole.parts, bare, is_cut, fed, band_of)
+    announced = fed | {wire.source for wire in whole.wires if shows_forks and wire.value()}
+    parts, wires, origins = _with_connectors(whole.parts, bare, is_cut, announced, band_of)
     bands = []
     for band in sorted(set(band_of)):
         own = [i for i, origin in enumerate(origins) if band_of[origin] == band]
@@ -157,6 +161,7 @@ def _connector(uses: Sequence[Wire], leaves: bool) -> Part:
     name = [Span(uses[0].name, palette.MUTED)]
     value = uses[0].value() if leaves else []
     width, stub = widest(name) + 22, widest(value) + 4 * bool(value)
+    pin = FREE if leaves else BY_ITS_INPUT
     lit = sorted({frame for wire in uses if leaves for frame in wire.lit})
 
     def paint(scene: Scene, x: float, y: float, _: float, height: float) -> None:
@@ -170,4 +175,4 @@ def _connector(uses: Sequence[Wire], leaves: bool) -> Part:
         write(scene, name, x + 6, middle, 0)
         write(scene, value, point + stub / 2, middle - 13)
 
-    return Part(Shape(width + stub, 44 if value else 30, reach=width), paint)
+    return Part(Shape(width + stub, 44 if value else 30, reach=width, pin=pin), paint)

@@ -16,6 +16,7 @@ from typing import TypeAlias
 # A source, a target, where it leaves the one and where it arrives at the other, from their middles.
 # It may arrive at None, which is wherever is tidy.
 Edge: TypeAlias = tuple[int, int, float, float | None]
+FREE, FIRST, LAST, BY_ITS_INPUT = range(4)  # the column that a node is pinned to
 _WIDE, _LONG = 8, 24  # so many inputs of a node, and so many columns
 _lane, _tail = attrgetter("lane"), attrgetter("tail")
 
@@ -64,10 +65,8 @@ class Layout:
         gap: float,
         pins: Sequence[int] = (),
     ) -> None:
-        ranks = ranks_of(len(sizes), [edge[:2] for edge in edges])
-        if any(pins):
-            last = max(rank + (pin <= 0) for rank, pin in zip(ranks, pins, strict=True))
-            ranks = [(rank, last, 0)[pin] for rank, pin in zip(ranks, pins, strict=True)]
+        pairs = [edge[:2] for edge in edges]
+        ranks = _pinned_ranks(pins, pairs) if any(pins) else ranks_of(len(sizes), pairs)
         self.nodes = list(map(Spot, ranks, sizes, range(len(sizes))))
         trunks: dict[tuple[int, float], list[Spot]] = {}
         self.arrivals: list[Link] = []  # the last link of each edge
@@ -197,6 +196,16 @@ def ranks_of(count: int, edges: Sequence[tuple[int, int]]) -> list[int]:
             ranks[source] = ranks[target] - 1
         moved.add(source)
     return ranks
+
+
+def _pinned_ranks(pins: Sequence[int], edges: Sequence[tuple[int, int]]) -> list[int]:
+    ranks = ranks_of(len(pins), [edge for edge in edges if pins[edge[1]] != BY_ITS_INPUT])
+    for source, target in edges:
+        if pins[target] == BY_ITS_INPUT:
+            ranks[target] = ranks[source] + 1
+    pinned = list(zip(ranks, pins, strict=True))
+    places = {FIRST: 0, LAST: max(rank + (pin != LAST) for rank, pin in pinned)}
+    return [places.get(pin, rank) for rank, pin in pinned]
 
 
 def _first_order(nodes: list[Spot]) -> list[list[Spot]]:

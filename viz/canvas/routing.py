@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from .layout import Edge, Layout
+from .layout import FREE, Edge, Layout
 from .scene import Point, Segment
 
 DIRECTIONS = ("LR", "RL", "TB", "BT")
@@ -29,7 +29,7 @@ class Shape(NamedTuple):
     height: float
     pitch: float = 22  # between the edges that arrive
     reach: float | None = None  # where its edges leave. With none, it fills its column
-    pin: int = 0  # −1 holds it in the first column, and 1 in the last
+    pin: int = FREE
     has_tips: bool = True  # whether its edges need room for arrowheads
 
 

@@ -100,7 +100,7 @@ class Wired:
                 marked.append((self._stroked(wire, route, look), ALWAYS, _UNTAGGED))
             if wire.label:
                 x, y = route.label_at
-                labelled.append((wire.label, route.heading, (x, y + 29 * wire.is_label_below)))
+                labelled.append((wire.label, route.heading, (x, y + 27 * wire.is_label_below)))
         scene.groups += marked
         for label, heading, place in labelled:
             for span in label if heading[1] else ():  # an upright wire runs behind it

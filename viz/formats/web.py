@@ -14,7 +14,7 @@ from .. import palette
 from ..canvas.fonts import FAMILIES
 from ..text.blocks import Block, Equation, Figure, Heading, Matrix, Paragraph, Table
 from ..text.notation import Fraction, Math, Power, Tree, is_a_number
-from ..text.scripts import LEFT_TO_RIGHT_MARK, has_none, in_order, pieces
+from ..text.scripts import LEFT_TO_RIGHT_MARK, has_none, in_order, is_tall, pieces
 from .svg import fitting_svg
 
 _NAMES = "ink muted line faint panel paper blue orange value gradient local alarm focus_fill"
@@ -133,11 +133,10 @@ def _lettered(text: str) -> str:
         return escape(in_order(text), quote=False)
     parts = []
     for base, raised, lowered in pieces(text):
-        letters = escape(in_order(base), quote=False)
         scripts = f"<sup>{raised}</sup>" * bool(raised) + f"<sub>{lowered}</sub>" * bool(lowered)
-        if raised and lowered:  # a line could break between the letter and this stack
-            before, space, word = letters.rpartition(" ")
-            letters = before + space
-            scripts = f"<span class=whole>{word}<span class=scripts>{scripts}</span></span>"
-        parts.append(letters + scripts)
-    return "".join(parts)
+        if raised and lowered:
+            scripts = f"<span class=scripts>{scripts}</span>"
+        parts.append(escape(in_order(base), quote=False) + scripts)
+    # A line could break on either side of a stack of scripts.
+    is_whole = is_tall(text) and " " not in text
+    return f"<span class=whole>{''.join(parts)}</span>" if is_whole else "".join(parts)

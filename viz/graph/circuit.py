@@ -12,6 +12,7 @@ from autograd_core import Value
 
 from .. import palette
 from ..canvas.diagram import as_part
+from ..canvas.layout import FIRST, LAST
 from ..canvas.routing import Shape
 from ..canvas.scene import Scene, polyline
 from ..canvas.wiring import Cell, Look, Part, Span, Wire, Wired, outline_with, widest, write
@@ -26,8 +27,10 @@ from .view import Item, View
 
 GAP, _TITLE, _PAD, _OUTSIDE = 7, 28, 13, 6
 FRAME = _TITLE + 8  # what one adds to a group's height
-_TALL_LANE = 34  # between wires, for a label that has both kinds of script
-_ENTRY, _EXIT = (Part(Shape(0, 6, 1, 0, pin, has_tips=False), lambda *_: None) for pin in (-1, 1))
+_TALL_LANE = 34  # between wires, for a label with both kinds of script or one that could mislead
+_ENTRY, _EXIT = (
+    Part(Shape(0, 6, 1, 0, pin, has_tips=False), lambda *_: None) for pin in (FIRST, LAST)
+)
 
 
 class _Port(NamedTuple):
@@ -115,7 +118,8 @@ class Circuit:
             item, source, target, position = link
             label, arrives_at = self._label(link, flows, gates.detail), None
             lane = 27 if label else 16
-            if label and not self._as_boxes and is_tall(label[0].text):
+            is_below = gates.detail.shares and not self._as_boxes  # as every gradient is
+            if label and not self._as_boxes and (is_below or is_tall(label[0].text)):
                 lane, (shape, paint) = _TALL_LANE, parts[place[target]]
                 parts[place[target]] = Part(shape._replace(pitch=lane), paint)
             leaves_at = self._ports[source][_Port(item, True)] if source in view.opened else 0.0
@@ -126,7 +130,6 @@ class Circuit:
             edges = [flow.edge for flow in flows]
             ends, looks = (place[source], place[target]), cues.wire_looks(edges)
             name, tails, lit = gates.name_of(item), self._tails(item, flows), cues.lit_in(*edges)
-            is_below = gates.detail.shares and not self._as_boxes  # as every gradient is
             value = partial(gates.value_of, item)
             wires.append(
                 Wire(*ends, label, looks, leaves_at, arrives_at, name, tails, lit, is_below, value)

@@ -122,7 +122,7 @@ def _tidy(cluster: Cluster, label_of: _Labels) -> None:
         seen[part.name] += 1
         number = str(seen[part.name]) * (counts[part.name] > 1)
         if place := _IN_A_NET.fullmatch(label_of(part.nodes()[-1])):  # as the weights' names count
-            own = {"layer": place[1], "Layer": place[1], "neuron": place[2]}.get(part.name, "")
+            own = {"layer": place[1], "neuron": place[2]}.get(part.name.lower(), "")
             number = normalize("NFKC", own) or number
         part.title = f"{part.name} {number}".strip()
         part.aliases.add(part.title)

@@ -133,7 +133,8 @@ def _out_of_sight(view: View, focus: Value | None) -> list[Block]:
     record, places = view.record, dict[str, str]()
     for user in record.users[focus][::-1] if focus is not None else ():
         if isinstance(box := view.item_of[user], Cluster) and user not in view.outputs[box]:
-            places[record.names[user].text] = box.title if box.key else "the grey boxes"
+            has_name = box.key or box.title in record.labels
+            places[record.names[user].text] = box.title if has_name else "the grey boxes"
     if not places:
         return []
     names, titles = (

@@ -181,11 +181,11 @@ class Fitter:
                 yield self._in_any_form(View(record, merged))
             if self.is_film:
                 return
+            if (not is_hidden or focus in scope.members) and (named := by_names(scope, record)):
+                yield self._in_any_form(View(record, named))
             for kept in ({focus, *record.users[focus]}, {focus}) if focus is not None else ():
                 near = View(record, in_stages_around(scope, kept))
                 yield self._legible(near, terse=len(kept) == 1) or self._in_bands(near)
-            if not is_hidden and (named := by_names(scope, record)):
-                yield self._in_any_form(View(record, named))
             for left_out in () if is_hidden else (5, 3, 0):
                 yield self._legible(View(record, in_branches(scope, left_out)), terse=not left_out)
 
@@ -275,7 +275,9 @@ class Fitter:
             return None
         circuit = self._circuit(view)
         for detail in (d for d in self._details(view, circuit.cues, terse=True) if not d.shares):
-            drawing = folded(Wired(*circuit.outermost(detail), gap=GAP), self.page, GAP)
+            # In a still, a leaf's one wire would seem to bring its whole gradient.
+            whole = Wired(*circuit.outermost(detail), gap=GAP)
+            drawing = folded(whole, self.page, GAP, shows_forks=not self.is_film)
             if zoom(drawing, self.page) >= 1:
                 return Fit(view, circuit.cues, drawing, detail=detail)
             if not view.closed and zoom(drawing, self.page) < 0.85:  # fewer digits will not do it
@@ -289,7 +291,8 @@ class Fitter:
         )
         if self.is_film:
             return Fit(view, circuit.cues, with_short_wires(parts, wires, self.page, GAP))
-        return Fit(view, circuit.cues, folded(Wired(parts, wires, gap=GAP), self.page, GAP))
+        whole = Wired(parts, wires, gap=GAP)
+        return Fit(view, circuit.cues, folded(whole, self.page, GAP, shows_forks=True))
 
     def _boxes(self, view: View, fold: bool = True) -> Fit:
         if view.opened:  # boxes have no frames round them

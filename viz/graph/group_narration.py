@@ -34,12 +34,13 @@ def narrate_view(view: View) -> list[Frame]:
         weights = [node for node in leaving if node.parameter]
         rest = [node for node in leaving if not node.parameter]
         leaving = weights if len(weights) > _MOST_LISTED + 1 else weights + rest
+    last = None if record.wrt is None else leaving  # a window must end at the output
     return [
         Frame(FORWARD, _values(record, given), "Start from the given numbers.", when=-1),
         *_forward(view),
         narration.seeding(record),
         *_second_pass(view, record.flows),
-        Frame(RESULT, _derivatives(record, leaving), narration.closing(record), when=10**9),
+        Frame(RESULT, _derivatives(record, leaving), narration.closing(record), last, when=10**9),
     ]
 
 

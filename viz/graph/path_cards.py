@@ -60,8 +60,6 @@ def _card(record: Record, node: Value, ways: list[_Way], count: int, total: floa
     card: list[Block] = [
         Heading(f"{many} path{'s' * (count > 1)} from {name.text} to {output.text}", 3)
     ]
-    if count > _MOST_PATHS:  # two that part only beyond the dots would look the same
-        ways = list({way.stops: way for way in ways}.values())
     for stops, factors, product in ways if node is not record.output else ():
         is_cut = stops[-1] != output.text
         route = " → ".join([*stops[:-1], "…", output.text] if is_cut else stops)

@@ -66,6 +66,7 @@ def by_names(cluster: Cluster, record: Record) -> Cluster | None:
     named = {m for m in cluster.members if isinstance(m, Value) and m not in record.unnamed}
     if len(named.difference(record.outputs)) < 2:
         return None
+    named |= {record.focus} if record.focus in cluster.members else set()
     users: dict[Member, list[Member]] = defaultdict(list)
     for member, used in cluster.uses().items():
         for other in used:

@@ -359,3 +359,12 @@ def test_the_keyboard_stays_in_the_picture_when_it_opens_a_group(visit, tmp_path
     page = visit(explain(GRAPHS["rnn"], expand=[]).save(tmp_path / "walk.html"))
     page.locator("[data-open]").first.press("Enter")
     assert page.is_visible("#out") and page.locator("#stage :focus").count() == 1
+
+
+def test_forward_mode_ends_with_the_output_in_sight(visit, tmp_path):
+    y = x = Value(0.5, "x")
+    for _ in range(30):
+        y = y.tanh()
+    page = visit(explain(y.named("L"), mode="forward", wrt=x).save(tmp_path / "walk.html"))
+    page.keyboard.press("End")
+    assert page.is_visible("#overview") and "L" in visible(page, "#stage text")

@@ -71,7 +71,7 @@ def test_a_list_of_outputs_gets_the_gradients_of_their_sum():
 
 def test_a_long_picture_is_folded_with_named_connectors():
     shown = texts(draw(GRAPHS["plain_rnn"]))
-    assert shown.count("h₂") == 3 and shown.count("w") == 2
+    assert shown.count("h₂") == shown.count("w") == 3
 
 
 @st.composite

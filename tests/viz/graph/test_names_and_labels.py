@@ -3,8 +3,8 @@
 import math
 import pickle
 
-from autograd_core import Value, group, parse, total
-from nn import MLP, Layer, mse
+from autograd_core import Value, group, parse, topological_order, total
+from nn import MLP, Layer, Neuron, mse
 from viz import draw, explain, plain
 from viz.canvas.scene import Curve, Text
 from viz.text.notation import number
@@ -100,3 +100,32 @@ def test_of_many_paths_the_largest_are_listed():
     y = total((x * slope).named(name) for name, slope in slopes.items()).named("y")
     card = plain(explain(y).cards()[0].blocks)
     assert [name for name in slopes if f"x → {name} → y" in card] == ["b", "c", "d", "f"]
+
+
+def test_two_paths_through_the_same_nodes_are_both_listed():
+    card = plain(explain(parse("x*x + x + sin(x) + ln(x)", {"x": 3})).cards()[0].blocks)
+    assert "3 + 3 + 1 + (-0.99) + … = 6.343" in card  # 2x + 1 + cos x + 1/x
+
+
+def test_lone_neurons_have_numbers_of_their_own():
+    first, second = Neuron(2, seed=0), Neuron(1, seed=1)
+    y = second([first([1, 2])])
+    assert "#" not in str(explain(y)) and "w₂₁ · a₁" in str(explain(y))
+
+
+def test_a_summary_keeps_its_names_around_a_focus():
+    y = recurrent(8)
+    focus = next(node for node in topological_order(y) if node.label == "h3")
+    shown = texts(draw(y, focus=focus))
+    assert {f"h{t}" for t in range(1, 9)} <= set(shown)
+    assert any(words.endswith("is inside h4.") for words in shown)
+
+
+def test_a_leaf_that_a_later_band_uses_shows_its_fork():
+    y = rate = Value(0.9, "rate")
+    for _ in range(14):
+        y = y.tanh()
+    rows = [(x, y) for words, x, y, _ in placed(draw(y * rate).scene) if words == "rate"]
+    *leaf_and_flag, arriving = sorted(rows, key=lambda place: place[1])
+    assert len(leaf_and_flag) == 2 and math.dist(*leaf_and_flag) < 220
+    assert arriving[1] > leaf_and_flag[1][1] + 40
