@@ -73,9 +73,8 @@ def _in_bands(whole: Wired, count: int, gap: float, shows_forks: bool) -> Folded
     # A leaf goes with its first use.
     band_of = [sum(c + (i not in fed) > cut for cut in cuts) for i, c in enumerate(columns)]
     is_cut = [band_of[wire.source] != band_of[wire.target] for wire in whole.wires]
-    bare = [wire._replace(value=list) for wire in whole.wires]  # every source is in sight
-    announced = fed | {wire.source for wire in whole.wires if shows_forks and wire.value()}
-    parts, wires, origins = _with_connectors(whole.parts, bare, is_cut, announced, band_of)
+    announced = fed | {wire.source for wire in whole.wires if shows_forks and wire.value}
+    parts, wires, origins = _with_connectors(whole.parts, whole.wires, is_cut, announced, band_of)
     bands = []
     for band in sorted(set(band_of)):
         own = [i for i, origin in enumerate(origins) if band_of[origin] == band]
@@ -102,7 +101,9 @@ def with_short_wires(
         is_cut = [
             long and nearest[w.source] != w.target for w, long in zip(wires, is_long, strict=True)
         ]
-        new_parts, new_wires, _ = _with_connectors(parts, wires, is_cut, set(), range(len(parts)))
+        new_parts, new_wires, _ = _with_connectors(
+            parts, wires, is_cut, set(), range(len(parts)), repeats_values=True
+        )
         return Wired(new_parts, new_wires, gap=gap)
 
     first = cut_where([ranks[wire.target] - ranks[wire.source] > 4 for wire in wires])
@@ -117,6 +118,7 @@ def _with_connectors(
     is_cut: Sequence[bool],
     announced: set[int],
     area_of: Sequence[int],
+    repeats_values: bool = False,  # for a window, which may be far from a source
 ) -> tuple[list[Part], list[Wire], list[int]]:
     """The new parts and wires, and for each part the old one that it stands beside.
 
@@ -129,7 +131,9 @@ def _with_connectors(
                 wire
             )
     shift = len(arriving)  # the connectors come first, as every wire runs to a later part
-    new_parts = [_connector(uses, leaves=True) for uses in arriving.values()] + list(parts)
+    new_parts = [
+        _connector(uses, leaves=True, has_value=repeats_values) for uses in arriving.values()
+    ] + list(parts)
     origins = [uses[0].target for uses in arriving.values()] + list(range(len(parts)))
     place = {key: i for i, key in enumerate(arriving)}
     new_wires = [
@@ -156,10 +160,10 @@ def _with_connectors(
     return new_parts, new_wires, origins
 
 
-def _connector(uses: Sequence[Wire], leaves: bool) -> Part:
+def _connector(uses: Sequence[Wire], leaves: bool, has_value: bool = False) -> Part:
     """A flag with the name of what the wire carries."""
     name = [Span(uses[0].name, palette.MUTED)]
-    value = uses[0].value() if leaves else []
+    value = uses[0].value() if has_value and uses[0].value else []
     width, stub = widest(name) + 22, widest(value) + 4 * bool(value)
     pin = FREE if leaves else BY_ITS_INPUT
     lit = sorted({frame for wire in uses if leaves for frame in wire.lit})

@@ -71,7 +71,7 @@ class Wire(NamedTuple):
     tails: Sequence[int] = ()  # the nodes that it carries, for the player
     lit: Sequence[int] = ()  # the frames of a film that light it
     is_label_below: bool = False
-    value: Callable[[], Cell] = list  # of what it carries, for a connector
+    value: Callable[[], Cell] | None = None  # for a connector, if it carries just one number
 
 
 _edge_of = attrgetter("source", "target", "leaves_at", "arrives_at")

@@ -27,7 +27,7 @@ from .view import Item, View
 
 GAP, _TITLE, _PAD, _OUTSIDE = 7, 28, 13, 6
 FRAME = _TITLE + 8  # what one adds to a group's height
-_TALL_LANE = 34  # between wires, for a label with both kinds of script or one that could mislead
+_TALL_LANE = 34  # between wires, for a label that is tall or that must keep clear of the next wire
 _ENTRY, _EXIT = (
     Part(Shape(0, 6, 1, 0, pin, has_tips=False), lambda *_: None) for pin in (FIRST, LAST)
 )
@@ -114,11 +114,11 @@ class Circuit:
         keys += map(_Result, self._results if cluster is view.scope else ())
         place = {key: i for i, key in enumerate(keys)}
         parts, wires = [self._part(key, gates) for key in keys], []
+        is_below = gates.detail.shares and not self._as_boxes  # as every gradient is
         for link, flows in self._links[cluster].items():
             item, source, target, position = link
             label, arrives_at = self._label(link, flows, gates.detail), None
             lane = 27 if label else 16
-            is_below = gates.detail.shares and not self._as_boxes  # as every gradient is
             if label and not self._as_boxes and (is_below or is_tall(label[0].text)):
                 lane, (shape, paint) = _TALL_LANE, parts[place[target]]
                 parts[place[target]] = Part(shape._replace(pitch=lane), paint)
@@ -130,7 +130,7 @@ class Circuit:
             edges = [flow.edge for flow in flows]
             ends, looks = (place[source], place[target]), cues.wire_looks(edges)
             name, tails, lit = gates.name_of(item), self._tails(item, flows), cues.lit_in(*edges)
-            value = partial(gates.value_of, item)
+            value = None if item in view.vectors else partial(gates.value_of, item)
             wires.append(
                 Wire(*ends, label, looks, leaves_at, arrives_at, name, tails, lit, is_below, value)
             )

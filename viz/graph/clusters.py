@@ -72,6 +72,15 @@ class Cluster:
         return found
 
 
+def users_from(uses: dict[Member, set[Member]]) -> dict[Member, list[Member]]:
+    """`Cluster.uses` the other way round."""
+    users = defaultdict(list)
+    for member, needed in uses.items():
+        for other in needed:
+            users[other].append(member)
+    return users
+
+
 _DEEPEST = 12  # groups within groups; deeper ones count as their parents
 
 
@@ -135,10 +144,7 @@ def _tidy(cluster: Cluster, label_of: _Labels) -> None:
 def _sort(cluster: Cluster) -> None:
     """Keep the order in which they began, as far as their inputs allow."""
     uses, place = cluster.uses(), {member: i for i, member in enumerate(cluster.members)}
-    users = defaultdict(list)
-    for member, needed in uses.items():
-        for other in needed:
-            users[other].append(member)
+    users = users_from(uses)
     ready, order = [place[member] for member in cluster.members if not uses[member]], []
     while ready:
         order.append(member := cluster.members[heappop(ready)])

@@ -62,11 +62,7 @@ class Cues:
         self._second_pass = next(i for i, f in enumerate(frames) if f.phase != frames[0].phase)
         lit, spots = self.lit, self.spots
         for now, (_, _, _, thing, flows, _) in enumerate(frames):
-            if isinstance(thing, list):  # several nodes, and no step between them
-                for node in thing:
-                    lit[node].append(now)
-                    spots[node].append((now, 1))
-            if thing is None or isinstance(thing, list):
+            if thing is None:
                 continue
             giver = flows[0].giver if len(flows) == 1 else None
             if now < self._second_pass:
@@ -80,8 +76,9 @@ class Cues:
                         before = self.record.arriving[flow.taker][flow.turn - 2]
                         self._sums[flow.taker][self._second_pass] = before
                     self._sums[flow.taker][now], self.told[flow.edge] = flow, now
-            lit[thing].append(now)
-            spots[thing].append((now, 1))
+            for each in thing if isinstance(thing, list) else (thing,):
+                lit[each].append(now)
+                spots[each].append((now, 1))
             for flow in flows:
                 lit[flow.edge].append(now)
             for flow in flows[:12]:  # where a gradient comes from matters most of all

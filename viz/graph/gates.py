@@ -26,7 +26,7 @@ _CUT_OFF = Look(fill=palette.PAPER, dashed=True)
 
 
 class Detail(NamedTuple):
-    rows: int  # the most that a table may have. With none, it just says how many it holds
+    rows: int  # the most that a table may have. With none, it has just its names or its count
     digits: int
     shares: bool = False  # whether each branch of a fork says what it adds to the gradient
     spared: tuple[str, ...] = ()  # the kinds of which a few have a table even with no `rows`
@@ -123,9 +123,7 @@ class Gates:
         return self.view.name_of(item)
 
     def value_of(self, item: Item) -> Cell:
-        """A connector repeats it where a window may be far from its source."""
-        if item in self.view.vectors:
-            return []
+        """Of one that is no vector."""
         return self.cues.value(self.view.nodes_of(item)[0], self.detail.digits)
 
     def _rows_for(self, nodes: Sequence[Value]) -> int:
@@ -138,9 +136,10 @@ class Gates:
 
     def _in_brief(self, nodes: Sequence[Value]) -> str:
         """With no table: their names, if those are few and short, or else their number."""
-        amount = self._amount(nodes)
-        names = ", ".join(self.record.names[node].text for node in nodes[: FEW + 1])
-        return names if len(nodes) <= FEW and text_width(names) <= _BRIEF else amount
+        if len(nodes) > FEW:
+            return self._amount(nodes)
+        names = ", ".join(self.record.names[node].text for node in nodes)
+        return names if text_width(names) <= _BRIEF else self._amount(nodes)
 
     def _bundle(self, nodes: Sequence[Value]) -> Part:
         kind, rows = self.record.kind(nodes[0]), self._rows_for(nodes)

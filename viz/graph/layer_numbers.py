@@ -14,6 +14,10 @@ _OF_A_LAYER = re.compile(f"([wbza])[{RAISED}]*([{LOWERED},]+)")
 _OF_A_NEURON = re.compile(f"w[{LOWERED}]+|[bza]")
 
 
+def layer_around(neuron: Group) -> Group | None:
+    return neuron.parent if neuron.parent and neuron.parent.name == "layer" else None
+
+
 def renumbered(nodes: Sequence[Value]) -> dict[Value, str]:
     """New labels, if two parts would otherwise both have a w₁₁. `nodes` are in their order."""
     labels = [node.label for node in nodes if node.parameter]
@@ -23,7 +27,7 @@ def renumbered(nodes: Sequence[Value]) -> dict[Value, str]:
     neurons: dict[Group, list[Value]] = defaultdict(list)
     for node in nodes:
         if node.operation and (neuron := node.group) and neuron.name == "neuron":
-            layer = neuron.parent if neuron.parent and neuron.parent.name == "layer" else None
+            layer = layer_around(neuron)
             members = layers[layer] if layer else neurons[neuron]
             members += [*(i for i in node.inputs if i.parameter), node]
     layer_of, neuron_of = _numbered(layers.values()), _numbered(neurons.values())

@@ -11,6 +11,7 @@ from autograd_core import Group, Value, make_node, ops, topological_order
 from autograd_core.naming import subscript
 
 from ..limits import TooLargeError
+from .layer_numbers import layer_around
 
 MAX_BOXES, MAX_EDGES = 2000, 6000
 _inputs = attrgetter("inputs")
@@ -81,7 +82,7 @@ def twins_of(
             count, in_neuron = len(numbers) // 2, group is not None and group.name == "neuron"
             for i in range(count, 2 * count) if name_inputs and in_neuron else ():
                 if inputs[i] is None and group:
-                    layer = group.parent if group.parent and group.parent.name == "layer" else group
+                    layer = layer_around(group) or group
                     leaf = Value(numbers[i], "x" + subscript(i - count + 1))
                     leaf.group = layer.parent
                     inputs[i] = given.setdefault((layer, i, numbers[i]), leaf)

@@ -10,7 +10,7 @@ from itertools import groupby
 from autograd_core import Value
 
 from ..text.notation import clean
-from .clusters import Cluster, Member
+from .clusters import Cluster, Member, users_from
 from .record import Record
 
 _MOST_BRANCHES = 7
@@ -67,10 +67,7 @@ def by_names(cluster: Cluster, record: Record) -> Cluster | None:
     if len(named.difference(record.outputs)) < 2:
         return None
     named |= {record.focus} if record.focus in cluster.members else set()
-    users: dict[Member, list[Member]] = defaultdict(list)
-    for member, used in cluster.uses().items():
-        for other in used:
-            users[other].append(member)
+    users = users_from(cluster.uses())
     served: dict[Member, Member] = {}
     for member in reversed(cluster.members):
         ends = {served[user] for user in users[member]}
