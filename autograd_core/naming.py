@@ -47,14 +47,16 @@ def automatic_names(
     nodes: Iterable[Value], output: Value, taken: Iterable[str]
 ) -> dict[Value, str]:
     """A name for each of `nodes`: x₁ for an input, θ₁ for a parameter, v₁ for a result."""
+    taken = list(taken)
     used = {name.translate(_DIGITS) for name in taken}  # x₁ beside x1 would mislead
+    chosen = {name.translate(_DIGITS) for name in taken if not isinstance(name, AutomaticName)}
 
     def numbered(letter: str) -> Iterator[str]:
         return (letter + subscript(n) for n in count(1) if f"{letter}{n}" not in used)
 
-    # Beside the user's own v₁ and v₂, a result v₃ would pass for a third of them.
-    stems = {letter for letter in "vut" if {letter + "1", letter + "2"} <= used}
-    stems |= {name[0] for name in used if re.match(r"[vut](11|\[)", name)}
+    # Beside the user's own v₁ and v₂, or a matrix v₁₁, a result v₃ would pass for one of them.
+    stems = {letter for letter in "vut" if {letter + "1", letter + "2"} <= chosen}
+    stems |= {name[0] for name in chosen if re.match(r"[vut](11|\[)", name)}
     letter = next((letter for letter in "vut" if letter not in stems), "v")
     inputs, parameters, results = numbered("x"), numbered("θ"), numbered(letter)
     outputs = chain((name for name in ("y", "f", "out") if name not in used), numbered("y"))

@@ -127,18 +127,27 @@ def _tidy(cluster: Cluster, label_of: _Labels) -> None:
     if cluster.parts():
         _sort(cluster)
     counts, seen = Counter(part.name for part in cluster.parts()), Counter[str]()
+    in_net = _numbers_in_the_net(cluster.parts(), label_of)
     for part in cluster.parts():
         seen[part.name] += 1
-        number = str(seen[part.name]) * (counts[part.name] > 1)
-        if place := _IN_A_NET.fullmatch(label_of(part.nodes()[-1])):  # as the weights' names count
-            own = {"layer": place[1], "neuron": place[2]}.get(part.name.lower(), "")
-            number = normalize("NFKC", own) or number
+        number = in_net.get(part) or str(seen[part.name]) * (counts[part.name] > 1)
         part.title = f"{part.name} {number}".strip()
         part.aliases.add(part.title)
     for i, member in enumerate(cluster.members):
         if isinstance(member, Cluster) and len(member.members) == 1:  # one op needs no box
             cluster.members[i] = member.members[0]
             cluster.dissolved |= member.aliases | member.dissolved
+
+
+def _numbers_in_the_net(parts: list[Cluster], label_of: _Labels) -> dict[Cluster, str]:
+    """Layers and neurons count as their weights' names do, unless one is called more than once."""
+    found = {}
+    for part in parts:
+        if place := _IN_A_NET.fullmatch(label_of(part.nodes()[-1])):
+            own = {"layer": place[1], "neuron": place[2]}.get(part.name.lower(), "")
+            found[part] = normalize("NFKC", own)
+    titles = [(part.name, number) for part, number in found.items() if number]
+    return found if len(set(titles)) == len(titles) else {}
 
 
 def _sort(cluster: Cluster) -> None:

@@ -65,6 +65,18 @@ def test_a_layer_that_is_used_twice_keeps_its_number():
     assert "a¹₁#2 =" in text and "a²₁ =" in text and "w³" not in text
 
 
+def test_the_calls_of_one_layer_have_titles_of_their_own():
+    cell, head, h = Layer(2, 2, seed=0), Layer(2, 1, seed=1), [1, 2]
+    for _ in range(12):
+        h = cell(h)
+    assert {"Layer 1", "Layers 2–12", "Layer 13"} <= set(texts(draw(head(h)[0])))
+
+
+def test_automatic_names_carry_on_from_a_formula_s():
+    y = parse("tanh(2*x + 1)^2", {"x": 0.5})
+    assert "v₄ = y · 3" in str(explain((y * 3).exp()))
+
+
 def test_a_summary_has_a_box_for_each_named_result():
     shown, h = texts(draw(recurrent(8))), 0.1
     for t in range(1, 9):
