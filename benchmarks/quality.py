@@ -12,7 +12,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 from timing import header, row
 
-from demos.lessons import xor
+from demos.lessons.basics import xor
 from nn import MLP, Adam, datasets, fit
 from viz import diagnose
 

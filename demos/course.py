@@ -61,7 +61,8 @@ def teach(name: str, folder: Path, seed: int) -> bool:
     for lesson in LESSONS if name == "all" else [name]:
         print(f"\n== {lesson}: {LESSONS[lesson]} ==\nIts page is {folder / lesson}.html")
         report = Report(lesson, folder)
-        import_module(f"demos.lessons.{lesson.replace('-', '_')}").run(report, seed)
+        script = report.prose.path.relative_to(LESSON_FOLDER).with_suffix("")
+        import_module(".".join(["demos.lessons", *script.parts])).run(report, seed)
         write_lesson(report, titles)
         as_expected &= report.as_expected
     if name == "all":

@@ -86,4 +86,7 @@ class Prose:
 
 
 def lesson_prose(name: str) -> Prose:
-    return Prose(LESSON_FOLDER / f"{name.replace('-', '_')}.md")
+    """Find the Markdown of a lesson, in whichever part of the course it lies."""
+    for path in LESSON_FOLDER.rglob(f"{name.replace('-', '_')}.md"):
+        return Prose(path)
+    raise ProseError(f"the course has no lesson {name!r}: put its Markdown beside the script")

@@ -9,7 +9,7 @@ import pytest
 from demos import pages
 from demos.cli import main
 from demos.course import LESSONS
-from demos.prose import LESSON_FOLDER, TERM, Prose, lesson_prose
+from demos.prose import LESSON_FOLDER, TERM, lesson_prose
 from demos.report import Report
 
 PHONE = (390, 664)
@@ -152,7 +152,7 @@ def test_the_readers_own_engine_learns_xor(tmp_path, monkeypatch, capsys):
     shutil.copy(tmp_path / "own-engine-stage4.py", tmp_path / "my_engine.py")
     monkeypatch.syspath_prepend(tmp_path)
     capsys.readouterr()
-    code = Prose(LESSON_FOLDER / "own_engine.md").code("python")[-1]
+    code = lesson_prose("own-engine").code("python")[-1]
     exec(code.replace("autograd_core", "my_engine"), {})
     outputs = [float(line.split()[-1]) for line in capsys.readouterr().out.splitlines()]
     assert outputs == pytest.approx([0, 1, 1, 0], abs=0.05)
@@ -164,9 +164,9 @@ def edited(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def run(old, new):
-        prose = (LESSON_FOLDER / "chain_rule.md").read_text("utf-8")
+        prose = (path := lesson_prose("chain-rule").path).read_text("utf-8")
         (tmp_path / "mine.md").write_text(prose.replace(old, new), "utf-8-sig")  # as Notepad
-        runpy.run_path(shutil.copy(LESSON_FOLDER / "chain_rule.py", "mine.py"), run_name="__main__")
+        runpy.run_path(shutil.copy(path.with_suffix(".py"), "mine.py"), run_name="__main__")
 
     return run
 

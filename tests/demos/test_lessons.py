@@ -3,21 +3,10 @@
 import pytest
 
 from demos.cli import main
-from demos.lessons import (
-    approximate,
-    blocks,
-    chain_rule,
-    classics,
-    derivative,
-    evolution,
-    losses,
-    momentum,
-    overfitting,
-    through_time,
-    untangle,
-    vanishing,
-    xor,
-)
+from demos.lessons.basics import chain_rule, derivative, xor
+from demos.lessons.beyond import blocks, evolution, through_time
+from demos.lessons.inside import classics, untangle
+from demos.lessons.training import approximate, losses, momentum, overfitting, vanishing
 from demos.report import Report
 from nn import MLP, Adam, binary_cross_entropy, fit, mse
 

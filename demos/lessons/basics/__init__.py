@@ -1,0 +1,1 @@
+"""These lessons go from a slope to a net that learns XOR."""

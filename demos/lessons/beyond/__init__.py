@@ -1,0 +1,1 @@
+"""These lessons go beyond layers in a row, and beyond backprop."""

@@ -1,0 +1,1 @@
+"""These lessons look inside a net, and end with writing an engine."""

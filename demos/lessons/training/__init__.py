@@ -1,0 +1,1 @@
+"""These lessons are about training a net well."""
