@@ -13,7 +13,7 @@ from ..canvas.routing import Shape
 from ..canvas.scene import Scene, polyline, text_width
 from ..canvas.wiring import Cell, Look, Part, Span, outline_with, widest, write
 from ..graph.array_formulas import formula_through, function_name, sum_sign
-from ..graph.arrays import ArrayNode, Quantity, nodes_of, shape_of
+from ..graph.arrays import ArrayNode, Quantity, entries_of, nodes_of, shape_of
 from ..graph.clusters import Cluster
 from ..graph.view import Bundle, Item, View
 from ..narration.matrices import shape_note
@@ -167,10 +167,10 @@ class Gates:
 
     def _short_row(self, item: Item) -> Part:
         [array], record = self.view.things_on(item), self.record
-        numbers = [number(record.value(node), self.detail.digits) for node in nodes_of(array)]
+        numbers = [number(record.value(entry), self.detail.digits) for entry in entries_of(array)]
         text = maths("@ = (@)", record.names[array], joined(", ", numbers))
         text = text if item in self.tables else record.names[array]
-        return self._alone(self._body(array, text, _TAG, 9, _LOOKS["input"]))
+        return self._alone(self._body(array, text, _TAG, 9, _LOOKS[record.kind(array)]))
 
     def _alone(self, body: _Body) -> Part:
         def paint(scene: Scene, x: float, y: float, _: float, room: float) -> None:

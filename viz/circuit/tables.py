@@ -125,12 +125,14 @@ class _HeatMap:
                 for frames in marked:
                     ring = Rect(x, y, _SQUARE, _SQUARE, 1, palette.FOCUS_FILL, palette.ORANGE, 1.5)
                     scene.add(ring, frames=frames)
-                if not (cells[i][j] and amount and isfinite(amount)):
+                if not (cells[i][j] and isfinite(amount)):
                     continue
                 last = cells[i][j][-1]  # a sum so far has no square
-                side = (_SQUARE - 3) * sqrt(abs(amount) / largest)
+                side = (_SQUARE - 3) * sqrt(abs(amount) / largest) if amount else 0
                 margin, fill = (_SQUARE - side) / 2, colour if amount > 0 else palette.PAPER
-                square = Rect(x + margin, y + margin, side, side, 0, fill, colour, 1)
+                square = Rect(x + margin, y + margin, side or 1, side or 1, 0, fill, colour, 1)
+                if not amount:  # a zero has no ink, but it can still be clicked
+                    square = square._replace(stroke="")
                 scene.add(square, frames=last.frames, state=last.state, **tags)
 
 
@@ -202,7 +204,7 @@ class SideBySide:
         self._has_gradients = any(shown.has_gradient(n) for a in arrays for n in nodes_of(a))
         self._stack = max(block.height for block in arrays.values())
         self.width: float = sum(self._widths) + 16 * (len(arrays) - 1)
-        self.height: float = self._stack + 27
+        self.height: float = 27 + (self._stack if self._has_gradients else self._stack / 2)
 
     def paint(self, scene: Scene, left: float, top: float) -> None:
         middle = top + 27 + self._stack / 2

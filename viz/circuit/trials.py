@@ -172,7 +172,7 @@ class Trial:
         digits, is_animated = self.record.digits, self.page.is_animated
         detail = Detail(digits, digits, 4 if is_animated else 9)
         if is_animated and self._contents.has_arrays:  # the step has the numbers
-            detail = detail._replace(numbers_of=NOTHING)
+            detail = detail._replace(numbers_of=NOTHING, heat_maps_of=NOTHING)
         gates = Gates(self.view, self.shown, detail, self._contents.tables(detail))
         if not is_animated:
             return self._fit(*self._line(gates), is_folded=True)

@@ -15,6 +15,7 @@ from autograd_core import Array, ArrayCall, Op, Value, ops
 from ..text import symbols
 from ..text.notation import (
     ONES,
+    Line,
     Math,
     big_sum,
     bracketed,
@@ -34,11 +35,12 @@ from ..text.notation import (
 )
 from ..text.symbols import Symbol
 from ..text.tree import ATOM, BIG_SUM, FRACTION, PRODUCT, ROW, SIGNED, scripted, within
-from .arrays import is_view, nodes_of, shape_of
+from .arrays import behind, is_view, nodes_of, shape_of
 from .record import Record
 
 Shape: TypeAlias = tuple[int, ...]
 Known: TypeAlias = Callable[[Any], "Formula | None"]
+LONGEST_FORMULA = 32  # characters, in a gate or in a sentence
 _DIGITS = 4  # of a formula's own constants
 _BETWEEN_ARRAYS = Math(" "), Math(" ⊙ "), Math(" ∗ ")
 _USUAL = {"stride": 1, "padding": 0}
@@ -354,6 +356,33 @@ def by_name(record: Record) -> Known:
 
 def name_of(record: Record, thing: Any) -> Math:
     return written(thing, by_name(record)).math
+
+
+def meanings(record: Record, operands: Sequence[Any]) -> list[Line]:
+    """Say what the unnamed results among these stand for, since a formula's gate may hide them."""
+    names, told = by_name(record), list[Math]()
+
+    def is_unnamed(thing: Any) -> bool:
+        return thing in record.unnamed and record.kind(thing) == "result"
+
+    def spelled_out(thing: Any, depth: int) -> Formula:
+        def known(part: Any) -> Formula | None:
+            return spelled_out(part, depth - 1) if depth > 1 and is_unnamed(part) else names(part)
+
+        if made := record.arrays.made_by.get(thing):
+            return written_call(made.call, known)
+        if isinstance(thing, Value) and thing.operation:
+            return applied(thing.operation, [written(operand, known) for operand in thing.operands])
+        return written(thing, names)
+
+    bases = dict.fromkeys(base for operand in operands for base in behind(operand))
+    for thing in [*filter(is_unnamed, bases)][:2] if record.arrays.has_array_ops else ():
+        for depth in (3, 2, 1):
+            if len((formula := spelled_out(thing, depth).math).text) <= LONGEST_FORMULA:
+                break
+        if formula != record.names[thing]:
+            told.append(maths("@ = @", record.names[thing], formula))
+    return [part for pair in zip((", where ", " and "), told, strict=False) for part in pair]
 
 
 def formula_through(record: Record, result: Any, inside: Collection[Value]) -> Math:

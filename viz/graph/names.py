@@ -239,6 +239,8 @@ def _lettered(unnamed: list[Array], arrays: Arrays, taken: set[str]) -> dict[Qua
         letter = (made.op.letter if made else "") or _LETTERS[kind]
         if kind == "parameter" and all(n.op.form == "entrywise" for n in arrays.users[array]):
             letter = "b" if array.ndim == 1 else letter
+        if kind == "result" and not made and any(n.op.letter == "L" for n in arrays.users[array]):
+            letter = "ŷ"  # the predictions that a loss gathered
         by_letter[letter.lower()].append(array)
     used, names = {text.lower() for text in taken}, dict[Quantity, Math]()
     for letter, own in by_letter.items():

@@ -11,12 +11,10 @@ from autograd_core import Value
 
 from ..text.notation import clean
 from ..text.tree import CALL
-from .array_formulas import formula_through
+from .array_formulas import LONGEST_FORMULA, formula_through
 from .arrays import nodes_of
 from .clusters import Cluster, Member, users_from
 from .record import Record
-
-_LONGEST_FORMULA = 32
 
 
 def with_runs_merged(cluster: Cluster, opened: Collection[Cluster] = ()) -> Cluster | None:
@@ -67,7 +65,7 @@ def as_formulas(record: Record, scope: Cluster, opened: Collection[Cluster]) -> 
                 members = boxes[other].members + box.members
                 larger = Cluster("", sorted(members, key=place.__getitem__))
                 larger.written = formula_through(record, _result(member), set(larger.nodes()))
-                if len(larger.written.text) <= _LONGEST_FORMULA:
+                if len(larger.written.text) <= LONGEST_FORMULA:
                     box = boxes[member] = larger
                     box.is_formula, box.key = True, f"to-{record.index[box.nodes()[-1]]}"
                     box.title = record.names[_result(member)].text

@@ -11,7 +11,7 @@ from typing import TypeAlias
 from autograd_core import Array, Value
 
 from ..text.notation import DOTS, Line, sentence
-from .arrays import Quantity, behind, nodes_of
+from .arrays import Quantity, behind, nodes_of, shape_of
 from .clusters import Cluster, Member
 from .record import Flow, Record
 
@@ -209,13 +209,16 @@ class View:
         return bundles.values()
 
     def is_a_short_row(self, item: Item) -> bool:
-        """A few plain numbers that a closed net was given are written in their tag."""
+        """A few constants, or plain numbers that a closed net was given, stand in their tag."""
         if not (isinstance(item, Bundle) and item.things[0] in self.whole and not item.things[1:]):
             return False
-        nodes = self.nodes_of(item)
-        if not (0 < len(nodes) <= _SHORT_ROW and nodes[0] in self.record.arrays.plain_inputs):
+        shape, nodes = shape_of(item.things[0]), self.nodes_of(item)
+        if len(shape) > 1 or shape[0] > _SHORT_ROW:
             return False
-        return self.gates.isdisjoint(map(self.item_of.get, self.record.users[nodes[0]]))
+        if not nodes:
+            return True
+        users = map(self.item_of.get, self.record.users[nodes[0]])
+        return nodes[0] in self.record.arrays.plain_inputs and self.gates.isdisjoint(users)
 
     def things_on(self, item: Item) -> Sequence[Quantity]:
         """List the arrays and nodes whose numbers it shows."""

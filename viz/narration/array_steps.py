@@ -25,7 +25,7 @@ from ..text.blocks import (
     in_brackets,
 )
 from ..text.digits import without_residue
-from ..text.notation import Line, Math, joined, maths, sentence, words
+from ..text.notation import Line, Math, joined, maths, number, sentence, words
 from .entry_sums import products_in, written_sum
 from .matrices import Extent, Room, as_term, characters, grid_of, value_term
 from .scalar_steps import BACKWARD, FORWARD, kink_note
@@ -67,7 +67,9 @@ class ArrayNarrator:
             operands = _Numbers(record, extent).of(node.call)
             return [*operands, EQUALS, result] if operands else [result]
 
-        blocks: list[Block] = [*filter(None, map(self._definition, node.operands))]
+        # A handout defines an operand once, where it is first used.
+        new = [o for o in node.operands if self.room.is_slide or record.arrays.users[o][0] is node]
+        blocks: list[Block] = [*filter(None, map(self._definition, new))]
         blocks += self._lines(equation(name, self._formula(node)), in_numbers)
         when = record.index[node.nodes()[0]] if node.nodes() else 0
         cue = sentence("Compute ", name, *self._goal(node), ".")
@@ -180,7 +182,8 @@ class ArrayNarrator:
         incoming = record.derivative_by(record.names[giver.result])
         upstream = Formula(incoming.coloured(palette.GRADIENT), run.shape)
         upstream.stands_first = True
-        plain = run.formula(upstream)
+        is_first = giver.result is record.output  # its upstream is 1, which would only be clutter
+        plain = run.formula(Formula(None) if is_first else upstream)
         chained = self._chained(run, giver.result, target if is_whole else None)
         shows_one = self.room.is_slide and isinstance(target, Array) and not is_tangled
         example = _example(target, numbers, amounts) if shows_one else None
@@ -192,14 +195,15 @@ class ArrayNarrator:
             return [*operands, EQUALS, result] if operands else [result]
 
         source = sentence(record.names[node.result], " = ", self._formula(node))
-        said = sentence("From ", source, " back to ", name, ". ", *reason)
+        where = array_formulas.meanings(record, node.operands)
+        said = sentence("From ", source, " back to ", name, *where, ". ", *reason)
         in_symbols = equation(
             left if is_whole else [words("a share of"), left],
             None if plain is None else plain.math,
             chained.math if chained is not None and chained.body else None,
         )
         blocks: list[Block] = [Paragraph(said), *self._lines(in_symbols, in_numbers)]
-        if example is not None:
+        if example is not None and node.result is not record.output:
             entry = target.entries[example]
             products = products_in(record, node, entry)
             lead = words("One entry:" if is_all else "One entry's share:")
@@ -348,14 +352,31 @@ class _Numbers:
         return []
 
     def _scaled(self, made: Any) -> list[Term]:
-        """Look through an upstream gradient of 1 and a count of rows, as in (P − Y)/3."""
-        op, (a, b) = made.settings.get("op"), [*made.operands, None][:2]
-        if self.run and op is ops.mul and a is self.run.upstream and a.data == 1:
-            return self.of(inner) if (inner := call_of(b)) else []
-        inner = call_of(a) if self.run and op is ops.div and isinstance(b, float) else None
-        if inner and b and inner.settings.get("op") is ops.sub and a not in self.record.names:
-            return [*in_brackets(self.of(inner)), maths("/"), self.record.number(b)]
-        return []
+        """Look through an upstream gradient of 1 and through constants, as in (P − Y)/3."""
+        times, over, outer = 1.0, 1.0, made
+        while self.run and made.settings.get("op") in (ops.mul, ops.div):
+            a, b = (1.0 if o is self.run.upstream and _is_one(o) else o for o in made.operands)
+            is_a_quotient = made.settings["op"] is ops.div
+            part, factor = (b, a) if isinstance(a, float | int) and not is_a_quotient else (a, b)
+            if (
+                not isinstance(factor, float | int)
+                or part in self.record.names
+                or not call_of(part)
+            ):
+                break
+            times, over = (times, over * factor) if is_a_quotient else (times * factor, over)
+            made = call_of(part)
+        if made is outer or times == over:
+            return [] if made is outer else self.of(made)
+        if made.settings.get("op") is not ops.sub:
+            return []
+        times, over = array_formulas.in_lowest_terms(times, over)
+        before, after = [number(times)], [maths("/"), number(over)]
+        return [
+            *(before if times != 1 else []),
+            *in_brackets(self.of(made)),
+            *(after if over != 1 else []),
+        ]
 
     def _entrywise(self, op: Any, terms: list[Term]) -> list[Term]:
         if op in _SIGNS:
@@ -378,6 +399,12 @@ class _Numbers:
         if source and source.op.form == "slope" and not run.formula_of(operand).body:
             operand = numbers[0]  # a constant slope is one number for all the entries
         shown = run.original(operand) if isinstance(operand, Array) else operand
+        if (
+            source
+            and source.op.form == "slope"
+            and shape_of(source.operands[1]) == shape_of(operand) != ()
+        ):
+            shown = run.original(source.operands[1])  # so that a click lights a mask's entry too
         marked = self._makers(made, operand)
         return as_term(record, shown, numbers, colour, self.extent, as_row, marked)
 
@@ -411,6 +438,10 @@ def _reason(node: ArrayNode, position: int, rule: ArrayRule) -> str:
 def _called(function: Math, terms: Sequence[Term]) -> list[Term]:
     inside = [part for term in terms for part in (maths(","), term)][1:]
     return [function, *in_brackets(inside)]
+
+
+def _is_one(upstream: Any) -> bool:
+    return isinstance(upstream, Value) and upstream.data == 1
 
 
 def _is_only_upstream(made: Any) -> bool:

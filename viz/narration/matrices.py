@@ -12,7 +12,7 @@ from .. import palette
 from ..graph.arrays import entries_of
 from ..graph.record import Record
 from ..text.blocks import Matrix, Term
-from ..text.notation import Digits, Line, Math, elided, maths, number
+from ..text.notation import Digits, Line, Math, elided, maths, number, text_of
 from ..text.tree import TEXT
 
 Built = TypeVar("Built", bound=Sequence[Any])
@@ -49,7 +49,8 @@ def grid_of(shape: Shape, most: int, as_row: bool = False) -> Sequence[Sequence[
 
 
 def shape_note(shape: Shape) -> str:
-    return " × ".join(map(str, shape))
+    """A vector stands as a column, and a lone number by its wire would pass for a value."""
+    return " × ".join(map(str, (*shape, 1)[:2]))
 
 
 def as_term(
@@ -91,7 +92,9 @@ def characters(terms: Iterable[Term]) -> int:
     for term in terms:
         if isinstance(term, Matrix):
             columns = zip(*term.rows, strict=True)
-            width += 1 + sum([1 + max(map(len, map(TEXT, column))) for column in columns])
+            letters = sum([1 + max(map(len, map(TEXT, column))) for column in columns])
+            letters += letters // 10 if term.colour == palette.GRADIENT else 0  # they are bold
+            width += 1 + max(letters, len(text_of(term.note)) * 3 // 4)
         else:
             width += 1 + len(term.text) - term.text.count("/") * 3  # a fraction is stacked
     return width

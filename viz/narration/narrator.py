@@ -23,6 +23,7 @@ from .matrices import LINE, Extent, Room, as_term, characters, value_term
 from .scalar_steps import FORWARD, RESULT, listed, second_phase
 
 _MOST_LISTED = 6
+_MOST_SLIDES = 2  # for the given numbers, or for the result
 _APART = maths("  ")
 _Fact = tuple[Math, Callable[[Extent], list[Term]]]  # a left side, and a way to write the rest
 
@@ -72,23 +73,32 @@ class Narrator:
         else:
             leaving = [*(view.results or record.nodes[-1:])]
         last = None if record.wrt is None else leaving  # a window must end at the output
-        start = [*self._values(given), *scalar_steps.changed_since(record)]
+        first = self._worth_listing(given) if self._room.is_slide else []
+        start = [*self._values(first or given, _MOST_SLIDES), *scalar_steps.changed_since(record)]
         tipped = record.tipped[:1] if view.closed else []
         kinks = [Paragraph(scalar_steps.kink_note(record, node)) for node in tipped]
-        found = [*self._derivatives(leaving), *kinks]
+        found = [*self._derivatives(leaving, lines=_MOST_SLIDES), *kinks]
         return [
-            Frame(FORWARD, start, "Start from the given numbers.", when=-1),
+            *self._by_line(Frame(FORWARD, start, "Start from the given numbers.", when=-1)),
             *self._forward(),
             scalar_steps.seeding(record),
             *self._second_pass(record.flows),
-            Frame(RESULT, found, scalar_steps.closing(record), last, when=10**9),
+            *self._by_line(Frame(RESULT, found, scalar_steps.closing(record), last, when=10**9)),
         ]
 
+    def _by_line(self, frame: Frame) -> list[Frame]:
+        """A second line of matrices would take room from the picture on every slide."""
+        count = sum(isinstance(block, Equation) for block in frame.blocks)
+        if count < 2 or not self._room.is_slide:
+            return [frame]
+        slides = [*([line] for line in frame.blocks[: count - 1]), frame.blocks[count - 1 :]]
+        return [frame._replace(blocks=blocks) for blocks in slides]
+
     def _worth_listing(self, given: Sequence[Quantity]) -> list[Quantity]:
-        """Rows that were given as plain numbers would crowd the weights off a slide."""
+        """Constants, and a batch's plain numbers, would crowd the weights off a slide."""
         things, plain = [t for t in given if nodes_of(t)], self.record.arrays.plain_inputs
         rows = [thing for thing in things if plain.issuperset(nodes_of(thing))]
-        is_a_batch = self._room.is_slide and len(rows) > 1
+        is_a_batch = self._room.is_slide and any(part.sample for part in self.record.tree.parts())
         return [thing for thing in things if not (is_a_batch and thing in rows)]
 
     def _within_a_group(self, given: list[Quantity]) -> list[Frame]:
@@ -101,7 +111,7 @@ class Narrator:
         opening = sentence("Inside ", title, ", start from what it is given.")
         arrival = sentence("This much has reached ", title, ".")
         return [
-            Frame(FORWARD, self._values(given), opening, when=start),
+            *self._by_line(Frame(FORWARD, self._values(given, _MOST_SLIDES), opening, when=start)),
             *self._forward(),
             Frame(second_phase(record), self._derivatives(reached, flows), arrival, lit, when=turn),
             *self._second_pass(flows),
@@ -171,7 +181,7 @@ class Narrator:
         opening = sentence("Back through ", box.heading, f": {len(flows)} chain-rule steps as one")
         if others or not are_few or upstream == 0:
             told = self._listed(
-                self._weights_first(handed),
+                self._worth_listing(self._weights_first(handed)) or handed,
                 lambda thing: self._gradient(thing, amounts, sign(thing)),
                 palette.GRADIENT,
             )
@@ -235,7 +245,8 @@ class Narrator:
 
         def added(extent: Extent) -> list[Term]:
             terms: list[Term] = []
-            for share in elided(list[Share | None](shares), 4 if self._room.is_slide else 12, None):
+            most = extent.most if self._room.is_slide else 12
+            for share in elided(list[Share | None](shares), most, None):
                 if share is None:
                     terms += maths("+"), DOTS
                     continue
@@ -257,7 +268,7 @@ class Narrator:
     def _weights_first(self, things: Sequence[Quantity]) -> list[Quantity]:
         return sorted(things, key=lambda thing: self.record.kind(thing) != "parameter")
 
-    def _values(self, things: Sequence[Quantity]) -> list[Block]:
+    def _values(self, things: Sequence[Quantity], lines: int = 1) -> list[Block]:
         record = self.record
 
         def fact(thing: Quantity) -> _Fact:
@@ -265,9 +276,11 @@ class Narrator:
                 return record.names[thing], lambda _: [EQUALS, record.shown(thing)]
             return record.names[thing], lambda extent: [EQUALS, value_term(record, thing, extent)]
 
-        return self._listed(things, fact, palette.VALUE)
+        return self._listed(things, fact, palette.VALUE, lines)
 
-    def _derivatives(self, things: Sequence[Quantity], to_come: Sequence[Flow] = ()) -> list[Block]:
+    def _derivatives(
+        self, things: Sequence[Quantity], to_come: Sequence[Flow] = (), lines: int = 1
+    ) -> list[Block]:
         """Give each as it stands before the steps `to_come`."""
         record, later = self.record, {flow.edge for flow in to_come}
         things = [thing for thing in things if not record.wanted.isdisjoint(nodes_of(thing))]
@@ -282,7 +295,7 @@ class Narrator:
             return self._gradient(thing, amounts_of(so_far), EQUALS, maths("+ …"))
 
         ordered = self._weights_first(things) if is_crowded else things
-        return self._listed(ordered, fact, palette.GRADIENT)
+        return self._listed(ordered, fact, palette.GRADIENT, lines)
 
     def _gradient(
         self, thing: Quantity, amounts: dict[Value, float], sign: Math, *more: Math
@@ -296,24 +309,29 @@ class Narrator:
         return record.derivative_by(record.names[thing]), rest
 
     def _listed(
-        self, things: Sequence[Quantity], fact: Callable[[Quantity], _Fact], colour: str
+        self,
+        things: Sequence[Quantity],
+        fact: Callable[[Quantity], _Fact],
+        colour: str,
+        lines: int = 1,
     ) -> list[Block]:
-        """A handout has them all. A slide has two lines, of the first few."""
+        """A handout has them all. Slides have the first few, on so many `lines`."""
         room = self._room
         if not any(isinstance(thing, Array) for thing in things):
             kept = elided([*things], _MOST_LISTED if room.is_slide else len(things), None)
             facts = (None if thing is None else fact(thing) for thing in kept)
-            lines = [[own[0], *own[1](room.extents[0])] if own else [DOTS] for own in facts]
-            return listed([joined(" ", cast(list[Math], line)) for line in lines], colour)
-        shown = list(map(fact, things[: 2 * _MOST_LISTED] if room.is_slide else things))
+            told = [[own[0], *own[1](room.extents[0])] if own else [DOTS] for own in facts]
+            return listed([joined(" ", cast(list[Math], own)) for own in told], colour)
+        shown = list(map(fact, things[: lines * _MOST_LISTED] if room.is_slide else things))
         for extent in room.extents:
             rows, widest = _in_rows(
                 [[left.coloured(colour), *rest(extent)] for left, rest in shown]
             )
-            if widest <= LINE and (len(rows) <= 2 or not room.is_slide):
+            if widest <= LINE and (len(rows) <= lines or not room.is_slide):
                 break
-        if room.is_slide and (rows[2:] or len(shown) < len(things)):
-            rows = [*rows[:2][:-1], [*rows[:2][-1], _APART, DOTS]]
+        if room.is_slide and (rows[lines:] or len(shown) < len(things)):
+            rows = rows[:lines]
+            rows[-1] += _APART, DOTS
         return list(map(Equation, rows))
 
 

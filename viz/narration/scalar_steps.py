@@ -9,6 +9,7 @@ from autograd_core import Value
 
 from .. import palette
 from ..graph import formulas
+from ..graph.array_formulas import meanings
 from ..graph.record import Flow, Record
 from ..text import digits
 from ..text.blocks import Block, Equation, Frame, Matrix, Paragraph, equation
@@ -134,6 +135,7 @@ def _chain_rule(record: Record, flow: Flow) -> list[Block]:
     assert source
     if record.wrt is None:
         said: list[Line] = ["From ", maths("@ = @", giver, source), " back to ", taker]
+        said += meanings(record, step.node.inputs) if step.node not in record.arrays.node_at else []
     else:
         said = ["From ", giver, " on to ", maths("@ = @", taker, source)]
     said.append(f": contribution {flow.turn} of {len(arriving)}." if len(arriving) > 1 else ".")

@@ -363,8 +363,8 @@ def test_symbols_take_a_line_if_that_saves_a_row_of_matrices(visit, tmp_path):
 
 def test_xor_s_samples_show_their_inputs_and_its_result_lists_weights(visit, tmp_path):
     page = visit(explain(GRAPHS["xor"]).save(tmp_path / "walk.html"), "#step=99")
-    first, *_, last = re.findall(r"\(\d, \d\)", page.text_content("#stage"))
-    assert (first, last) == ("(0, 0)", "(1, 1)")
+    inputs = re.findall(r"\(\d, \d\)", page.text_content("#stage"))
+    assert inputs == ["(0, 0)", "(0, 1)", "(1, 0)", "(1, 1)"]
     assert "x" not in page.inner_text("#caption")
 
 

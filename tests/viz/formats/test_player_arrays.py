@@ -69,6 +69,7 @@ def test_a_weight_of_a_net_called_on_a_list_has_its_sum(visit, tmp_path):
     loss = mse([net([0.5, -1.0])], [1.0]).named("L")
     loss.backward()
     page = visit(explain(loss).save(tmp_path / "walk.html"), "#step=99")
+    page.click("#back")  # the result takes two steps, and the first has the first layer
     page.locator("#caption .matrix").first.locator("span").nth(1).click()
     written = page.inner_text("#card").replace("−", "-")
     assert "(-1)" in written and written.endswith(f"{net.layers[0].neurons[0].w[1].grad:.4g}")
