@@ -359,7 +359,7 @@ class Shelf:
             self._rows[-1].append(part)
         self._heights = [max(part.shape.height for part in own) for own in self._rows]
         self.width: float = max(map(_across, self._rows))
-        self.height: float = sum(self._heights)
+        self.height: float = sum(self._heights) + _APART * (len(self._rows) - 1)
 
     def paint(self, scene: Scene, left: float, top: float) -> None:
         for parts, height in zip(self._rows, self._heights, strict=True):
@@ -369,7 +369,7 @@ class Shelf:
                 scene.add(polyline(wire, palette.LINE, 1.2))
                 paint(scene, x, middle - shape.height / 2, shape.width, shape.height)
                 x += shape.width + _APART
-            top += height
+            top += height + _APART
 
 
 def _across(parts: Sequence[Part]) -> float:

@@ -33,6 +33,7 @@ from .scalar_steps import BACKWARD, FORWARD, kink_note
 _LONGEST_CHAIN = 28  # a formula with the earlier steps written out is shown only if it is short
 _REASONS = {
     ops.add: "A sum passes its gradient on unchanged.",
+    ops.sub: "A difference passes its gradient on, with the sign flipped for what is taken away.",
     ops.mul: "Each factor gets upstream times the other factor.",
     ops.relu: "The gradient passes only where the input was above 0.",
 }
@@ -188,14 +189,20 @@ class ArrayNarrator:
         shows_one = self.room.is_slide and isinstance(target, Array) and not is_tangled
         example = _example(target, numbers, amounts) if shows_one else None
 
+        # A share that is just the upstream gradient, or just an operand, takes no working.
+        as_they_are = upstream.math, *(name_of(record, operand) for operand in node.operands)
+        has_working = plain is not None and plain.times and plain.math not in as_they_are
+
         def in_numbers(extent: Extent) -> list[Term]:
             marked = () if example is None else (example,)
             result = as_term(record, target, numbers, palette.GRADIENT, extent, False, marked)
-            operands = run.in_numbers(extent, example) if plain is not None and plain.times else []
+            operands = run.in_numbers(extent, example) if has_working else []
             return [*operands, EQUALS, result] if operands else [result]
 
         source = sentence(record.names[node.result], " = ", self._formula(node))
         where = array_formulas.meanings(record, node.operands)
+        if node.operands.count(node.operands[position]) > 1:
+            where.insert(0, " on the right" if position else " on the left")
         said = sentence("From ", source, " back to ", name, *where, ". ", *reason)
         in_symbols = equation(
             left if is_whole else [words("a share of"), left],
@@ -288,10 +295,8 @@ class _RuleRun:
         return written(part, known)
 
     def in_numbers(self, extent: Extent, example: int | None) -> list[Term]:
-        made = None if self.share is self.upstream else call_of(self.share)
-        if made is None or _is_only_upstream(made):
-            return []
-        return _Numbers(self.record, extent, self, example).of(made)
+        made = call_of(self.share)
+        return _Numbers(self.record, extent, self, example).of(made) if made else []
 
     def carries_gradient(self, thing: Any) -> bool:
         if thing is self.upstream or thing in self._originals or thing in self.record.names:
@@ -442,12 +447,6 @@ def _called(function: Math, terms: Sequence[Term]) -> list[Term]:
 
 def _is_one(upstream: Any) -> bool:
     return isinstance(upstream, Value) and upstream.data == 1
-
-
-def _is_only_upstream(made: Any) -> bool:
-    """Through a sum the gradient is multiplied by ones, which a step need not show."""
-    slope = call_of(made.operands[-1])
-    return bool(slope and slope.op.form == "slope" and slope.settings.get("op") is ops.add)
 
 
 def _is_transposed(operand: Any) -> bool:

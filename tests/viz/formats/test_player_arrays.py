@@ -119,3 +119,18 @@ def test_practice_asks_only_about_the_gradients_that_are_wanted(visit, tmp_path)
     walk = explain(f, names, wrt=names["W"], notes={names["q"]: "Mind the shapes."}, notation="d")
     page = visit(walk.save(tmp_path / "walk.html"), "#step=99&practice=0")
     assert page.evaluate(ASKED) == ["the shape of du", "dq1", "dW12"]
+
+
+def test_a_click_on_a_gradient_behind_a_relu_lights_its_mask(visit, tmp_path):
+    z = Array([0.5, -1.0], "z")
+    page = visit(explain((z.relu() * [3, 4]).sum()).save(tmp_path / "walk.html"), "#step=99")
+    page.click("#back")
+    page.locator("#caption .matrix").last.locator("span").nth(1).click()
+    assert page.locator("#caption .maker").all_inner_texts() == ["4", "0"]
+
+
+def test_a_zero_in_a_heat_map_can_be_clicked(visit, tmp_path):
+    z = Array(np.eye(8) - 0.5, "Z")
+    page = visit(explain(z.relu().sum().named("L")).save(tmp_path / "walk.html"), "#step=99")
+    page.locator("#stage [data-name='Z₁₂'][data-state=finished]").click(force=True)
+    assert "Z12" in "".join(page.inner_text("#card").split())

@@ -1,6 +1,7 @@
 """Backprop through matrices: what the pictures and the steps say, and that it is true."""
 
 import pickle
+import re
 import subprocess
 
 import numpy as np
@@ -252,3 +253,31 @@ def test_a_notation_is_refused_where_a_gradient_would_have_a_node_s_name():
 
 def test_an_array_s_number_is_a_subscript_even_if_it_is_0():
     assert "h₀" in said(explain((Array([1, 2], "h0") * Array([3, 4], "h1")).sum()))
+
+
+def test_a_step_says_what_an_unnamed_result_stands_for():
+    steps = on_slides(explain(*two_layers(), forward=False))
+    [step] = [words for words in steps if "‖W₂‖²" in words and "‖W₁‖² and" in words][:1]
+    first, second = re.search(r"= (\S+) \+ (\S+) back", step).groups()
+    assert f"where {first} = ‖W₁‖² and {second} = ‖W₂‖²." in step
+
+
+def test_a_loss_s_numbers_follow_its_formula_and_keep_its_constants_whole():
+    loss = nn.mse(Array([0.5, 2.0, 1.0], "p"), [1, 0, 1])
+    [step] = [words for words in on_slides(explain(loss, decimals=2)) if "back to p" in words]
+    assert "∂L/∂p = 2(p - y)/3 = 2 (" in step and ") / 3 =" in step and "∂L/∂L" not in step
+
+
+def test_the_two_uses_in_a_square_are_told_apart():
+    x = Array([1.0, 2.0], "x")
+    assert all(f"back to x on the {side}." in said(explain(x @ x)) for side in ("left", "right"))
+
+
+@pytest.mark.parametrize("name", ["two_layers", "lstm"])
+def test_the_result_s_slides_have_each_weight_and_one_line_each(name):
+    loss, names = MATRIX_GRAPHS[name]()
+    results = [f for f in Slides(explain(loss, names)).frames if f.phase == "Result"]
+    assert all(len(frame.blocks) == 1 for frame in results)
+    told = " ".join(plain(frame.blocks) for frame in results)
+    weights = [a for a in names.values() if isinstance(a, Array) and a.values()[0].parameter]
+    assert told.count("∂L/∂W") + told.count("∂L/∂b") == len(weights) == 4
