@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from autograd_core import NumericError
@@ -10,11 +10,12 @@ from nn import Loss, Module, Objective, as_row, layers_of
 
 from .. import palette
 from ..canvas.diagram import Box, Diagram, paint
-from ..canvas.scene import ALWAYS, Point, Scene
+from ..canvas.scene import ALWAYS, Scene
 from ..canvas.wiring import DOWNSTREAM, FOCUS, Look, Span, Wire
 from ..circuit.drawing import draw
 from ..documents.picture import Picture, captioned, room_under
-from ..narration.remarks import Remarks
+from ..limits import TooLargeError
+from ..narration.remarks import Choices, Remarks
 from ..text.blocks import Block, Paragraph, equation
 from ..text.digits import for_products
 from ..text.notation import (
@@ -31,11 +32,10 @@ from ..text.notation import (
     sentence,
 )
 from ..text.style import Style
-from .circles import SIGNS, NeuronView, Place, require_room_for
+from .circles import KEY, MAX_LAYERS, NeuronView, Place
 from .narration import Equations
 from .record import NetworkPass
 
-KEY = [*SIGNS, ("text", palette.MUTED, "a thicker line is a larger weight")]
 _DIGITS = 3
 _USE_DRAW = "show its operations with draw(model(x))"
 LOSS_WIDTH = 190  # about what the box for the loss takes
@@ -72,38 +72,26 @@ def draw_network(
     if x is None and target is not None:
         raise ValueError("a target needs an input x to go with it")
     style = Style(notation, _DIGITS, decimals, theme)
-    remarks = Remarks({"title": title, "caption": caption})
+    choices = Choices(title=title, caption=caption, notation=notation, decimals=decimals)
     run = _without_numbers(model) if x is None else NetworkPass(model, x, target, loss)
     require_room_for(run)
     if not run.layers:
         if focus is not None:
             raise ValueError(f"focus needs one row and Layers in a row: {_USE_DRAW}")
-        outputs = run.output
-        if isinstance(outputs, list):
-            outputs = [entry for row in outputs for entry in as_row(row)]
-        return draw(
-            outputs if run.loss_node is None else run.loss_node,
-            run.variables(),
-            grads=run.loss_node is not None,
-            layout=layout,
-            theme=theme,
-            title=title,
-            caption=caption,
-            notation=notation,
-            decimals=decimals,
-        )
+        ends, has_loss = run.output if run.loss_node is None else run.loss_node, bool(run.y)
+        ends = [entry for row in ends for entry in as_row(row)] if isinstance(ends, list) else ends
+        return draw(ends, run.variables(), grads=has_loss, layout=layout, theme=theme, **choices)
     place = None if focus is None else _checked_focus(run, focus, level)
-    if level == "neuron":
-        return neuron_picture(run, style, remarks, place, layout)
-    diagram = _layer_diagram(run, place, style)
-    notes = Equations(run, style).delta(place[0] - 1) if place and run.target else []
-    notes += remarks.caption
+    picture = neuron_picture if level == "neuron" else _layer_picture
+    return picture(run, style, Remarks(choices), place, layout)
 
-    def painted() -> Scene:
-        return captioned(paint(diagram, room_under(notes, remarks.title)), [], notes)
 
-    size = len(diagram.boxes)
-    return Picture(lambda: diagram, size, painted, notes, layout, theme, remarks.title)
+def require_room_for(run: NetworkPass) -> None:
+    if len(run.layers) > MAX_LAYERS:
+        raise TooLargeError(
+            f"this net has {len(run.layers)} layers, and a picture holds {MAX_LAYERS}: "
+            "draw a part, such as draw_network(model.layers[0])"
+        )
 
 
 def _without_numbers(model: Module) -> NetworkPass:
@@ -115,9 +103,7 @@ def _without_numbers(model: Module) -> NetworkPass:
         except (ValueError, IndexError, NumericError):
             continue  # another layer takes the input
         if len(run.layers) == len(layers_of(model)):
-            run.x = []
-            for layer in run.layers:
-                layer.z = layer.a = ()
+            run.has_numbers = False
             return run
     raise ValueError(
         f"{type(model).__name__} is not just Layers in a row, or fails on a row of ones: "
@@ -126,80 +112,30 @@ def _without_numbers(model: Module) -> NetworkPass:
 
 
 def neuron_picture(
-    run: NetworkPass,
-    style: Style,
-    remarks: Remarks,
-    place: Place | None = None,
-    layout: str = "gradwalk",
+    run: NetworkPass, style: Style, remarks: Remarks, place: Place | None, layout: str
 ) -> Picture:
-    caption = [*(_delta_sum(run, place, style) if place else []), *remarks.caption]
-    width, height = room_under(caption, remarks.title)
-    room, kept = (width - LOSS_WIDTH * bool(run.target), height), [place] if place else []
-    kept += true_neuron(run)
-    view = numbered_view(
-        run, room, style.digits, kept, has_notes=not place and max(run.sizes[1:]) <= 5
-    )
-    if view.is_too_wide:  # too deep for its numbers
-        view = NeuronView(run, room, kept=kept, has_notes=False)
+    notes = [*(_delta_sum(run, place, style) if place else []), *remarks.caption]
+    width, height = room_under(notes, remarks.title)
+    room, kept = (width - LOSS_WIDTH if run.target else width, height), [place] if place else []
+    letters = "zaδ" if run.target else "za" if run.has_numbers else ""
+    view = NeuronView(run, room, letters, kept, has_notes=not place and max(run.sizes[1:]) <= 5)
+    if view.is_too_wide:  # It is too deep for its numbers.
+        view = NeuronView(run, room, "", kept, has_notes=False)
+    view.write_neurons(style.digits)
     if place:
-        _highlight(view, place, style.digits)
+        _highlight(view, place, style)
     else:
-        for line in filter(lambda line: view.has_room(line[0]), view.wires):
-            view.label(line, view.weights[line], style.digits)
-        for column, j in filter(lambda place: place[0], view.boxes):
-            if view.has_notes and (biases := run.layers[column - 1].b):
-                text = maths("b = @", style.number(biases[j]))
-                view.notes[column, j] = [Span(text, palette.MUTED)]
-    key = [("line", palette.BLUE, "downstream of the marked neuron")] if place else KEY
-    end = loss_box(run, style.digits) if run.target else None
+        view.write_parameters(style.digits)
+
+    def painted() -> Scene:
+        key = [("line", palette.BLUE, "downstream of the marked neuron")] if place else KEY
+        return captioned(
+            view.paint(loss_box(run, style.digits) if run.target else None), key, notes
+        )
+
     return Picture(
-        view.diagram,
-        len(view.boxes),
-        lambda: captioned(view.paint(end), key, caption),
-        caption,
-        layout,
-        style.theme,
-        remarks.title,
+        view.diagram, len(view.boxes), painted, notes, layout, style.theme, remarks.title
     )
-
-
-def numbered_view(
-    run: NetworkPass,
-    room: Point,
-    digits: Digits,
-    kept: Sequence[Place] = (),
-    has_notes: bool = True,
-    when: Callable[[str, int], range] = lambda letter, layer: ALWAYS,
-) -> NeuronView:
-    """Neurons that show z, a and δ, each in the frames `when` gives."""
-    view = NeuronView(run, room, 2 * bool(run.x) + bool(run.target), kept, has_notes)
-    for (column, j), box in view.boxes.items():
-        if run.x and not column:
-            box.rows.append([[Span(short(run.x[j], digits), palette.VALUE)]])
-        elif run.x:
-            step = run.layers[column - 1]
-            box.rows.clear()
-            for letter, numbers in (("z", step.z), ("a", step.a), ("δ", step.delta))[
-                : 2 + bool(run.target)
-            ]:
-                text, frames = (
-                    maths(letter + " = @", short(numbers[j], digits)),
-                    when(letter, column - 1),
-                )
-                look = (palette.GRADIENT, True) if letter == "δ" else (palette.VALUE, False)
-                box.rows.append([[Span(text, *look, frames)]])
-    return view
-
-
-def true_neuron(run: NetworkPass) -> list[Place]:
-    return [] if run.true_class is None else [(len(run.layers), run.true_class)]
-
-
-def short(value: float, digits: Digits) -> Math:
-    """A number that fits in a circle."""
-    first = digits if isinstance(digits, Decimals) else _DIGITS
-    forms = (number(value, each) for each in (first, 2))
-    return next((form for form in forms if len(form.text) <= 7), number(value, 1))
 
 
 def loss_box(run: NetworkPass, digits: Digits, frames: range = ALWAYS) -> Box:
@@ -207,8 +143,8 @@ def loss_box(run: NetworkPass, digits: Digits, frames: range = ALWAYS) -> Box:
     # Classes count from 0, and neurons from 1.
     if run.class_name:
         target = sentence(clean(run.class_name, 12))
-    elif len(run.target) == 1 and run.true_class is not None:
-        target = maths("@ (@)", target, indexed(name("a"), run.true_class + 1))
+    elif len(run.target) == 1 and run.true_classes():
+        target = maths("@ (@)", target, indexed(name("a"), run.true_classes()[0] + 1))
     loss = number(run.loss, digits if isinstance(digits, Decimals) else max(digits, 4))
     rows = [
         Span("Loss", bold=True),
@@ -231,77 +167,81 @@ def _checked_focus(run: NetworkPass, focus: Any, level: str) -> Place:
         ) from None
 
 
-def _highlight(view: NeuronView, place: Place, digits: Digits) -> None:
+def _highlight(view: NeuronView, place: Place, style: Style) -> None:
     view.boxes[place].looks.append(FOCUS)
-    for (column, j, i), wire in view.wires.items():
-        wire.looks[0] = wire.looks[0]._replace(stroke=palette.FAINT)
-        if (column - 1, i) == place:
-            wire.looks.append(
-                wire.looks[0]._replace(stroke=palette.BLUE, thickness=wire.looks[0].thickness + 1.5)
-            )
-            view.label((column, j, i), view.weights[column, j, i], digits)
-            view.boxes[column, j].looks.append(DOWNSTREAM._replace(fill=palette.PAPER))
+    for (source, target), (weight, strokes, label) in view.connections.items():
+        look = strokes[0][0]._replace(stroke=palette.FAINT)
+        if source == place:
+            look = look._replace(stroke=palette.BLUE, thickness=look.thickness + 1.5)
+            label.append(Span(style.number(weight.data)))
+            view.boxes[target].looks.append(DOWNSTREAM._replace(fill=palette.PAPER))
+        strokes[0] = look, ALWAYS
 
 
 def _delta_sum(run: NetworkPass, place: Place, style: Style) -> list[Block]:
     column, j = place
-    step, is_last = run.layers[column - 1], column == len(run.layers)
-    if is_last or step.activation == "softmax":
-        return Equations(run, style).delta(column - 1) if run.target else []
-    after = run.layers[column]
-    keep = f"{after.keep:g} · " if after.keep != 1 else ""
+    layer, *later = run.layers[column - 1 :]
+    if not later or layer.activation == "softmax":
+        return Equations(run, style).delta(column - 1).blocks(style.digits) if run.target else []
+    after, keep = later[0], "".join(f"{scale:g} · " for scale in later[0].scale)
     products = [
         maths("@·@", after.symbol("w", k, j + 1), after.symbol("δ", k))
         for k in range(1, len(after.W) + 1)
     ]
     sides = [
-        step.symbol("δ", j + 1).coloured(palette.GRADIENT),
-        maths(f"{keep}(@) · g′(@)", joined(" + ", products, 4), step.symbol("z", j + 1)),
+        layer.symbol("δ", j + 1).coloured(palette.GRADIENT),
+        maths(f"{keep}(@) · g′(@)", joined(" + ", products, 4), layer.symbol("z", j + 1)),
     ]
     if run.target:
-        pairs = [(row[j], d) for row, d in zip(after.W, after.delta, strict=True)]
-        shown = for_products(
-            [(after.keep, *pair, step.slope[j]) for pair in pairs], step.delta[j], style.digits
-        )
-        terms = [maths("@·@", factor(w, shown), factor(d, shown)) for w, d in pairs]
-        sides.append(maths(f"{keep}(@) · @", joined(" + ", terms, 4), factor(step.slope[j], shown)))
-        sides.append(style.number(step.delta[j]).coloured(palette.GRADIENT))
+        numbers = Equations(run, style).delta(column - 1).entry(j, 0)
+        shown = for_products(numbers, layer.delta[j], style.digits)
+        terms = [maths("@·@", factor(w, shown), factor(d, shown)) for *_, w, d, _ in numbers]
+        slope, result = factor(layer.slope[j], shown), style.number(layer.delta[j])
+        sides.append(maths(f"{keep}(@) · @", joined(" + ", terms, 4), slope))
+        sides.append(result.coloured(palette.GRADIENT))
     told = "A neuron's δ gathers the δ of every neuron that it feeds, each through its weight."
     return [Paragraph(told), equation(*sides)]
 
 
-def _layer_diagram(run: NetworkPass, focus: Place | None, style: Style) -> Diagram:
+def _layer_picture(
+    run: NetworkPass, style: Style, remarks: Remarks, place: Place | None, layout: str
+) -> Picture:
     def vector(symbol: Math, numbers: Sequence[float], colour: str) -> list[Span]:
         entries = joined(", ", list(map(style.number, numbers)), 3)
-        return [Span(maths("@ = (@)", symbol, entries), colour)] if numbers else []
+        return (
+            [Span(maths("@ = (@)", symbol, entries), colour)] if run.has_numbers and numbers else []
+        )
 
     def box(title: str, spans: list[Span], kind: str) -> Box:
         rows = [[[span]] for span in (Span(title, bold=True), *spans)]
         return Box(rows, [Look(fill=palette.FILLS[kind])])
 
-    carried = [name("x"), *(step.symbol("a") for step in run.layers)]
+    write, carried = Equations(run, style), [name("x"), *(own.symbol("a") for own in run.layers)]
     boxes = [box("Input", vector(carried[0], run.x, palette.VALUE), "input")]
-    for index, step in enumerate(run.layers):
-        z, W, b, a = map(step.symbol, "zWba")
-        keep, size = f"{step.keep:g} · " if step.keep != 1 else "", len(step.W)
-        weighted = maths(f"@ = {keep}@ @", z, W, carried[index])
-        shapes = sentence(W, f": {size} × {run.sizes[index]}")
-        if step.b:
-            weighted, shapes = maths("@ + @", weighted, b), sentence(shapes, ",  ", b, f": {size}")
+    for index, layer in enumerate(run.layers):
+        shapes = sentence(layer.symbol("W"), f": {len(layer.W)} × {run.sizes[index]}")
+        if layer.b:
+            shapes = sentence(shapes, ",  ", layer.symbol("b"), f": {len(layer.b)}")
         spans = [
-            Span(weighted),
-            Span(maths("@ = @", a, Equations(run, style).squashed(index))),
+            Span(joined(" ", write.weighted_sum(index).symbols(), 9)),
+            Span(maths("@ = @", layer.symbol("a"), write.squashed(index))),
             Span(shapes, palette.MUTED),
-            *vector(a, step.a, palette.VALUE),
-            *vector(step.symbol("δ"), step.delta, palette.GRADIENT),
+            *vector(layer.symbol("a"), layer.a, palette.VALUE),
+            *vector(layer.symbol("δ"), layer.delta, palette.GRADIENT),
         ]
-        boxes.append(box(f"Layer {index + 1}", spans, "result"))
+        boxes.append(box(f"Layer {layer.number}", spans, "result"))
     boxes.append(loss_box(run, style.digits) if run.target else box("Output", [], "output"))
     wires = [
         Wire(i, i + 1, [Span(f" {size} ", palette.MUTED)], [Look()], name=carried[i])
         for i, size in enumerate(run.sizes)
     ]
-    if focus:
-        boxes[focus[0]].looks.append(FOCUS)
-        wires[focus[0]].looks.append(DOWNSTREAM)
-    return Diagram(boxes, wires)
+    diagram, notes = Diagram(boxes, wires), remarks.caption
+    if place:
+        boxes[place[0]].looks.append(FOCUS)
+        wires[place[0]].looks.append(DOWNSTREAM)
+        notes = write.delta(place[0] - 1).blocks(style.digits) + notes if run.target else notes
+
+    def painted() -> Scene:
+        return captioned(paint(diagram, room_under(notes, remarks.title)), [], notes)
+
+    return Picture(lambda: diagram, len(boxes), painted, notes, layout, style.theme, remarks.title)

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
+from functools import cache, partial
 from typing import Any
 
 from autograd_core import Array, Value
-from nn import EvolutionStrategies, Loss, Module, Optimizer
-from nn.checks import non_negative
+from nn import SGD, EvolutionStrategies, Loss, Module, Optimizer
 
 from ..canvas.scene import Point, Scene
 from ..canvas.story import Show
@@ -19,19 +18,17 @@ from ..graph.record import Record
 from ..narration.remarks import Remarks
 from ..narration.scalar_steps import BACKWARD, FORWARD
 from ..palette import Theme
-from ..text.blocks import Block, Frame
-from ..text.notation import Decimals, joined, maths, name
+from ..text.blocks import Frame
+from ..text.notation import joined, maths, name
 from ..text.style import Style
 from .animation import animation
-from .circles import require_room_for
-from .drawing import neuron_picture
+from .drawing import neuron_picture, require_room_for
 from .narration import Equations
 from .practice import questions
 from .record import NetworkPass
 from .update import Update
 
 _LEAST_NET = 300  # the height of four neurons under their titles
-_Tell = Callable[[Equations], list[Block]]
 
 
 def explain_network(
@@ -60,15 +57,38 @@ def explain_network(
     remarks = _WithAnEnding({"title": title, "caption": caption})
     run = NetworkPass(model, x, target, loss)
     require_room_for(run)
-    update = Update(run, _rate(model, lr, optimizer), optimizer, style)
-    walk = _by_layers(update, remarks) if run.layers else _by_ops(update, remarks)
+    update = Update(run, _checked(model, lr, optimizer), style.digits)
+    if not run.layers:
+        return _by_ops(update, style, remarks)
+    steps = cache(lambda most: _steps(Equations(run, style, most), update, remarks))
+    times = {step: now for now, step in enumerate(steps(5))}
+
+    def show(room: Point) -> Show:
+        frames, panel = [], 0.0
+        for step, now in times.items():
+            # A step's matrices lose rows and columns, rather than crowd out the net.
+            for most in 5, 4, 3:
+                height = typeset(steps(most)[step].blocks, room[0] - 24).height + 20
+                if height <= room[1] - _LEAST_NET:
+                    break
+            frames.append(steps(most)[step]._replace(when=now))
+            panel = max(panel, height)
+        net = animation(update, times, (room[0], room[1] - panel), style.digits)
+        return Show(frames, net, questions=partial(questions, Equations(run, style), times))
+
+    def picture() -> Scene:
+        look = Style(notation, 3, decimals, theme)
+        return neuron_picture(run, look, Remarks(), None, "gradwalk").scene
+
+    title = remarks.title or f"One training step of a {'-'.join(map(str, run.sizes))} net"
+    walk = Walkthrough(title, lambda: list(steps(5).values()), show, picture, theme)
     walk.has_own_title = bool(remarks.title)
     return walk
 
 
-def _rate(model: Module, lr: float | None, optimizer: Optimizer | None) -> float:
+def _checked(model: Module, lr: float | None, optimizer: Optimizer | None) -> Optimizer:
     if optimizer is None:
-        return non_negative("lr", 0.5 if lr is None else lr)
+        return SGD(model.parameters(), 0.5 if lr is None else lr)
     if lr is not None:
         raise ValueError("an optimizer has its own learning rate: leave out lr")
     is_a_rule = getattr(type(optimizer), "step", None) is Optimizer.step
@@ -76,57 +96,27 @@ def _rate(model: Module, lr: float | None, optimizer: Optimizer | None) -> float
         raise TypeError("optimizer must have a rule for the gradient, as SGD(…) and Adam(…) do")
     if not set(optimizer.parameters) <= set(model.parameters()):
         raise ValueError("the optimizer has parameters that are not this model's")
-    return optimizer.lr
+    return optimizer
 
 
-def _by_layers(update: Update, remarks: Remarks) -> Walkthrough:
-    run, style, steps = update.run, update.style, _steps(update, remarks)
-    times, write = {step: now for now, step in enumerate(steps)}, Equations(run, style)
-    frames = [Frame(phase, tell(write), when=i) for i, (phase, tell) in enumerate(steps.values())]
-
-    def show(room: Point) -> Show:
-        fitted, panel, tallest = [], 0.0, room[1] - _LEAST_NET
-        for frame, (_, tell) in zip(frames, steps.values(), strict=True):
-            most = write.most
-            # A step's matrices lose rows and columns, rather than crowd out the net.
-            while (height := _height(frame, room)) > tallest and most > 2:
-                most -= 1
-                frame = frame._replace(blocks=tell(Equations(run, style, most)))
-            fitted.append(frame)
-            panel = max(panel, height)
-        picture = animation(update, times, (room[0], room[1] - panel))
-        return Show(fitted, picture, questions=partial(questions, write, times))
-
-    def picture() -> Scene:
-        decimals = style.digits.places if isinstance(style.digits, Decimals) else None
-        return neuron_picture(run, Style(style.notation, 3, decimals, style.theme), Remarks()).scene
-
-    title = remarks.title or f"One training step of a {'-'.join(map(str, run.sizes))} net"
-    return Walkthrough(title, lambda: frames, show, picture, style.theme)
-
-
-def _height(frame: Frame, room: Point) -> float:
-    return typeset(frame.blocks, room[0] - 24).height + 20  # as wide as on a slide
-
-
-def _steps(update: Update, remarks: Remarks) -> dict[tuple[str, int], tuple[str, _Tell]]:
-    """By what it is about and its layer, give each step's phase and the way to write it."""
-    layers = range(len(update.run.layers))
-    steps: dict[tuple[str, int], tuple[str, _Tell]] = {}
-    steps["x", -1] = FORWARD, lambda write: [*write.start(), *remarks.caption]
-    for layer in layers:
-        steps["z", layer] = FORWARD, partial(Equations.weighted_sum, layer=layer)
-        steps["a", layer] = FORWARD, partial(Equations.activation, layer=layer)
-    steps["L", -1] = FORWARD, Equations.loss
-    for layer in reversed(layers):
-        steps["δ", layer] = BACKWARD, partial(Equations.delta, layer=layer)
-        steps["∂W", layer] = BACKWARD, partial(Equations.weight_gradient, layer=layer)
-    for layer in layers:
-        for letter in "Wb" if update.run.layers[layer].b else "W":
-            tell = partial(Equations.update, layer=layer, letter=letter, update=update)
-            steps[letter, layer] = "Update", tell
-    steps["after", -1] = "Result", lambda _: update.result()
-    return steps
+def _steps(write: Equations, update: Update, remarks: Remarks) -> dict[tuple[str, int], Frame]:
+    """Give each step, by what it is about and its layer."""
+    layers, digits = list(enumerate(write.layers)), write.style.digits
+    steps = {("x", -1): Frame(FORWARD, [*write.start(), *remarks.caption])}
+    for index, _ in layers:
+        steps["z", index] = Frame(FORWARD, write.weighted_sum(index).blocks(digits))
+        steps["a", index] = Frame(FORWARD, write.activation(index))
+    steps["L", -1] = Frame(FORWARD, write.loss())
+    for index, _ in reversed(layers):
+        steps["δ", index] = Frame(BACKWARD, write.delta(index).blocks(digits))
+        steps["∂W", index] = Frame(BACKWARD, write.weight_gradient(index).blocks(digits))
+    for index, layer in layers:
+        biases = [[bias] for bias in layer.biases]
+        for letter, kind, rows in ("W", "weights", layer.weights), ("b", "biases", biases):
+            if rows:
+                blocks = update.of(write, layer.symbol(letter), f"layer {index + 1}'s {kind}", rows)
+                steps[letter, index] = Frame("Update", blocks)
+    return steps | {("after", -1): Frame("Result", update.result())}
 
 
 class _WithAnEnding(Remarks):
@@ -139,23 +129,23 @@ class _WithAnEnding(Remarks):
         return super().added_to(frames, is_whole) + [f._replace(when=when) for when, f in later]
 
 
-def _by_ops(update: Update, remarks: _WithAnEnding) -> Walkthrough:
+def _by_ops(update: Update, style: Style, remarks: _WithAnEnding) -> Walkthrough:
     run = update.run
     used = [parameter for parameter in run.parameters if parameter in run.grads]
     assert run.loss_node is not None
     names = run.variables()
-    record = Record(run.loss_node, names, None, digits=update.style, name_inputs=True, only=used)
+    record = Record(run.loss_node, names, None, digits=style, name_inputs=True, only=used)
     reached = record.arrays.among(sorted(used, key=record.index.__getitem__))
-    steps = []
+    steps, write = [], Equations(run, style, 4)
     for array in (thing for thing in reached if isinstance(thing, Array)):
         rows = array.rows() if array.ndim == 2 else [[entry] for entry in array.entries]
-        steps.append(update.of(record.names[array], record.names[array], rows, 4, {}))
+        steps.append(update.of(write, record.names[array], record.names[array], rows))
     if loose := [thing for thing in reached if isinstance(thing, Value)]:
         listed = joined(", ", [record.names[parameter] for parameter in loose], 5)
         symbol, which = (name("θ"), maths("θ = (@)", listed)) if loose[1:] else (listed, listed)
-        steps.append(update.of(symbol, which, [[parameter] for parameter in loose], 5, {}))
+        steps.append(update.of(write, symbol, which, [[parameter] for parameter in loose]))
     remarks.ending = [Frame("Update", blocks) for blocks in steps]
     remarks.ending.append(Frame("After the update", update.result()))
-    walk = walk_through(record, None, None, update.style.theme, remarks)
+    walk = walk_through(record, None, None, style.theme, remarks)
     walk.title = remarks.title or f"One training step of {type(run.model).__name__}"
     return walk

@@ -24,7 +24,7 @@ class LayerPass:
 
     def __init__(self, call: LayerCall, number: int, keep: float) -> None:
         """`number` counts from 1, and `keep` is what dropout scaled the inputs by."""
-        self.call, self.number, self.keep = call, number, keep
+        self.call, self.number, self.scale = call, number, [keep] if keep != 1 else []
         self.neurons = call.owner.neurons if isinstance(call.owner, Layer) else [call.owner]
         self.activation = call.owner.activation
         self.activation_name = clean(name_of(self.activation))

@@ -2,34 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from math import isclose, prod
+from collections.abc import Sequence
 
 from .. import palette
-from ..text import digits as digits_of
-from ..text.blocks import Block, Matrix, Paragraph, Term, equation, in_brackets, matrix
-from ..text.notation import (
-    Digits,
-    Math,
-    call,
-    clean,
-    indexed,
-    joined,
-    maths,
-    name,
-    number,
-    sentence,
-    transposed,
-)
+from ..text.blocks import Block, Equation, Paragraph, Term, equation
+from ..text.notation import Math, call, clean, indexed, joined, maths, name, sentence, transposed
 from ..text.style import Style
-from .layers import LayerPass
+from .arithmetic import Operand, Part, Step, shown_of
 from .record import NetworkPass
-from .update import Update
 
-Products = Sequence[Sequence[float]]
-_LOSS = name("L")
 _PAIRS_THAT_CANCEL = ("sigmoid", "bce"), ("softmax", "cross_entropy"), ("softmax", "kl")
-LOSS_FORMULAS = {
+_LOSS_FORMULAS = {
     "mse": "the mean of (ŷ − y)²",
     "half_squared_error": "½ Σ (ŷ − y)²",
     "bce": "the mean of −[y ln ŷ + (1 − y) ln(1 − ŷ)]",
@@ -39,213 +22,131 @@ LOSS_FORMULAS = {
 
 
 class Equations:
-    """Layers count from 0 here, as they ran. A matrix has `most` rows or columns."""
+    """Layers count from 0 here, as they ran. A matrix shows `most` rows or columns."""
 
     def __init__(self, run: NetworkPass, style: Style, most: int = 5) -> None:
-        self.run, self.style, self.digits, self.most = run, style, style.digits, most
-        self._kept = {} if run.true_class is None else {run.sizes[-1]: run.true_class}
+        self.run, self.layers, self.style, self.most = run, run.layers, style, most
 
-    def symbol(self, letter: str, layer: int) -> Math:
-        if layer < 0:
-            return name("x").coloured(palette.VALUE)
-        colour = {"δ": palette.GRADIENT, "z": palette.VALUE, "a": palette.VALUE}.get(letter, "")
-        return self.run.layers[layer].symbol(letter).coloured(colour)
+    def matrix(self, symbol: Math, rows: Sequence[Sequence[float]], colour: str = "") -> Operand:
+        def shown(count: int) -> list[int]:
+            kept = self.run.true_classes() if count == self.run.sizes[-1] else []
+            return shown_of(count, self.most, kept)
+
+        return Operand(symbol.coloured(colour), rows, (shown(len(rows)), shown(len(rows[0]))))
+
+    def column(self, symbol: Math, numbers: Sequence[float], colour: str = "") -> Operand:
+        return self.matrix(symbol, [[entry] for entry in numbers], colour)
 
     def gradient(self, of: Math) -> Math:
-        return self.style.gradient(_LOSS, of).coloured(palette.GRADIENT)
+        return self.style.gradient(name("L"), of).coloured(palette.GRADIENT)
 
-    def _matrix(self, rows: Sequence[Sequence[float]], digits: Digits, colour: str = "") -> Matrix:
-        return matrix(rows, digits, colour, self.most, self._kept)
+    def _a(self, index: int) -> Operand:
+        """What comes before the first layer is x."""
+        if index < 0:
+            return self.column(name("x"), self.run.x, palette.VALUE)
+        return self.column(self.layers[index].symbol("a"), self.layers[index].a, palette.VALUE)
 
-    def column(self, numbers: Sequence[float], colour: str = "", digits: Digits = 0) -> Matrix:
-        return self._matrix([[entry] for entry in numbers], digits or self.digits, colour)
+    def _delta(self, index: int) -> Operand:
+        layer = self.layers[index]
+        return self.column(layer.symbol("δ"), layer.delta, palette.GRADIENT)
 
-    def _enough(self, sums: Iterable[Products], results: Sequence[float]) -> Digits:
-        """The digits with which each sum of products gives its result."""
-        if max(self.run.sizes) > self.most:
-            return self.digits  # with dots in its matrices, no one can check it
-        pairs = zip(sums, results, strict=True)
-        return max(digits_of.for_products(terms, result, self.digits) for terms, result in pairs)
+    def _prediction_and_target(self) -> tuple[Operand, Operand]:
+        prediction = self.column(name("ŷ"), self.layers[-1].a, palette.VALUE)
+        return prediction, self.column(name("y"), self.run.target_by_output())
 
-    def activations(self, layer: int) -> Sequence[float]:
-        return self.run.layers[layer].a if layer >= 0 else self.run.x
-
-    def _keep(self, step: LayerPass) -> list[Term]:
-        return [maths("@ ·", number(step.keep, 12))] if step.keep != 1 else []
+    def stated(self, *things: Operand | Math) -> Equation:
+        """Set these side by side, each matrix with its name."""
+        parts: list[Term] = []
+        for thing in things:
+            parts.append(maths(",   "))
+            if isinstance(thing, Operand):
+                named = maths("@ =", thing.symbol.coloured("")).coloured(thing.symbol.colour)
+                parts += [named, thing.matrix(self.style.digits)]
+            else:
+                parts.append(thing)
+        return Equation(parts[1:])
 
     def start(self) -> list[Block]:
-        given = equation(self.symbol("a", -1), self.column(self.run.x, palette.VALUE))
         named = enumerate(self.run.names()[0], 1)
         names = [sentence(indexed(name("x"), i), f" is “{clean(own)}”") for i, own in named]
         told = sentence(": ", joined(", ", names, 5)) if names else ""
-        return [Paragraph(sentence("Start from the input", told, ".")), given]
+        return [Paragraph(sentence("Start from the input", told, ".")), self.stated(self._a(-1))]
 
-    def weighted_sum(self, layer: int) -> list[Block]:
-        step = self.run.layers[layer]
-        z, W, b = (self.symbol(letter, layer) for letter in "zWb")
-        told = f"Each neuron of layer {layer + 1} weighs its inputs"
-        told += ", and adds its bias." if step.b else "."
-        if step.keep != 1:
-            told += f" Dropout is off, so the inputs are scaled by {step.keep:g}."
-        inputs, biases = self.activations(layer - 1), step.b or [0.0] * len(step.W)
-        sums = (
-            [*((step.keep, *pair) for pair in zip(row, inputs, strict=True)), [bias]]
-            for row, bias in zip(step.W, biases, strict=True)
-        )
-        shown = self._enough(sums, step.z)
-        symbols = [*self._keep(step), W, self.symbol("a", layer - 1)]
-        numbers: list[Term] = [
-            self._matrix(step.W, shown),
-            self.column(inputs, palette.VALUE, shown),
+    def weighted_sum(self, index: int) -> Step:
+        layer = self.layers[index]
+        parts: list[Part] = [
+            *layer.scale,
+            self.matrix(layer.symbol("W"), layer.W),
+            self._a(index - 1),
         ]
-        if step.b:
-            symbols += [maths("+"), b]
-            numbers += [maths("+"), self.column(step.b, "", shown)]
-        result = self.column(step.z, palette.VALUE)
-        return [Paragraph(told), equation(z, symbols, self._keep(step) + numbers, result)]
+        told = f"Each neuron of layer {layer.number} weighs its inputs"
+        if layer.b:
+            parts += ["+", self.column(layer.symbol("b"), layer.b)]
+            told += ", and adds its bias"
+        if layer.scale:
+            told += f". Dropout is off, so the inputs are scaled by {layer.scale[0]:g}"
+        return Step(f"{told}.", self.column(layer.symbol("z"), layer.z, palette.VALUE), parts)
 
-    def squashed(self, layer: int) -> Math:
-        step, z = self.run.layers[layer], self.symbol("z", layer)
-        return z if step.activation == "linear" else call(name(step.activation_name), z)
+    def squashed(self, index: int) -> Math:
+        layer = self.layers[index]
+        z = layer.symbol("z").coloured(palette.VALUE)
+        return z if layer.activation == "linear" else call(name(layer.activation_name), z)
 
-    def activation(self, layer: int) -> list[Block]:
-        step = self.run.layers[layer]
-        which = "them all" if step.activation == "softmax" else "each"
-        told = f"Apply {step.activation_name} to {which}."
-        if step.activation == "linear":
+    def activation(self, index: int) -> list[Block]:
+        layer, a = self.layers[index], self._a(index)
+        which = "them all" if layer.activation == "softmax" else "each"
+        told = f"Apply {layer.activation_name} to {which}."
+        if layer.activation == "linear":
             told = "This layer is linear, so it passes them on as they are."
-        result = self.column(step.a, palette.VALUE)
-        return [
-            Paragraph(told),
-            equation(self.symbol("a", layer), self.squashed(layer), result),
-        ]
+        result = a.matrix(self.style.digits)
+        return [Paragraph(told), equation(a.symbol, self.squashed(index), result)]
 
     def loss(self) -> list[Block]:
         run = self.run
-        formula = LOSS_FORMULAS.get(run.objective.loss_name, "your own function of ŷ and y")
-        target: list[Term] = [maths("y ="), self.column(self.target())]
-        prediction = equation(maths("ŷ"), self.column(run.layers[-1].a, palette.VALUE))
-        total = maths("L = @", number(run.loss, self.digits)).coloured(palette.VALUE)
-        apart = maths(",   ")
-        parts = [*prediction.parts, apart, *target, apart, total]
+        formula = _LOSS_FORMULAS.get(run.objective.loss_name, "your own function of ŷ and y")
         true = f" The true class is {clean(run.class_name)}." if run.class_name else ""
-        return [Paragraph(f"The loss L is {formula}.{true}"), prediction._replace(parts=parts)]
+        total = maths("L = @", self.style.number(run.loss)).coloured(palette.VALUE)
+        told = Paragraph(f"The loss L is {formula}.{true}")
+        return [told, self.stated(*self._prediction_and_target(), total)]
 
-    def target(self) -> list[float]:
-        """The target, with a class index spelt out as a distribution."""
-        run = self.run
-        if run.objective.loss_name in ("cross_entropy", "kl") and len(run.target) == 1:
-            return [float(j == run.target[0]) for j in range(run.sizes[-1])]
-        return run.target
-
-    def slopes_cancel(self) -> bool:
-        return (self.run.layers[-1].activation, self.run.objective.loss_name) in _PAIRS_THAT_CANCEL
-
-    def delta(self, layer: int) -> list[Block]:
-        run, step, delta = self.run, self.run.layers[layer], self.symbol("δ", layer)
-        result, is_last = self.column(step.delta, palette.GRADIENT), step is run.layers[-1]
-        if is_last and self.slopes_cancel():
-            return self._delta_from_logits(layer)
-        symbols: list[Term]
-        arriving: list[Products]  # ∂L/∂a, for each neuron
-        if is_last:
-            told = "δ is the gradient of the loss with respect to z. Start at the output."
-            symbols = [self.gradient(name("ŷ"))]
-            arriving = [[[slope]] for slope in step.by_output]
-        else:
-            after = run.layers[layer + 1]
+    def delta(self, index: int) -> Step:
+        layer, *later = self.layers[index:]
+        if not later and (layer.activation, self.run.objective.loss_name) in _PAIRS_THAT_CANCEL:
+            return self._delta_from_logits(index)
+        arriving: list[Part]  # ∂L/∂a
+        if later:
             told = "Send δ back through the next layer's weights, then through the activation."
-            columns = list(zip(*after.W, strict=True))
-            symbols = [
-                *self._keep(after),
-                transposed(self.symbol("W", layer + 1)),
-                self.symbol("δ", layer + 1),
-            ]
-            arriving = [
-                [(after.keep, *pair) for pair in zip(row, after.delta, strict=True)]
-                for row in columns
-            ]
-        if step.activation == "softmax":
-            jacobian = [
-                [p * ((i == j) - q) for j, q in enumerate(step.a)] for i, p in enumerate(step.a)
-            ]
-            sums = [
-                [(j, *term) for j, terms in zip(row, arriving, strict=True) for term in terms]
-                for row in jacobian
-            ]
+            columns = list(zip(*later[0].W, strict=True))
+            weights = self.matrix(transposed(later[0].symbol("W")), columns)
+            arriving = [*later[0].scale, weights, self._delta(index + 1)]
         else:
-            sums = [
-                [(g, *term) for term in terms]
-                for g, terms in zip(step.slope, arriving, strict=True)
-            ]
-        shown = self._enough(sums, step.delta)
-        numbers: list[Term] = [self.column(step.by_output, palette.GRADIENT, shown)]
-        if not is_last:
-            from_after = self.column(after.delta, palette.GRADIENT, shown)
-            numbers = [*self._keep(after), self._matrix(columns, shown), from_after]
-        if step.activation == "softmax":
+            told = "δ is the gradient of the loss with respect to z. Start at the output."
+            arriving = [self.column(self.gradient(name("ŷ")), layer.by_output, palette.GRADIENT)]
+        if layer.activation == "softmax":
             told += " Softmax mixes its inputs, so its Jacobian J takes the place of ⊙ g′."
-            symbols.insert(0, name("J").coloured(palette.LOCAL))
-            numbers.insert(0, self._matrix(jacobian, shown, palette.LOCAL))
-        else:
-            if is_last:
-                told += " g′ is the activation's slope, and ⊙ multiplies entry by entry."
-            symbols += [maths("⊙"), maths("g′(@)", self.symbol("z", layer)).coloured(palette.LOCAL)]
-            numbers += [maths("⊙"), self.column(step.slope, palette.LOCAL, shown)]
-        # A saturated output has a slope that rounds to 0, and the loss then works from z.
-        pairs = zip(sums, step.delta, strict=True)
-        holds = all(
-            isclose(sum(map(prod, terms)), d, rel_tol=1e-6, abs_tol=1e-9) for terms, d in pairs
-        )
-        return [Paragraph(told), equation(delta, symbols, numbers if holds else None, result)]
+            outputs = list(enumerate(layer.a))
+            rows = [[p * ((i == j) - q) for j, q in outputs] for i, p in outputs]
+            jacobian = self.matrix(name("J"), rows, palette.LOCAL)
+            return Step(told, self._delta(index), [jacobian, *arriving])
+        told += "" if later else " g′ is the activation's slope, and ⊙ multiplies entry by entry."
+        slope = self.column(maths("g′(@)", layer.symbol("z")), layer.slope, palette.LOCAL)
+        return Step(told, self._delta(index), [*arriving, "⊙", slope])
 
-    def _delta_from_logits(self, layer: int) -> list[Block]:
-        step, delta = self.run.layers[layer], self.symbol("δ", layer)
-        count = 1 if step.activation == "softmax" else len(step.a)
-        pairs = zip(step.a, self.target(), strict=True)
-        shown = self._enough(([(p, 1 / count), (-y, 1 / count)] for p, y in pairs), step.delta)
-        numbers: list[Term] = [
-            self.column(step.a, palette.VALUE, shown),
-            maths("−"),
-            self.column(self.target(), "", shown),
-        ]
-        told = (
-            f". The {step.activation} and the cross-entropy are taken together, and "
-            "their slopes mostly cancel."
+    def _delta_from_logits(self, index: int) -> Step:
+        layer, (prediction, target) = self.layers[index], self._prediction_and_target()
+        together = f". The {layer.activation} and the cross-entropy are taken together"
+        told = sentence(
+            "δ is ", self.gradient(name("z")), together, ", and their slopes mostly cancel."
         )
-        symbols = maths("ŷ − y")
-        if count > 1:
-            symbols = maths(f"(ŷ − y)/{count}")
-            numbers = [*in_brackets(numbers), maths(f"/{count}")]
-        return [
-            Paragraph(sentence("δ is ", self.gradient(name("z")), told)),
-            equation(delta, symbols, numbers, self.column(step.delta, palette.GRADIENT)),
-        ]
+        count = 1 if layer.activation == "softmax" else len(layer.a)
+        return Step(told, self._delta(index), [prediction, "−", target], count)
 
-    def weight_gradient(self, layer: int) -> list[Block]:
-        step, delta = self.run.layers[layer], self.symbol("δ", layer)
-        by_bias = self.gradient(self.symbol("b", layer))
-        before = self.activations(layer - 1)
-        products = ([(step.keep, d, a)] for d in step.delta for a in before)
-        shown = self._enough(products, [entry for row in step.by_weight for entry in row])
-        inputs = self._matrix([before], shown, palette.VALUE)
-        rule = "A weight's gradient is its neuron's δ times its input."
-        for_a_bias = sentence(
-            " For a bias the input is 1, so ", maths("@ = @", by_bias, delta), "."
-        )
-        return [
-            Paragraph(sentence(rule, for_a_bias) if step.b else rule),
-            equation(
-                self.gradient(self.symbol("W", layer)),
-                [*self._keep(step), delta, transposed(self.symbol("a", layer - 1))],
-                [*self._keep(step), self.column(step.delta, palette.GRADIENT, shown), inputs],
-                self._matrix(step.by_weight, self.digits, palette.GRADIENT),
-            ),
-        ]
-
-    def update(self, layer: int, letter: str, update: Update) -> list[Block]:
-        """Tell the step for a layer's "W" or "b"."""
-        step = self.run.layers[layer]
-        rows = step.weights if letter == "W" else [[bias] for bias in step.biases]
-        which = f"layer {layer + 1}'s {'weights' if letter == 'W' else 'biases'}"
-        return update.of(self.symbol(letter, layer), which, rows, self.most, self._kept)
+    def weight_gradient(self, index: int) -> Step:
+        layer, delta, a = self.layers[index], self._delta(index), self._a(index - 1)
+        told = sentence("A weight's gradient is its neuron's δ times its input.")
+        if layer.b:
+            by_bias = maths("@ = @", self.gradient(layer.symbol("b")), delta.symbol)
+            told = sentence(told, " For a bias the input is 1, so ", by_bias, ".")
+        inputs = self.matrix(transposed(a.symbol), list(zip(*a.rows, strict=True)), palette.VALUE)
+        result = self.matrix(self.gradient(layer.symbol("W")), layer.by_weight, palette.GRADIENT)
+        return Step(told, result, [*layer.scale, delta, inputs])

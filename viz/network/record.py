@@ -27,9 +27,12 @@ class NetworkPass:
     An Array goes in as it is. Your own `forward` gets any other batch row by row, as in `fit`.
     """
 
+    has_numbers = True  # unless the pass was run only to see how the layers are wired
+
     def __init__(self, model: Module, x: Any, target: Any = None, loss: Loss = "mse") -> None:
         self.model, self.objective = model, Objective(model, loss)
         self.parameters, self._array = model.parameters(), x if isinstance(x, Array) else None
+        self.before = {parameter: parameter.data for parameter in self.parameters}
         x = x.data if isinstance(x, Array) else x
         self.is_batch = getattr(x, "ndim", 1) == 2 or (_is_a_list(x) and any(map(_is_a_list, x)))
         self.X = Table(x if self.is_batch else [x], "x", model.input_names)
@@ -108,21 +111,25 @@ class NetworkPass:
     def gradients(self, nodes: Sequence[Value]) -> list[float]:
         return [self.grads.get(node, 0.0) for node in nodes]
 
-    @property
-    def true_class(self) -> int | None:
-        """This is the output neuron that the target names, if it is one class of several."""
-        is_of_classes = self.objective.loss_name in ("cross_entropy", "kl")
-        if not (is_of_classes or self.model.class_names) or self.sizes[-1] < 2:
-            return None
-        if is_of_classes and len(self.target) == 1:
-            return int(self.target[0])
-        return self.target.index(1) if 1 in self.target else None
+    def target_by_output(self) -> list[float]:
+        """Give the target, with a class's index spelt out as a distribution."""
+        if len(self.target) == 1 < self.sizes[-1] and self.objective.loss_name:
+            return [float(j == self.target[0]) for j in range(self.sizes[-1])]
+        return self.target
+
+    def true_classes(self) -> list[int]:
+        """List the output neuron that the target names, if it is one class of several."""
+        is_of_classes = (
+            self.objective.loss_name in ("cross_entropy", "kl") or self.model.class_names
+        )
+        spelt_out = self.target_by_output()
+        return [spelt_out.index(1)] if is_of_classes and spelt_out[1:] and 1 in spelt_out else []
 
     @property
     def class_name(self) -> str:
-        classes, lone = self.model.class_names, self.target in ([0], [1])
-        place = int(self.target[0]) if lone and self.sizes[-1] == 1 else self.true_class
-        return str(classes[place]) if classes and place is not None and place < len(classes) else ""
+        classes, is_lone = self.model.class_names or (), self.target in ([0], [1])
+        places = self.true_classes() or ([int(self.target[0])] if is_lone else [])
+        return "".join(str(classes[place]) for place in places if place < len(classes))
 
     def variables(self) -> dict[str, Any]:
         """Give names for a picture of the graph, as `names=locals()` would."""

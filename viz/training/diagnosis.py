@@ -65,7 +65,7 @@ def diagnose(model: Module, X: Any, y: Any, loss: Loss = "mse") -> Diagnosis:
 def _marked(run: NetworkPass, findings: list[Finding]) -> Picture:
     tags = {(layer + 1, j): f.kind.split()[0] for f in reversed(findings) for layer, j in f.neurons}
     caption = [Paragraph(str(finding)) for finding in findings] or [Paragraph(_HEALTHY)]
-    view = NeuronView(run, room_under(caption), kept=tags)
+    view = NeuronView(run, room_under(caption), kept=list(tags))
     for place in filter(view.boxes.__contains__, tags):
         view.boxes[place].looks.append(ALARM)
         view.notes[place] = [Span(tags[place].replace("badly", "scale"), palette.ALARM)]
