@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple
 from .groups import Group
 
 ArrayForm = Literal[
-    "function", "product", "infix", "weighted sum", "entrywise", "slope", "sum", "copies",
-    "indicator", "transpose", "index", "join", "bare",
+    "function", "product", "weighted sum", "entrywise", "slope", "sum", "copies", "indicator",
+    "transpose", "index", "join",
 ]  # fmt: skip
 
 ARRAY_OPS: dict[str, ArrayOp] = {}

@@ -8,7 +8,7 @@ from .. import palette
 from ..canvas.diagram import Box, Diagram
 from ..canvas.wiring import Cell, Look, Span, Wire
 from ..graph import formulas
-from ..graph.array_formulas import by_name, written_call
+from ..graph.array_formulas import formula_of
 from ..graph.arrays import Quantity, behind, nodes_of
 from ..graph.record import Flow, Record
 from ..narration.matrices import grid_of, shape_note
@@ -89,7 +89,7 @@ def _with_arrays(shown: Annotations, direction: str) -> Diagram:
 def _array_box(shown: Annotations, thing: Quantity) -> Box:
     record, made = shown.record, shown.record.arrays.made_by.get(thing)
     name = bold(record.names[thing])
-    title = sentence(name, " = ", written_call(made.call, by_name(record)).math) if made else name
+    title = sentence(name, " = ", formula_of(record, thing)) if made else name
     if isinstance(thing, Value):
         own = box(shown, thing)
         return own._replace(rows=[[[Span(title)]], *own.rows[1:]]) if made else own

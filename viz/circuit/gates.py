@@ -9,10 +9,11 @@ from typing import Any
 from autograd_core import Array, Value
 
 from .. import palette
+from ..algebra.writing import function_name, sum_sign
 from ..canvas.routing import Shape
 from ..canvas.scene import Scene, polyline, text_width
 from ..canvas.wiring import Cell, Look, Part, Span, outline_with, widest, write
-from ..graph.array_formulas import formula_through, function_name, sum_sign
+from ..graph.array_formulas import formula_through
 from ..graph.arrays import ArrayNode, Quantity, entries_of, nodes_of, shape_of
 from ..graph.clusters import Cluster
 from ..graph.view import Bundle, Item, View

@@ -16,7 +16,7 @@ from ..canvas.layout import FIRST, LAST
 from ..canvas.routing import Shape
 from ..canvas.scene import Scene, polyline
 from ..canvas.wiring import Cell, Look, Part, Span, Wire, Wired, outline_with, widest, write
-from ..graph.array_formulas import by_name, name_of, written_call
+from ..graph.array_formulas import formula_of, name_of
 from ..graph.arrays import behind, is_view, nodes_of
 from ..graph.clusters import Cluster
 from ..graph.record import Flow
@@ -219,7 +219,7 @@ class Circuit:
             is_carried = operand in view.things_on(link.item)
             if is_view(operand) and operand.source.op.form != "join":
                 # A picture has nowhere else to say what a named view is.
-                return None if is_carried else written_call(operand.source, by_name(record)).math
+                return None if is_carried else formula_of(record, operand)
             if isinstance(operand, Array) and operand in record.names:
                 return None if is_carried or operand in record.unnamed else name_of(record, operand)
         node = flows[0].step.input

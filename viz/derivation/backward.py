@@ -8,12 +8,10 @@ from typing import Any
 
 from autograd_core import ArrayCall, Op, array_ops, ops
 
-from ..text.notation import DOTS, Math
-from .slopes import slope_of
-from .terms import (
+from ..algebra.slopes import primed, slope_of
+from ..algebra.terms import (
     COUNT,
     GATHER,
-    PRIMED,
     Term,
     added,
     constant,
@@ -22,6 +20,7 @@ from .terms import (
     ones,
     product,
 )
+from ..text.notation import DOTS, Math
 
 _SHORT = 4  # a gradient such as 2(a − y) is easier to repeat than to look up
 _LONGEST = 50  # ops and names in a line
@@ -113,10 +112,9 @@ class Backward:
             is_an_activation = term.op.is_unary and first.is_a_layers_sum
             if slope is not None and not (is_an_activation and term.op.form == "function"):
                 return slope
-        settings = {"name": term.settings.get("name") or term.op.symbol, "position": position}
-        primed = Term(PRIMED, term.operands, term.shape, settings)
-        primed.meaning, primed.settings["is_open"] = slope, term.meaning is None
-        return primed
+        letter = primed(term.settings.get("name") or term.op.symbol, position, term.operands)
+        letter.meaning, letter.settings["is_open"] = slope, term.meaning is None
+        return letter
 
 
 def _slope_between(result: Term, start: Term) -> Term | None:

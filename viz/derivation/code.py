@@ -12,10 +12,11 @@ from unicodedata import normalize
 
 from autograd_core import Op, array_ops, ops
 
+from ..algebra.slopes import spelt_out
+from ..algebra.terms import COPIES, COUNT, GATHER, ONES, PRIMED, Term, in_order, signed, split
+from ..algebra.writing import key_text
 from .helpers import ARRAY_HELPERS, NUMBER_HELPERS
 from .sizes import input_shapes
-from .slopes import spelt_out
-from .terms import COPIES, COUNT, CROSS_ENTROPY, GATHER, ONES, PRIMED, Term, in_order, signed, split
 
 _TEST, _SUM, _PRODUCT, _SIGNED, _POWER, _ATOM = range(6)  # how tightly Python binds
 _MOST_DEFAULTS = 64  # a constant with more entries must be passed in
@@ -153,7 +154,7 @@ class _Writer:
 
     def _target_checks(self) -> list[str]:
         """The shortcut p − y holds only if each row of y adds up to 1."""
-        losses = (t for t in self._forward if getattr(t.op, "name", "") == CROSS_ENTROPY)
+        losses = (t for t in self._forward if getattr(t.op, "name", "") == "cross-entropy")
         targets = [loss.operands[1] for loss in losses if loss.operands[1] in self._order]
         if targets:
             self._called["check_targets"] = None
@@ -230,8 +231,8 @@ class _Writer:
             GATHER: lambda: f"np.array([{listed}])" + _reshaped(term),
             array_ops.transpose: lambda: f"{first}.T",
             array_ops.reshape: lambda: f"np.reshape({listed}, {settings['shape']})",
-            array_ops.index: lambda: f"{first}[{_key(settings['key'])}]",
-            array_ops.scatter: lambda: f"scatter({listed}, np.s_[{_key(settings['key'])}])",
+            array_ops.index: lambda: f"{first}[{key_text(settings['key'])}]",
+            array_ops.scatter: lambda: f"scatter({listed}, np.s_[{key_text(settings['key'])}])",
             array_ops.stack: lambda: f"np.stack([{listed}])",
             array_ops.join: lambda: f"np.concatenate([{listed}], axis={settings['axis']})",
         }
@@ -311,13 +312,3 @@ def _size(axis: int | None) -> str:
 
 def _reshaped(term: Term) -> str:
     return f".reshape{term.shape}" if term.ndim == 2 else ""
-
-
-def _key(key: Sequence[object]) -> str:
-    def part(own: object) -> str:
-        if not isinstance(own, slice):
-            return str(list(own)) if isinstance(own, tuple) else str(own)
-        ends = (own.start, own.stop) if own.step is None else (own.start, own.stop, own.step)
-        return ":".join("" if end is None else str(end) for end in ends)
-
-    return ", ".join(map(part, key))

@@ -8,6 +8,7 @@ from typing import Any
 from autograd_core import Array, Value, spelling
 
 from .. import palette
+from ..algebra.terms import Term, in_order
 from ..canvas.scene import Scene
 from ..documents.deck import Deck
 from ..documents.handout import Handout
@@ -19,7 +20,6 @@ from ..text.style import Style
 from .code import python
 from .forward import Forward
 from .lines import Lines
-from .terms import Term, in_order
 from .unknowns import parsed
 
 

@@ -8,11 +8,11 @@ from typing import Any
 
 from autograd_core import Array, ArrayCall, ArrayOp, Group, Value, array_ops, ops
 
+from ..algebra.terms import GATHER, Term, as_built, common_shape, constant, in_order
 from ..graph.arrays import entries_of, is_view, nodes_of, shape_of
 from ..graph.names import places
 from ..graph.record import Record
 from ..text.notation import Math, clean, name
-from .terms import GATHER, Term, common_shape, constant, in_order
 
 
 class Forward:
@@ -124,15 +124,12 @@ class Forward:
         return Term(GATHER, [self.term(entry) for entry in array.entries], array.shape)
 
     def _call(self, call: ArrayCall) -> Term:
-        op, given, shape = call.op, call.operands, shape_of(call.result)
+        op, given = call.op, call.operands
         if op.letter == "L" and given[0].size == 1 and given[0] not in self._calls:
             return Term(op, [self._only_entry(array) for array in given])
         if op.for_each and op.form == "function" and not op.is_view:  # a penalty
             given = [whole for array in given for whole in self._wholes(array)]
-        operands = [self.term(operand) for operand in given]
-        if op is array_ops.entrywise:
-            return Term(call.settings["op"], operands, shape)
-        term = Term(op, operands, shape, dict(call.settings))
+        term = as_built(call, [self.term(operand) for operand in given])
         return self._mapped(term, call) if op is array_ops.mapped else term
 
     def _only_entry(self, array: Array) -> Term:

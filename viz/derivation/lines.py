@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import chain, count
 
+from ..algebra.terms import COUNT, Term, in_order
+from ..algebra.writing import in_pieces, written
 from ..text.blocks import Block, Equation, Heading, Paragraph, equation
 from ..text.notation import Math, bracketed, derivative, indexed, joined, name, row, sentence, words
 from ..text.style import Style
 from ..text.tree import scripted, scripts_of
 from .backward import Backward, chains, layer_sums, name_shared
 from .forward import Forward
-from .notation import in_pieces, legend, written
-from .terms import COUNT, Term, in_order
+from .legend import legend
 
 # Up to these, each gradient is written out in full. Products of arrays are harder to read.
 _FEW_RESULTS, _SHORT_LINE, _SHORT_WITH_ARRAYS = 3, 20, 12

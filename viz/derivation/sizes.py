@@ -7,7 +7,7 @@ from typing import Any
 
 from autograd_core import Op, array_ops
 
-from .terms import Term, in_order
+from ..algebra.terms import Term, in_order
 
 _LETTERS = "mnpqrs"
 

@@ -31,7 +31,6 @@ from autograd_core import (
 )
 
 from ..graph.arrays import entries_of, nodes_of
-from .terms import CROSS_ENTROPY
 
 MOST_NAMES = 200
 FROM_NN = (
@@ -189,7 +188,7 @@ def _targets_to_spell_out(output: Any, inputs: Mapping[str, Any]) -> dict[str, t
     nodes = topological_order(*nodes_of(output))
     in_arithmetic = {x for node in nodes if node.operation is not ops.equals for x in node.inputs}
     found = {}
-    for call in (call for call in _calls_in(nodes) if call.op.name == CROSS_ENTROPY):
+    for call in (call for call in _calls_in(nodes) if call.op.name == "cross-entropy"):
         target = call.operands[1]
         tests = [entry for entry in target.values() if entry.operation is ops.equals]
         indexes = {index for test in tests for index in test.inputs} - in_arithmetic

@@ -10,7 +10,7 @@ from autograd_core import Array, Value
 
 from ..circuit.annotations import Annotations
 from ..circuit.drawing import picture_of
-from ..graph.array_formulas import Formula, applied, by_name, name_of, written, written_call
+from ..graph.array_formulas import formula_of, name_of
 from ..graph.arrays import ArrayNode, Quantity, behind, entries_of, is_view, nodes_of
 from ..graph.record import Record
 from ..narration.matrices import characters
@@ -37,18 +37,14 @@ def named_blanks(record: Record, trained: Sequence[Value]) -> list[str]:
 
 def lines(record: Record, mentioned: Collection[Any]) -> list[Block]:
     """Give each named result a line. A part with no name is written where it is used."""
-    arrays, names = record.arrays, by_name(record)
+    arrays = record.arrays
     steps = list(dict.fromkeys(arrays.node_at.get(n, n) for n in record.nodes if n.op))
     operands = [operand for step in steps for operand in step.operands]
     uses = Counter(base for operand in operands for base in behind(operand))
     # An entry that is used alone goes by its array's name, so that array needs a line.
     alone = [e for thing in uses if thing not in arrays.made_by for e in nodes_of(thing)]
     wanted = {*mentioned, *map(arrays.holder.get, (*alone, *mentioned))}
-    parts: dict[Quantity, Formula] = {}
-
-    def known(thing: Any) -> Formula | None:
-        return parts[thing] if thing in parts else names(thing)
-
+    parts: set[Quantity] = set()
     found: list[Block] = []
     views = [a for a in arrays.every if a in record.names and a.values() and _gathers(record, a)]
     wanted |= {base for view in views for base in behind(view)}
@@ -56,18 +52,13 @@ def lines(record: Record, mentioned: Collection[Any]) -> list[Block]:
         for view in [view for view in views if view in step.operands]:
             views.remove(view)
             found.append(_definition(record, view))
-        result: Quantity
-        if isinstance(step, ArrayNode):
-            result, formula = step.result, written_call(step.call, known)
-        else:
-            assert step.operation
-            inputs = [written(operand, known) for operand in step.operands]
-            result, formula = step, applied(step.operation, inputs)
+        result = step.result if isinstance(step, ArrayNode) else step
+        formula = formula_of(record, result, parts)
         is_a_part = uses[result] == 1 and result in record.unnamed and result not in wanted
-        if is_a_part and len(formula.math.text) <= LONGEST_PART:
-            parts[result] = formula
+        if is_a_part and len(formula.text) <= LONGEST_PART:
+            parts.add(result)
         else:
-            found.append(equation(record.names[result], formula.math))
+            found.append(equation(record.names[result], formula))
     return found + [_definition(record, view) for view in views]
 
 
@@ -78,7 +69,7 @@ def _gathers(record: Record, array: Array) -> bool:
 
 def _definition(record: Record, array: Array) -> Block:
     if array.source and is_view(array):
-        return equation(record.names[array], written_call(array.source, by_name(record)).math)
+        return equation(record.names[array], formula_of(record, array))
     entries = [name_of(record, entry) for entry in array.entries]
     return equation(record.names[array], in_shape(array, entries))
 

@@ -11,7 +11,7 @@ from typing import Any
 from autograd_core import Array, Value
 
 from .. import palette
-from ..graph.array_formulas import by_name, name_of, written_call
+from ..graph.array_formulas import formula_of, name_of
 from ..graph.arrays import ArrayNode, Quantity, entries_of, nodes_of, shape_of
 from ..graph.record import Flow, Record
 from ..marking import mistakes
@@ -55,7 +55,7 @@ class _Step:
         self.record, self.node, self.target, self.frame = record, node, target, frame
         self.result = record.names[node.result]
         self.upstream = record.derivative_by(self.result)
-        formula = written_call(node.call, by_name(record)).math
+        formula = formula_of(record, node.result)
         self.opening = sentence(
             "From ", self.result, " = ", formula, " back to ", name_of(record, target), "."
         )

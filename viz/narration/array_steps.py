@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 from autograd_core import Array, ArrayRule, NumericError, Value, number_of, ops, shapes
 
 from .. import palette
-from ..graph import array_formulas, formulas
-from ..graph.array_formulas import Formula, by_name, call_of, name_of, written, written_call
+from ..algebra import terms as algebra
+from ..algebra.writing import function_name, notable_settings, sum_sign, written
+from ..graph import formulas
+from ..graph.array_formulas import call_of, formula_of, meanings, name_of, read_back, term_of
 from ..graph.arrays import ArrayNode, Quantity, entries_of, is_view, nodes_of, shape_of
 from ..graph.record import Flow, Record
 from ..text.blocks import (
@@ -57,8 +59,8 @@ def amounts_of(flows: Iterable[Flow]) -> dict[Value, float]:
 
 class ArrayNarrator:
     def __init__(self, record: Record, room: Room) -> None:
-        self.record, self.room, self._known = record, room, by_name(record)
-        self._chains: dict[Quantity, Formula] = {}  # gradients in terms of the forward pass alone
+        self.record, self.room = record, room
+        self._chains: dict[Quantity, algebra.Term] = {}  # gradients in terms of the forward pass
 
     def computing(self, node: ArrayNode) -> Frame:
         record, name = self.record, self.record.names[node.result]
@@ -71,7 +73,7 @@ class ArrayNarrator:
         # A handout defines an operand once, where it is first used.
         new = [o for o in node.operands if self.room.is_slide or record.arrays.users[o][0] is node]
         blocks: list[Block] = [*filter(None, map(self._definition, new))]
-        blocks += self._lines(equation(name, self._formula(node)), in_numbers)
+        blocks += self._lines(equation(name, formula_of(record, node.result)), in_numbers)
         when = record.index[node.nodes()[0]] if node.nodes() else 0
         cue = sentence("Compute ", name, *self._goal(node), ".")
         return Frame(FORWARD, blocks, cue, node, when=when)
@@ -91,16 +93,13 @@ class ArrayNarrator:
             return [rule, Equation(numbers)]
         return [Equation([*rule.parts, *numbers])]
 
-    def _formula(self, node: ArrayNode) -> Math:
-        return written_call(node.call, self._known).math
-
     def _definition(self, operand: Any) -> Equation | None:
         """Say what a named view is, or a vector that gathers values with names of their own."""
         record = self.record
         if not isinstance(operand, Array) or operand not in record.names or not operand.values():
             return None
         if operand.source and is_view(operand):
-            return equation(record.names[operand], written_call(operand.source, self._known).math)
+            return equation(record.names[operand], formula_of(record, operand))
         if record.arrays.holder.get(operand.entries[0]) is operand:
             return None
         entries = joined(", ", [name_of(record, entry) for entry in operand.entries], 6)
@@ -181,17 +180,16 @@ class ArrayNarrator:
         name = name_of(record, target)
         left = record.derivative_by(name).coloured(palette.GRADIENT)
         incoming = record.derivative_by(record.names[giver.result])
-        upstream = Formula(incoming.coloured(palette.GRADIENT), run.shape)
-        upstream.stands_first = True
+        upstream = algebra.symbol(incoming.coloured(palette.GRADIENT), run.shape)
         is_first = giver.result is record.output  # its upstream is 1, which would only be clutter
-        plain = run.formula(Formula(None) if is_first else upstream)
+        plain = run.formula(algebra.constant(1) if is_first else upstream)
         chained = self._chained(run, giver.result, target if is_whole else None)
         shows_one = self.room.is_slide and isinstance(target, Array) and not is_tangled
         example = _example(target, numbers, amounts) if shows_one else None
 
         # A share that is just the upstream gradient, or just an operand, takes no working.
-        as_they_are = upstream.math, *(name_of(record, operand) for operand in node.operands)
-        has_working = plain is not None and plain.times and plain.math not in as_they_are
+        as_they_are = written(upstream), *(name_of(record, operand) for operand in node.operands)
+        has_working = plain is not None and plain.times and written(plain) not in as_they_are
 
         def in_numbers(extent: Extent) -> list[Term]:
             marked = () if example is None else (example,)
@@ -199,15 +197,15 @@ class ArrayNarrator:
             operands = run.in_numbers(extent, example) if has_working else []
             return [*operands, EQUALS, result] if operands else [result]
 
-        source = sentence(record.names[node.result], " = ", self._formula(node))
-        where = array_formulas.meanings(record, node.operands)
+        source = sentence(record.names[node.result], " = ", formula_of(record, node.result))
+        where = meanings(record, node.operands)
         if node.operands.count(node.operands[position]) > 1:
             where.insert(0, " on the right" if position else " on the left")
         said = sentence("From ", source, " back to ", name, *where, ". ", *reason)
         in_symbols = equation(
             left if is_whole else [words("a share of"), left],
-            None if plain is None else plain.math,
-            chained.math if chained is not None and chained.body else None,
+            None if plain is None else written(plain),
+            None if chained is None or algebra.is_constant(chained) else written(chained),
         )
         blocks: list[Block] = [Paragraph(said), *self._lines(in_symbols, in_numbers)]
         if example is not None and node.result is not record.output:
@@ -220,13 +218,15 @@ class ArrayNarrator:
             blocks.append(Equation([lead, *summed.parts]))
         return blocks, Share(record.names[node.result], amounts, is_view(target))
 
-    def _chained(self, run: _RuleRun, result: Quantity, target: Quantity | None) -> Formula | None:
+    def _chained(
+        self, run: _RuleRun, result: Quantity, target: Quantity | None
+    ) -> algebra.Term | None:
         """Write the rule again with the upstream gradient's own formula in it, as in 2q xᵀ."""
         upstream = self._chains.get(result)
         if isinstance(result, Value) and self._is_constant(result):
-            upstream = Formula(None, (), self.record.derivatives[result])
+            upstream = algebra.constant(self.record.derivatives[result])
         chained = None if upstream is None else run.formula(upstream)
-        if chained is None or len(chained.math.text) > _LONGEST_CHAIN:
+        if chained is None or len(written(chained).text) > _LONGEST_CHAIN:
             return None
         if target is not None:
             self._chains[target] = chained
@@ -279,20 +279,24 @@ class _RuleRun:
             return operand
         return self._standing_for(operand, [Value(value(e)) for e in entries_of(operand)])
 
-    def formula(self, upstream: Formula) -> Formula | None:
-        return None if self.share is None else self.formula_of(self.share, upstream)
+    def formula(self, upstream: algebra.Term) -> algebra.Term | None:
+        """In upstream ⊙ local, the local slope keeps its own constants, as its numbers do."""
+        made = call_of(self.share)
+        if made and made.settings.get("op") is ops.mul and made.operands[0] is self.upstream:
+            local = self.read(made.operands[1], upstream)
+            if upstream.name and not local.is_number:
+                return algebra.Term(ops.mul, [upstream, local], self.share.shape)
+        return None if self.share is None else self.read(self.share, upstream)
 
-    def formula_of(self, part: Any, upstream: Formula | None = None) -> Formula:
-        names = by_name(self.record)
-
-        def known(thing: Any) -> Formula | None:
+    def read(self, part: Any, upstream: algebra.Term | None = None) -> algebra.Term:
+        def known(thing: Any) -> algebra.Term | None:
             if thing is self.upstream:
                 return upstream
-            if thing in self._originals:
-                return written(self._originals[thing], names)
-            return names(thing)
+            if thing in self._originals or thing in self.record.names:
+                return term_of(self.record, self._originals.get(thing, thing))
+            return None
 
-        return written(part, known)
+        return read_back(part, known)
 
     def in_numbers(self, extent: Extent, example: int | None) -> list[Term]:
         made = call_of(self.share)
@@ -338,22 +342,20 @@ class _Numbers:
         if made.op.name == "vecmat":  # vectors are columns, so it is written Wᵀ x
             return [term(operands[1].T), term(operands[0])]
         if form == "product":
-            return list(map(term, operands, array_formulas.as_rows(made)))
-        if form == "infix":
-            return [term(operands[0]), maths(made.op.symbol), term(operands[1])]
+            return list(map(term, operands, (made.op.name == "dot", made.op.name == "outer")))
         if form == "weighted sum":
             W, x, b = operands
             bias = [maths("+"), stretched(b)] if isinstance(b, Array) else []
             return [term(x), term(W.T), *bias] if is_batch else [term(W), term(x), *bias]
         if form == "sum":
-            return [array_formulas.sum_sign(made), term(operands[0])]
+            return [sum_sign(made), term(operands[0])]
         if inner := self._scaled(made):
             return inner
         if form == "entrywise":
             return self._entrywise(made.settings["op"], list(map(stretched, operands)))
         if form == "function":
-            arguments = [*map(term, operands), *array_formulas.notable_settings(made)]
-            return _called(array_formulas.function_name(made), arguments)
+            arguments = [*map(term, operands), *notable_settings(made)]
+            return _called(function_name(made), arguments)
         return []
 
     def _scaled(self, made: Any) -> list[Term]:
@@ -375,7 +377,8 @@ class _Numbers:
             return [] if made is outer else self.of(made)
         if made.settings.get("op") is not ops.sub:
             return []
-        times, over = array_formulas.in_lowest_terms(times, over)
+        ratio = algebra.scaled(times, over, [])
+        times, over = ratio.times, ratio.over
         before, after = [number(times)], [maths("/"), number(over)]
         return [
             *(before if times != 1 else []),
@@ -401,14 +404,11 @@ class _Numbers:
         colour = palette.GRADIENT if run.carries_gradient(operand) else palette.LOCAL
         numbers = list(map(number_of, entries_of(operand)))
         source = call_of(operand)
-        if source and source.op.form == "slope" and not run.formula_of(operand).body:
+        is_a_slope = source is not None and source.op.form == "slope"
+        if is_a_slope and run.read(operand).is_number:
             operand = numbers[0]  # a constant slope is one number for all the entries
         shown = run.original(operand) if isinstance(operand, Array) else operand
-        if (
-            source
-            and source.op.form == "slope"
-            and shape_of(source.operands[1]) == shape_of(operand) != ()
-        ):
+        if source and is_a_slope and shape_of(source.operands[1]) == shape_of(operand) != ():
             shown = run.original(source.operands[1])  # so that a click lights a mask's entry too
         marked = self._makers(made, operand)
         return as_term(record, shown, numbers, colour, self.extent, as_row, marked)

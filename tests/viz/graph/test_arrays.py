@@ -9,7 +9,7 @@ import pytest
 from pypdf import PdfReader
 
 import nn
-from autograd_core import Array, Value, gradients, group, parse, total
+from autograd_core import Array, Value, define_op, gradients, group, parse, total
 from viz import TooLargeError, draw, explain, plain
 from viz.formats.slides import Slides
 from viz.text.blocks import Bracket, Equation, Matrix
@@ -281,3 +281,13 @@ def test_the_result_s_slides_have_each_weight_and_one_line_each(name):
     told = " ".join(plain(frame.blocks) for frame in results)
     weights = [a for a in names.values() if isinstance(a, Array) and a.values()[0].parameter]
     assert told.count("∂L/∂W") + told.count("∂L/∂b") == len(weights) == 4
+
+
+def test_a_rule_with_three_branches_shows_them_all():
+    huber = define_op(
+        "huber",
+        lambda a: a * a / 2 if abs(a) <= 1 else abs(a) - 0.5,
+        lambda out, a: (1.0 if a > 1 else -1.0 if a < -1 else a,),
+    )
+    text = str(explain(huber(Array([0.5, 2], "x")).sum()))
+    assert "1[x > 1] + (x ⊙ 1[x ≥ -1] - 1[x < -1]) ⊙ 1[x ≤ 1]" in text

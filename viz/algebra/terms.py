@@ -7,15 +7,12 @@ the front of a product, and like terms are added up.
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from math import prod
+from math import gcd, prod
 from typing import Any
 
-from autograd_core import Array, ArrayOp, Op, array_ops, ops, shapes
+from autograd_core import Array, ArrayCall, ArrayOp, Op, array_ops, ops, shapes
 
-from ..graph.array_formulas import in_lowest_terms
 from ..text.notation import Math
-
-CROSS_ENTROPY = "cross-entropy"  # the name of nn's op
 
 # These ops exist only in terms.
 ONES = "ones"  # as many as its operand has entries
@@ -96,32 +93,36 @@ class Term(Array):
     @staticmethod
     def apply(op: ArrayOp, operands: Sequence[Any], settings: Any, forward: Any = None) -> Term:
         """Every operator and every array op comes here, in place of computing anything."""
-        terms = list(map(as_term, operands))
-        if op is array_ops.entrywise:
-            return applied(settings["op"], terms)
         if op.form == "slope":
-            return terms[0].slopes[settings.get("position", 0)]
-        if op is array_ops.copies:
-            upstream, like = terms
-            if like.ndim == 2 and settings["axis"] is not None:
-                times, over, factors = split(upstream)
-                shape = (upstream.size, 1) if settings["axis"] else (1, upstream.size)
-                copied = Term(COPIES, [scaled(1, 1, factors)], shape, settings)
-                upstream = scaled(times, over, [copied])
-            return product(upstream, ones(like))
-        if op is array_ops.transpose and terms[0].is_a(op):
-            return terms[0].operands[0]
-        if op is array_ops.transpose and terms[0].is_a(array_ops.matmul):
-            left, right = terms[0].operands
-            if left.is_a(op):  # (Aᵀ B)ᵀ is Bᵀ A
-                return as_term(right.T @ left.T)
-        if op.form not in ("product", "transpose", "sum") and op is not array_ops.index:
-            return Term(op, terms, _shape_from(op, terms, settings), settings)
-        splits = list(map(split, terms))  # these ops let constants pass
-        means = [f for _, _, own in splits for f in own if _is_one_over_a_count(f) and own[1:]]
-        bare = [scaled(1, 1, [f for f in own if f not in means]) for _, _, own in splits]
-        whole = Term(op, bare, _shape_from(op, bare, settings), settings)
-        return scaled(prod(s[0] for s in splits), prod(s[1] for s in splits), [*means, whole])
+            slope: Term = operands[0].slopes[settings.get("position", 0)]
+            return slope
+        return applied_to_arrays(op, list(map(as_term, operands)), settings)
+
+
+def applied_to_arrays(op: ArrayOp, terms: Sequence[Term], settings: Any) -> Term:
+    first = terms[0]
+    if op is array_ops.entrywise:
+        return applied(settings["op"], terms)
+    if op is array_ops.copies:
+        times, over, factors = split(first)
+        arrays = [factor for factor in factors if factor.shape and not factor.is_a(ONES)]
+        if arrays and terms[1].ndim == 2 and settings["axis"] is not None:
+            line = (first.size, 1) if settings["axis"] else (1, first.size)
+            arrays = [Term(COPIES, [scaled(1, 1, arrays)], line, settings)]
+        factors = [factor for factor in factors if not factor.shape] + arrays
+        return product(scaled(times, over, factors), ones(terms[1]))
+    if op is array_ops.transpose and first.is_a(op):
+        return first.operands[0]
+    if op is array_ops.transpose and first.is_a(array_ops.matmul) and first.operands[0].is_a(op):
+        return as_term(first.operands[1].T @ first.operands[0].T)  # (Aᵀ B)ᵀ is Bᵀ A
+    shape = _shape_from(op, terms, settings)
+    if op.form not in ("product", "transpose", "sum") and op is not array_ops.index:
+        return Term(op, terms, shape, settings)
+    splits = list(map(split, terms))  # these ops let constants pass
+    means = [f for _, _, own in splits for f in own if _is_one_over_a_count(f) and own[1:]]
+    bare = [scaled(1, 1, [f for f in own if f not in means]) for _, _, own in splits]
+    whole = Term(op, bare, shape, settings)
+    return scaled(prod(s[0] for s in splits), prod(s[1] for s in splits), [*means, whole])
 
 
 def _is_one_over_a_count(term: Term) -> bool:
@@ -154,6 +155,9 @@ class Size(int):
 
 
 def _shape_from(op: ArrayOp, operands: Sequence[Term], settings: Any) -> tuple[int, ...]:
+    a, b = operands[0].shape, operands[-1].shape
+    if op.form == "product":
+        return a + b if op is array_ops.outer else a[:-1] + b[1:]
     blanks = [Array.of(term.shape, [1.0] * term.size) for term in operands]
     return shapes.flattened(op.forward(*blanks, **settings))[0]
 
@@ -170,6 +174,19 @@ def _shaped_like(term: Term) -> Term:
 def common_shape(terms: Sequence[Term]) -> tuple[int, ...]:
     arrays = [term for term in terms if term.shape]
     return shapes.common_shape(arrays, "") if arrays else ()
+
+
+def symbol(name: Math, shape: tuple[int, ...] = ()) -> Term:
+    term = Term(None, (), shape)
+    term.name = name
+    return term
+
+
+def as_built(call: ArrayCall, operands: Sequence[Term]) -> Term:
+    """Give the term of a recorded op, with nothing tidied."""
+    if call.op is array_ops.entrywise:
+        return Term(call.settings["op"], operands, call.result.shape)
+    return Term(call.op, operands, shapes.shape_of(call.result), dict(call.settings))
 
 
 def constant(number: float) -> Term:
@@ -220,7 +237,10 @@ def split(term: Term) -> tuple[float, float, list[Term]]:
 
 
 def scaled(times: float, over: float, factors: Sequence[Term]) -> Term:
-    times, over = in_lowest_terms(-times if over < 0 else times, abs(over))
+    if (times / over).is_integer():
+        times, over = times / over, 1.0
+    divisor = gcd(int(times), int(over)) if times % 1 == over % 1 == 0 else 1
+    times, over = (-times if over < 0 else times) / divisor, abs(over) / divisor
     if times == over and len(factors) == 1:
         return factors[0]
     whole = Term(ops.mul, factors, common_shape(factors))
@@ -273,6 +293,11 @@ def signed(terms: Iterable[Term]) -> Iterator[tuple[str, Term]]:
     for term in terms:
         times, over, factors = split(term)
         yield ("-", scaled(-times, over, factors)) if times < 0 else ("+", term)
+
+
+def is_constant(term: Term) -> bool:
+    """Say whether it is a number, or an array that is filled with one."""
+    return all(factor.is_a(ONES) for factor in split(term)[2])
 
 
 def is_zero(term: Term) -> bool:

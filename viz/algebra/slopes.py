@@ -7,7 +7,7 @@ from typing import Any
 
 from autograd_core import NumericError, Op, StandIn, ops
 
-from .terms import Term, added, applied, as_term, common_shape, is_zero, product
+from .terms import PRIMED, Term, added, applied, as_term, common_shape, is_zero, product
 
 _MOST_TESTS = 4
 # For each set of outcomes of comparing a with b: the op that tests for it, and whether b is first.
@@ -66,6 +66,12 @@ def slope_of(op: Op, position: int, out: Term, operands: Sequence[Term]) -> Term
         return op.partials[position](result, *(_Operand(term, result.orders) for term in operands))
 
     return _run(rule, [out, *operands])
+
+
+def primed(function: str, position: int, operands: Sequence[Term]) -> Term:
+    """Give a slope that is written as g′(z)."""
+    settings = {"name": function, "position": position}
+    return Term(PRIMED, operands, common_shape(operands), settings)
 
 
 def spelt_out(op: Op, operands: Sequence[Term]) -> Term | None:

@@ -1,0 +1,1 @@
+"""Formulas with shapes and no numbers, which walkthroughs and `derive` both build and write."""
