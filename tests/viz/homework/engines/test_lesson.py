@@ -4,13 +4,13 @@ import re
 
 import pytest
 
-from demos.course import LESSON_FOLDER
-from demos.lessons.own_engine import stages
+from demos.lessons.inside.own_engine import stages
+from demos.prose import lesson_prose
 from viz import check_engine
 
 pytestmark = pytest.mark.usefixtures("few_graphs")
 
-TEXT = (LESSON_FOLDER / "own_engine.md").read_text("utf-8")
+TEXT = lesson_prose("own-engine").path.read_text("utf-8")
 STARTER = re.search(r"(?s)```python\n(.*?)```", TEXT)[1]
 ANSWERS = re.findall(r"(?s)```python answer\n(.*?)```", TEXT)
 GOALS = [set(re.findall("`(.*?)`", g)) for g in re.findall(r"(?s)You are done when(.*?)\n\n", TEXT)]
