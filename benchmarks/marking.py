@@ -1,9 +1,20 @@
-"""Searches for the best way to fill in a sheet with no arithmetic, at each level.
+"""Searches for the best way to fill in a sheet with no arithmetic, and prices single slips.
 
 Run it from the repository's root: python -m benchmarks.marking
 """
 
-from tests.viz.marking.students import KINDS, WAYS, average, best_lazy, forward_only, lazy
+from collections import Counter
+from typing import Any
+
+from tests.viz.marking.students import (
+    KINDS,
+    WAYS,
+    average,
+    best_lazy,
+    forward_only,
+    lazy,
+    with_one_slip,
+)
 from viz import OwnFormula, exercises
 
 SETS = {f"level {level}": {"level": level} for level in (1, 2, 3, 4)} | {
@@ -16,8 +27,21 @@ SETS |= {text: {"formula": text} for text in ("relu(w*x + b)", "abs(w*x - y)", "
 A_PAIR = tuple((guess, True) for guess in ("3", "6", "any given", "-7"))
 
 
+def slips_that_cost_more(sheets: list[Any]) -> str:
+    """How many single slips cost more than their own blank, and what those sheets were like."""
+    counts = Counter[str]()
+    for sheet in sheets:
+        for blank, answers, has_arithmetic, is_zeros in with_one_slip(sheet):
+            feedback = sheet.check(answers)
+            counts["slips"] += 1
+            if feedback.points < feedback.out_of - sheet.points[blank]:
+                counts["zeros" if is_zeros else "other" if has_arithmetic else "no work"] += 1
+    return " | ".join(str(counts[kind]) for kind in ("slips", "no work", "zeros", "other"))
+
+
 def main() -> None:
-    print("| Sheets | Forward pass alone | Best with no arithmetic | Its ways |")
+    print("| Sheets | Forward pass alone | Best with no arithmetic | Its ways |", end="")
+    print(" Slips | No arithmetic left | 0 for every gradient | Others that cost more |")
     for name, options in SETS.items():
         # The ways are scored on other sheets than those that they were chosen on.
         # A sheet with no arithmetic is left out, since to do none is then to be right.
@@ -32,9 +56,8 @@ def main() -> None:
         alike = sorted(((way,) * len(KINDS) for way in WAYS), key=lambda w: average(known, lazy(w)))
         found = [best_lazy(known, start)[1] for start in alike[-2:]]
         score, ways = max((average(unseen, lazy(ways)), ways) for ways in [*found, A_PAIR])
-        print(
-            f"| {name} | {average(unseen, forward_only):.0%} | {score:.0%} | {ways} |", flush=True
-        )
+        forward, slips = average(unseen, forward_only), slips_that_cost_more(unseen[:10])
+        print(f"| {name} | {forward:.0%} | {score:.0%} | {ways} | {slips} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ ORDER = """
     autograd_core.support autograd_core autograd_core.extending autograd_core.analysis
     autograd_core.formulas
     nn.data nn.support nn nn.storage nn.backends nn.training
-    viz viz.text viz.algebra viz.canvas viz.formats viz.documents viz.marking viz.graph
+    viz viz.text viz.algebra viz.canvas viz.formats viz.documents viz.graph viz.marking
     viz.narration viz.circuit viz.network viz.derivation viz.training viz.homework viz.laboratory
     demos demos.lessons
 """.split()  # noqa: SIM905

@@ -9,6 +9,7 @@ from ..canvas.diagram import Diagram, paint
 from ..canvas.wiring import BLANK, Cell, Span
 from ..circuit.annotations import Annotations
 from ..circuit.boxes import as_boxes
+from ..circuit.drawing import picture_of
 from ..circuit.fitting import Fitter
 from ..circuit.trials import Page
 from ..documents.picture import captioned
@@ -40,6 +41,10 @@ def with_answers(record: Record) -> Figure:
     shown = Annotations(record)
     shown.slopes = len(record.nodes) < 10
     return _legible(as_boxes(shown), shown)
+
+
+def as_matrices(record: Record) -> Figure:
+    return Figure(picture_of(Annotations(record), expand=False).scene)
 
 
 def _legible(boxes: Diagram, shown: Annotations) -> Figure:

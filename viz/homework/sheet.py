@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from autograd_core import Value
@@ -13,16 +13,16 @@ from ..graph import formulas
 from ..graph.record import Flow, Record
 from ..marking.answers import Blank, Labels
 from ..marking.feedback import Feedback
-from ..marking.marker import Mark, Marker
+from ..marking.marker import Marker
 from ..marking.mistakes import worded
-from ..marking.points import earning, free_numbers, points_for
+from ..marking.points import points_for
 from ..narration.scalar_steps import SUBSCRIPT_NOTE, narrate
 from ..text import digits
 from ..text.blocks import Block, Figure, Frame, Heading, Paragraph, Table, equation, sections
 from ..text.notation import Math, clean, derivative, factor, maths, number, sentence
-from .definitions import definitions
 from .figures import with_answers, with_blanks
 from .fill_in import NAME_LINE, NOBODY, Owner, fill_in_page
+from .model import definitions
 
 
 class Cell(NamedTuple):
@@ -32,7 +32,6 @@ class Cell(NamedTuple):
     asked: Math
     answer: float
     written: Math
-    sources: Sequence[float] = ()  # The answer is worked out from these numbers.
 
 
 class Worksheet(Handout):
@@ -62,26 +61,25 @@ class Worksheet(Handout):
     @cached_property
     def points(self) -> dict[str, float]:
         """What each blank is worth. One that takes no arithmetic is worth little."""
-        return points_for({c.label: (c.answer, c.sources) for c in self._cells}, self._record)
+        answers = {self.labels.blank(cell.label): cell.answer for cell in self._cells}
+        marks = {mark.blank: mark for mark in Marker(self._record, answers, self._lr).marks}
+        return points_for({cell.label: marks[cell.label] for cell in self._cells}, self._record)
 
     @cached_property
     def _cells(self) -> list[Cell]:
         """In the tables' order. An edge into the output can be there twice, as a gradient too."""
         record, cells = self._record, []
 
-        def derivative_cell(name: Math, answer: float, sources: Sequence[float]) -> Cell:
-            return Cell(name.text, name, answer, record.number(answer), sources)
+        def derivative_cell(name: Math, answer: float) -> Cell:
+            return Cell(name.text, name, answer, record.number(answer))
 
         for node in record.nodes:
             if node.op:
                 name, shown = record.names[node], record.shown(node)
-                cells.append(Cell(f"value {name.text}", name, node.result, shown, node.numbers))
-            factors = [n for f in record.terms(node) for n in (f.step.upstream, f.step.local)]
-            name = record.derivative_name(node)
-            cells.append(derivative_cell(name, record.derivatives[node], factors))
+                cells.append(Cell(f"value {name.text}", name, node.result, shown))
+            cells.append(derivative_cell(record.derivative_name(node), record.derivatives[node]))
         for flow in self._edges():
-            sources = flow.step.node.result, *flow.step.node.numbers
-            cells.append(derivative_cell(record.local_name(flow), flow.step.local, sources))
+            cells.append(derivative_cell(record.local_name(flow), flow.step.local))
         for leaf in self._trained:
             asked = sentence("new ", record.names[leaf])
             cells.append(Cell(asked.text, asked, self._after(leaf), self._update(leaf)[-1]))
@@ -103,21 +101,7 @@ class Worksheet(Handout):
         record = self._record
         left_out = [leaf for leaf in self._leaves if Blank("gradient", leaf) not in numbers]
         missing = [record.derivative_name(leaf).text for leaf in left_out]
-        return self._feedback(numbers, missing, unreadable)
-
-    def _feedback(
-        self, numbers: dict[Blank, float], missing: list[str], unreadable: list[str]
-    ) -> Feedback:
-        marks = self._marks(numbers)
-        finals = {numbers.get(Blank("gradient", leaf)) for leaf in self._leaves} - {None}
-        earned = earning(marks, self.points, free_numbers(self._record), finals == {0})
-        return Feedback(marks, self.points, earned, missing, unreadable)
-
-    def _marks(self, numbers: dict[Blank, float]) -> list[Mark]:
-        marker = Marker(self._record, partial(formulas.formula, self._record), numbers)
-        for leaf in self._trained:
-            marker.mark_update(leaf, self._lr or 0.0)
-        return marker.marks
+        return Feedback(Marker(record, numbers, self._lr).marks, self.points, missing, unreadable)
 
     def score(self, answers: Mapping[str, Any]) -> float:
         """The share of the sheet's points that the answers earn, from 0 to 1."""
@@ -182,7 +166,7 @@ class Worksheet(Handout):
             record.names[record.output],
         )
         blocks: list[Block] = [] if self.reader else [NAME_LINE]
-        blocks += [Paragraph(task), *self._prompt, *map(Paragraph, definitions(record.nodes))]
+        blocks += [Paragraph(task), *self._prompt, *definitions(record.nodes)]
         return blocks + ([self._figure] if pictures else []) + self._tables(filled=False)
 
     @cached_property
@@ -191,13 +175,12 @@ class Worksheet(Handout):
 
     def _answers(self, pictures: bool) -> list[Block]:
         blocks: list[Block] = [with_answers(self._record)] if pictures else []
-        working = self._working(narrate(self._record), self._trained)
-        return blocks + self._tables(filled=True) + working
+        return blocks + self._tables(filled=True) + self._working(narrate(self._record))
 
-    def _working(self, steps: Sequence[Frame], updated: list[Value]) -> list[Block]:
+    def _working(self, steps: Sequence[Frame]) -> list[Block]:
         record = self._record
-        blocks = sections(steps[:-1]) + ([Heading("Update")] if updated else [])
-        for leaf in updated:
+        blocks = sections(steps[:-1]) + ([Heading("Update")] if self._trained else [])
+        for leaf in self._trained:
             name, (*numbers, after) = record.names[leaf], self._update(leaf)
             rule = maths("@ ← @ − @ · @", name, name, numbers[1], record.derivative_name(leaf))
             blocks.append(equation(rule, maths("@ − @ · @", *numbers), after))

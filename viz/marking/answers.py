@@ -10,8 +10,8 @@ from unicodedata import normalize
 
 from autograd_core import Array, NumericError, Value, number_of, parse, parse_number
 
+from ..graph.record import Record
 from ..text.notation import clean, derivative, name
-from .recorded import Recorded
 
 _DECIMAL = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?")
 _MIXED = re.compile(r"([-−–—]?)\s*(\d{1,15})(?:\s+(\d+\s*[/⁄]\s*\d+)|\s*([¼-¾⅐-⅞]))")
@@ -33,7 +33,7 @@ class Blank(NamedTuple):
 class Labels:
     """Every way to name each blank of one sheet."""
 
-    def __init__(self, record: Recorded, trained: Sequence[Value]) -> None:
+    def __init__(self, record: Record, trained: Sequence[Value]) -> None:
         self._record = record
         arrays = [a for a in record.arrays.every if a in record.names and a.values()]
         names = self._names = {each: record.names[each].text for each in (*arrays, *record.nodes)}

@@ -13,22 +13,21 @@ from dataclasses import dataclass
 from functools import lru_cache, reduce
 from itertools import product
 from math import floor, hypot, isfinite, log10, nan
-from typing import Any
 
 from autograd_core import NumericError, Value, edges_over
 
+from ..graph.record import Flow, Record
 from ..text.digits import without_residue
 from ..text.notation import rounded
-from .recorded import Flow, Recorded
 from .tolerance import three_digits, tolerance
 
 # Many roundings do not all go the same way. One that is spread evenly up to m has a standard
-# deviation of m/√3, so this allows their sum three standard deviations.
-_SPREAD = 3**0.5
+# deviation of m/√3, so this allows their sum 2¼ standard deviations.
+_SPREAD = 2.25 / 3**0.5
 
 
 @dataclass(eq=False)
-class Interval(Sequence[float]):
+class Interval:
     """The number with nothing rounded, and the least and the most that rounding can make it."""
 
     unrounded: float
@@ -36,14 +35,8 @@ class Interval(Sequence[float]):
     high: float
     moves: dict[object, float]  # For each rounding so far, the most that it moves this number.
 
-    def __getitem__(self, index: Any) -> Any:
-        return (self.unrounded, self.low, self.high)[index]
-
     def __iter__(self) -> Iterator[float]:
         return iter((self.unrounded, self.low, self.high))
-
-    def __len__(self) -> int:
-        return 3
 
     def written_down(self) -> Interval:
         """Rounding keeps numbers in their order, so only the ends need it."""
@@ -93,7 +86,7 @@ class Working:
     A number that is not filled in is the true one, written down.
     """
 
-    def __init__(self, record: Recorded) -> None:
+    def __init__(self, record: Record) -> None:
         self.record = record
         self.values: dict[Value, Interval] = {}
         self.locals: dict[tuple[Value, int], Interval] = {}
@@ -111,7 +104,7 @@ class Working:
             is_sum = op.form in ("sum", "weighted sum")
             return [0.0 if is_sum and abs(result) < 1e-14 * sum(map(abs, operands)) else result]
 
-        return _results(compute, self._operands(node), 1)[0]
+        return _results(compute, self.operands(node), 1)[0]
 
     def local(self, flow: Flow) -> Interval:
         node = flow.step.node
@@ -120,7 +113,7 @@ class Working:
             return [float(slope) for _, slope in edges_over(node, out, operands)]
 
         if node not in self._slopes:
-            numbers = [self._known(node, node.result), *self._operands(node)]
+            numbers = [self._known(node, node.result), *self.operands(node)]
             self._slopes[node] = _results(compute, numbers, len(node.inputs))
         slope: Interval = self._slopes[node][flow.position]
         # The record knows a slope that is 0 on paper, such as that of cos at π.
@@ -148,7 +141,7 @@ class Working:
             return around(true)
         return self.values.get(operand) or around(true).written_down()
 
-    def _operands(self, node: Value) -> list[Interval]:
+    def operands(self, node: Value) -> list[Interval]:
         return list(map(self._known, node.operands, node.numbers))
 
 

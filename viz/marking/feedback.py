@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from autograd_core import naming
 
 from .marker import Mark
+from .points import earning
 
 
 class Feedback:
@@ -19,7 +20,6 @@ class Feedback:
         self,
         marks: list[Mark],
         worth: Mapping[str, float],
-        earning: set[str],
         missing: list[str],
         unreadable: list[str],
     ) -> None:
@@ -29,9 +29,9 @@ class Feedback:
         self.ok = bool(marks) and not unreadable and all(mark.verdict == "right" for mark in marks)
         self.complete = not missing
         self.empty = max(0, len(worth.keys() - {mark.blank for mark in marks}) - len(unreadable))
-        self._worth, self._earning = worth, earning
+        self._worth, self._earning = worth, earning(marks, worth)
         # An array's entries share its points, and six sixths must make 1.
-        self.points = round(sum(worth[blank] for blank in worth if blank in earning), 9)
+        self.points = round(sum(worth[blank] for blank in worth if blank in self._earning), 9)
         self.out_of = round(sum(worth.values()), 9)
         self.score = self.points / self.out_of
 

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from math import inf
 from typing import NamedTuple
 
-from autograd_core import Value
+from autograd_core import Value, ops
 
+from ..graph import formulas
+from ..graph.record import Flow, Record
 from .answers import Blank
 from .by_hand import Interval, Working, around, plus
 from .mistakes import FORGOTTEN_UPSTREAM, KINDS, WRONG_SIGN, Slip, general_hint, slips
-from .recorded import Flow, FormulaOf, Recorded
 from .tolerance import is_among, is_near, is_right, roundings, three_digits
 
 
@@ -24,6 +25,8 @@ class Mark(NamedTuple):
     mistake: str = ""  # the kind of slip, where the number shows it
     hint: str = ""
     kind: str = ""  # of its blank
+    is_new: bool = True  # whether its size is neither printed on the sheet nor an earlier answer
+    is_copy: bool = False  # whether it is not new, and is 0, ±1 or a number that it is made from
 
     @property
     def blank(self) -> str:
@@ -39,27 +42,35 @@ class _Explanation(NamedTuple):
     slip: Slip
 
 
+def printed_numbers(record: Record) -> set[float]:
+    """The sizes of the numbers that a student has before doing any arithmetic."""
+    givens = [record.value(node) for node in record.nodes if not node.op]
+    constants = [x for node in record.nodes for x in node.operands if not isinstance(x, Value)]
+    # A division by 2 is a product with 0.5, which is as good as printed.
+    divisors = [node.operands[1] for node in record.nodes if node.operation is ops.div]
+    constants += [1 / x for x in divisors if not isinstance(x, Value)]
+    return {0.0, 1.0, *map(abs, givens), *map(abs, constants)}
+
+
 class Marker:
     """Goes through the pass in order, and leaves a Mark for each answer in `marks`."""
 
-    def __init__(
-        self, record: Recorded, formula_of: FormulaOf, answers: Mapping[Blank, float]
-    ) -> None:
-        self.record, self.formula_of, self.answers = record, formula_of, answers
+    def __init__(self, record: Record, answers: Mapping[Blank, float], lr: float | None) -> None:
+        self.record, self.answers = record, answers
         self.working = working = Working(record)
         self.marks: list[Mark] = []
-        self._hidden_slips: set[Slip] = set()
-        # For each wrong gradient, how many times too large it is, and the empty blanks behind it.
-        self._factors: list[tuple[float, set[Value]]] = []
-        self._edges: dict[Value, dict[Value, list[Flow]]] = defaultdict(lambda: defaultdict(list))
-        for flow in record.edges:
-            self._edges[flow.step.node][flow.step.input].append(flow)
+        self._in_sight = printed_numbers(record)
+        # For an empty gradient, each error in it that would explain a wrong answer behind it.
+        self._hidden_errors: dict[Value, list[float]] = defaultdict(list)
         for node in record.nodes:
             working.values[node] = self._mark_value(node)
         for node in reversed(record.nodes):
             working.derivatives[node] = self._mark_gradient(node)
-            for flows in self._edges[node].values():
-                self._mark_locals(flows)
+            edges = record.edges_into[node]
+            for operand in dict.fromkeys(flow.step.input for flow in edges):
+                self._mark_locals([flow for flow in edges if flow.step.input is operand])
+        for node in record.nodes:
+            self._mark_update(node, lr or 0.0)
 
     def _judge(
         self,
@@ -67,21 +78,29 @@ class Marker:
         label: str,
         exact: float,
         follows: Interval,
+        sources: Iterable[Interval],
         hint: str,
-        wrong: Sequence[float] = (),
+        slips: Sequence[float] = (),
     ) -> Interval:
         """Mark the blank if it was filled in, and return what the student goes on with."""
         if blank not in self.answers:
             return follows
         given = self.answers[blank]
-        if is_right(given, [exact], wrong):
+        if is_right(given, around(exact), slips):
             verdict, hint = "right", ""
-        elif is_right(given, follows, wrong):
+        elif is_right(given, follows, slips):
             verdict, hint = self._verdict_if_it_follows(), ""
         else:
             verdict = "wrong"
-        self.marks.append(Mark(label, given, verdict, "", hint, blank.kind))
+        self._add(Mark(label, given, verdict, "", hint, blank.kind), sources)
         return around(given).written_down() if verdict == "wrong" else follows.answered(given)
+
+    def _add(self, mark: Mark, sources: Iterable[Interval]) -> None:
+        size, made_from = abs(mark.given), (abs(source.unrounded) for source in sources)
+        is_new = not is_among(size, self._in_sight)
+        is_copy = not is_new and is_among(size, [0, 1, *made_from])
+        self.marks.append(mark._replace(is_new=is_new, is_copy=is_copy))
+        self._in_sight.add(size)
 
     def _verdict_if_it_follows(self) -> str:
         """With no mistake so far, all that has been carried is rounding."""
@@ -89,12 +108,34 @@ class Marker:
 
     def _mark_value(self, node: Value) -> Interval:
         record, blank, follows = self.record, Blank("value", node), self.working.value(node)
-        is_copied = not node.op and is_near(self.answers.get(blank, inf), record.value(node))
-        if blank not in self.answers or is_copied:
+        is_given = not node.op and is_near(self.answers.get(blank, inf), record.value(node))
+        if blank not in self.answers or is_given:
             return follows
-        formula = self.formula_of(node)
+        formula, name = formulas.formula(record, node), record.names[node].text
         hint = f"Work out {formula.text} again." if formula else "It is given on the sheet."
-        return self._judge(blank, record.names[node].text, record.value(node), follows, hint)
+        sources = self.working.operands(node)
+        return self._judge(blank, name, record.value(node), follows, sources, hint)
+
+    def _mark_locals(self, flows: list[Flow]) -> None:
+        """Mark the edges from one operand into one node. There are two in x · x."""
+        record, working, (node, operand) = self.record, self.working, flows[0].step[:2]
+        name, whole = record.names[operand].text, Blank("local", node, operand)
+        hint = f"Differentiate {record.names[node].text} with respect to {name} alone."
+        sources = [working.values[node], *working.operands(node)]
+        if node.operation is ops.div and (divisor := sources[-1].unrounded):
+            sources.append(around(1 / divisor))
+        slopes = [(record.local_name(f).text, f.step.local, working.local(f)) for f in flows]
+        for flow, slope in zip(flows, slopes, strict=True):
+            blank = whole._replace(position=flow.position)
+            blank = whole if len(flows) == 1 and blank not in self.answers else blank
+            working.locals[flow.edge] = self._judge(blank, *slope, sources, hint)
+        if len(flows) > 1 and whole in self.answers:  # One edge's slope will do, or their sum.
+            _, exact, follows = zip(*slopes, strict=True)
+            label = f"∂{record.names[node].text}/∂{name}"
+            slopes.append((label, sum(exact), reduce(plus, follows)))
+            nearest = min(slopes, key=lambda slope: abs(slope[2].unrounded - self.answers[whole]))
+            hint = f"{name} is {len(flows)} operands, each with an edge."
+            self._judge(whole, *nearest, sources, hint)
 
     def _mark_gradient(self, node: Value) -> Interval:
         record, blank = self.record, Blank("gradient", node)
@@ -103,41 +144,26 @@ class Marker:
             return follows
         is_in_doubt = not is_among(self.answers[blank], roundings(exact))
         explanations = self._slips_behind(node, follows.unrounded) if is_in_doubt else []
-        label, wrong = record.derivative_name(node).text, [each.number for each in explanations]
-        hint = general_hint(record, record.terms(node), self.formula_of).text
-        found = self._judge(blank, label, exact, follows, hint, wrong)
-        if self.marks[-1].verdict == "wrong":
-            self.marks[-1] = self._with_its_slip(self.marks[-1], explanations)
-        if self.marks[-1].verdict == "wrong" and self._repeats_a_factor(node, follows.unrounded):
-            self.marks[-1] = self.marks[-1]._replace(verdict="carried", hint="")
+        label, numbers = record.derivative_name(node).text, [each.number for each in explanations]
+        sources = [factor for _, *factors in self.working.terms(node) for factor in factors]
+        hint = general_hint(record, record.terms(node)).text
+        found = self._judge(blank, label, exact, follows, sources, hint, numbers)
+        if (mark := self.marks[-1]).verdict == "wrong":
+            if self._repeats_a_hidden_error(node, follows.unrounded):
+                self.marks[-1] = mark._replace(verdict="carried", hint="")
+            else:
+                self.marks[-1] = _with_its_slip(mark, explanations)
         return found
 
-    def _repeats_a_factor(self, node: Value, follows: float) -> bool:
-        """Any slip in a step that is not shown scales all the gradients behind it alike."""
-        given, hidden = self.answers[Blank("gradient", node)], self._influence(node).keys() - {node}
-        if not given or not follows:
-            return False
-        if any(shared & hidden and is_near(given, k * follows) for k, shared in self._factors):
+    def _repeats_a_hidden_error(self, node: Value, follows: float) -> bool:
+        """One error in a gradient that was left empty reaches all the answers behind it."""
+        given, errors = self.answers[Blank("gradient", node)], self._hidden_errors
+        hidden = [pair for pair in self._influence(node).items() if pair[0] is not node]
+        if any(is_near(given, follows + e * share) for at, share in hidden for e in errors[at]):
             return True
-        self._factors.append((given / follows, hidden))
+        for at, share in hidden:
+            errors[at].append((given - follows) / share)
         return False
-
-    def _mark_locals(self, flows: list[Flow]) -> None:
-        """Mark the edges from one operand into one node. There are two in x · x."""
-        record, working, (node, operand) = self.record, self.working, flows[0].step[:2]
-        name, whole = record.names[operand].text, Blank("local", node, operand)
-        hint = f"Differentiate {record.names[node].text} with respect to {name} alone."
-        slopes = [(record.local_name(f).text, f.step.local, working.local(f)) for f in flows]
-        for flow, slope in zip(flows, slopes, strict=True):
-            blank = whole._replace(position=flow.position)
-            blank = whole if len(flows) == 1 and blank not in self.answers else blank
-            working.locals[flow.edge] = self._judge(blank, *slope, hint)
-        if len(flows) > 1 and whole in self.answers:  # One edge's slope will do, or their sum.
-            _, exact, follows = zip(*slopes, strict=True)
-            label = f"∂{record.names[node].text}/∂{name}"
-            slopes.append((label, sum(exact), reduce(plus, follows)))
-            nearest = min(slopes, key=lambda slope: abs(slope[2].unrounded - self.answers[whole]))
-            self._judge(whole, *nearest, f"{name} is {len(flows)} operands, each with an edge.")
 
     def _influence(self, node: Value) -> dict[Value, float]:
         """How far its gradient moves with its own, and with each empty one that leads to it."""
@@ -158,24 +184,7 @@ class Marker:
                 found.append(_Explanation(number, other is not node, slip))
         return found
 
-    def _with_its_slip(self, mark: Mark, explanations: list[_Explanation]) -> Mark:
-        def doubt(match: _Explanation) -> tuple[bool, bool, int, bool]:
-            number, is_hidden, slip = match
-            fits_too_easily = is_hidden and slip.kind in (FORGOTTEN_UPSTREAM, WRONG_SIGN)
-            is_inexact = not is_among(mark.given, [number])
-            return fits_too_easily, is_inexact, KINDS.index(slip.kind), is_hidden
-
-        matches = sorted((e for e in explanations if is_near(mark.given, e.number)), key=doubt)
-        if not matches:
-            return mark
-        if repeated := [match.slip for match in matches if match.slip in self._hidden_slips]:
-            return mark._replace(verdict="carried", mistake=repeated[0].kind, hint="")
-        self._hidden_slips.update(match.slip for match in matches if match.is_hidden)
-        best, clear = matches[0].slip, [match.slip for match in matches if not doubt(match)[0]]
-        hints = [best.hint.text, *(slip.hint.text for slip in clear if slip.kind != best.kind)]
-        return mark._replace(mistake=best.kind, hint=" Or else: ".join(hints[:2]))
-
-    def mark_update(self, leaf: Value, lr: float) -> None:
+    def _mark_update(self, leaf: Value, lr: float) -> None:
         record, blank = self.record, Blank("new", leaf)
         if blank not in self.answers:
             return
@@ -197,4 +206,19 @@ class Marker:
             mark = mark._replace(verdict=self._verdict_if_it_follows(), hint="")
         elif fits(starts.unrounded, -own.unrounded):
             mark = mark._replace(mistake=WRONG_SIGN, hint=f"The sign is wrong. {hint}")
-        self.marks.append(mark)
+        self._add(mark, [starts])
+
+
+def _with_its_slip(mark: Mark, explanations: list[_Explanation]) -> Mark:
+    def doubt(match: _Explanation) -> tuple[bool, bool, int, bool]:
+        number, is_hidden, slip = match
+        fits_too_easily = is_hidden and slip.kind in (FORGOTTEN_UPSTREAM, WRONG_SIGN)
+        is_inexact = not is_among(mark.given, [number])
+        return fits_too_easily, is_inexact, KINDS.index(slip.kind), is_hidden
+
+    matches = sorted((e for e in explanations if is_near(mark.given, e.number)), key=doubt)
+    if not matches:
+        return mark
+    best, clear = matches[0].slip, [match.slip for match in matches if not doubt(match)[0]]
+    hints = [best.hint.text, *(slip.hint.text for slip in clear if slip.kind != best.kind)]
+    return mark._replace(mistake=best.kind, hint=" Or else: ".join(hints[:2]))

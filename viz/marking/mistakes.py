@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from autograd_core import ops
 
+from ..graph import formulas
+from ..graph.record import Flow, Record
 from ..text.notation import Math, joined, maths, sentence
-from .recorded import Flow, FormulaOf, Recorded
 
 # When two slips give the same number, the earlier kind is the likelier story.
 KINDS = ("closed ReLU", "swapped operands", "missed path", "forgotten upstream", "wrong sign")
@@ -28,7 +29,7 @@ def worded(template: str, *parts: Math) -> Math:
     return sentence(first, *(piece for pair in zip(parts, rest, strict=True) for piece in pair))
 
 
-def slips(record: Recorded, terms: Sequence[tuple[Flow, float, float]]) -> Iterator[Slip]:
+def slips(record: Record, terms: Sequence[tuple[Flow, float, float]]) -> Iterator[Slip]:
     """The ways to get one node's derivative wrong. A term is (edge, known derivative, local)."""
     whole, factor = sum(known * local for _, known, local in terms), "upstream"
     reaches = "@ also reaches the output"
@@ -68,16 +69,17 @@ def slips(record: Recorded, terms: Sequence[tuple[Flow, float, float]]) -> Itera
         yield Slip(FORGOTTEN_UPSTREAM, change, sentence(hint))
 
 
-def written_product(record: Recorded, flow: Flow) -> Math:
+def written_product(record: Record, flow: Flow) -> Math:
     return maths("@ × @", record.derivative_name(flow.giver), record.local_name(flow))
 
 
-def general_hint(record: Recorded, terms: Sequence[Flow], formula_of: FormulaOf) -> Math:
+def general_hint(record: Record, terms: Sequence[Flow]) -> Math:
     """What to say about an answer that no one slip explains."""
     if not terms:
         return sentence("An output's own gradient is 1.")
     if len(terms) == 1 and terms[0].giver in (record.output, record.wrt):
-        source, operand = formula_of(terms[0].step.node), record.names[terms[0].step.input]
+        node, operand = terms[0].step[:2]
+        source = formulas.formula(record, node)
         assert source
-        return worded("Differentiate @ with respect to @.", source, operand)
+        return worded("Differentiate @ with respect to @.", source, record.names[operand])
     return worded("Work out @.", joined(" + ", [written_product(record, f) for f in terms], 4))

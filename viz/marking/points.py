@@ -1,86 +1,57 @@
-"""What each blank is worth, and what a sheet of answers earns. Points go to arithmetic.
-
-A *free* number can be written with none: it is 0, 1 or a number on the sheet, with either sign.
-"""
+"""What each blank is worth, and what a sheet of answers earns. Points go to arithmetic."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from math import ceil
 
-from autograd_core import Value, ops
-
-from .marker import Mark
-from .mistakes import FORGOTTEN_UPSTREAM
-from .recorded import Recorded
+from ..graph.record import Record
+from .marker import Mark, printed_numbers
 from .tolerance import is_among, is_near
 
-_WORKED_TO_FREE = 9  # The other blanks are together worth at least so many times the free ones.
+_WORKED_TO_EASY = 9  # The other blanks are together worth at least so many times the easy ones.
 _FEW_OPS = 3
 
 
-def free_numbers(record: Recorded) -> set[float]:
-    givens = [record.value(node) for node in record.nodes if not node.op]
-    constants = [x for node in record.nodes for x in node.operands if not isinstance(x, Value)]
-    # A division by 2 is a product with 0.5, which is as good as printed.
-    divisors = [node.operands[1] for node in record.nodes if node.operation is ops.div]
-    constants += [1 / x for x in divisors if not isinstance(x, Value)]
-    return {0.0, 1.0, *map(abs, givens), *map(abs, constants)}
+def points_for(key: Mapping[str, Mark], record: Record) -> dict[str, float]:
+    """A blank is worth 1 if its true answer could be copied from the sheet, and otherwise more."""
+    printed = printed_numbers(record)
 
+    def is_easy(mark: Mark) -> bool:
+        if mark.kind == "new":  # An old weight never passes for a near new one.
+            return is_among(abs(mark.given), printed)
+        return mark.is_copy or any(is_near(number, abs(mark.given)) for number in printed)
 
-def _is_free(blank: str, number: float, free: Iterable[float]) -> bool:
-    """Whether a free number would pass for it. An old weight never passes for a near new one."""
-    if blank.startswith("new "):
-        return is_among(abs(number), free)
-    return any(is_near(other, abs(number)) for other in free)
-
-
-def points_for(
-    answers: Mapping[str, tuple[float, Sequence[float]]], record: Recorded
-) -> dict[str, float]:
-    """Each blank's points, from its true answer and the numbers that it is worked out from.
-
-    It is worth 1 if the answer is free or is one of those numbers, and otherwise more.
-    """
-    free = free_numbers(record)
-    easy = {
-        blank
-        for blank, (answer, sources) in answers.items()
-        if _is_free(blank, answer, free) or is_among(abs(answer), map(abs, sources))
-    }
-    worked = ceil(_WORKED_TO_FREE * len(easy) / max(1, len(answers) - len(easy)))
+    easy = {blank for blank, mark in key.items() if is_easy(mark)}
+    worked = ceil(_WORKED_TO_EASY * len(easy) / max(1, len(key) - len(easy)))
     # A longer formula has just one blank of arithmetic only by the luck of its numbers. A slip
     # there must not cost over half the sheet.
-    if len(answers) == len(easy) + 1 and sum(bool(node.op) for node in record.nodes) > _FEW_OPS:
+    if len(key) == len(easy) + 1 and sum(bool(node.op) for node in record.nodes) > _FEW_OPS:
         worked = len(easy)
-    return {blank: 1 if blank in easy else max(2, worked) for blank in answers}
+    return {blank: 1 if blank in easy else max(2, worked) for blank in key}
 
 
-def earning(
-    marks: Sequence[Mark], points: Mapping[str, float], free: set[float], is_flat: bool
-) -> set[str]:
+def earning(marks: Sequence[Mark], points: Mapping[str, float]) -> set[str]:
     """The blanks that earn their points: those that are right, and most that are carried.
 
-    1 follows from 1, and 7 from 7, with no work. So a carried answer that is free, or that repeats
-    another, earns only on a sheet whose faults are slips in real work. `is_flat` says that
-    every input's gradient is given as 0.
+    0 follows from 0, and 7 from 7, with no work. So a carried answer that is no new number must
+    be backed by the sheet, which needs an answer of real arithmetic for each of its faults. After
+    a single slip, as much is let through unbacked as the easy blanks can be worth.
     """
-    wrong = [abs(mark.given) for mark in marks if mark.verdict == "wrong"]
-    passed = [mark for mark in marks if mark.verdict != "wrong"]
-    seen, worked = {*free, *wrong}, []
-    for mark in passed:
-        if not _is_free(mark.blank, mark.given, seen):
-            worked.append(mark)
-        seen.add(abs(mark.given))
-    faults = len(wrong) + len(points.keys() - {mark.blank for mark in marks})
-    # To forget the upstream factor for several answers at once is to skip their work.
-    skips_work = any(mark.mistake == FORGOTTEN_UPSTREAM for mark in passed)
-    # A 0, or a number that closes the only ReLU, can leave nothing to work out.
-    leaves_no_work = (is_flat or 0 in wrong) and not worked
-    has_fillers = wrong.count(0) > 1 or wrong.count(1) > 1
-    if has_fillers or skips_work or leaves_no_work or faults > 1 + len(worked):
-        passed = worked
-    elif 0 in wrong:  # No 0 follows from it, and no weight that stays as it was.
-        passed = worked + [mark for mark in passed if mark.given and mark.kind != "new"]
-    right = [mark for mark in marks if mark.verdict == "right"]
-    return {mark.blank for mark in (*passed, *right)} & points.keys()
+    wrong = [mark for mark in marks if mark.verdict == "wrong"]
+    passed = {mark.blank for mark in marks if mark.verdict != "wrong"}
+    worked = [mark for mark in marks if mark.verdict != "wrong" and not mark.is_copy]
+    repeats = {mark.blank for mark in marks if mark.verdict == "carried" and not mark.is_new}
+    faults = len(points.keys() - passed)
+    is_backed = faults <= len(worked) and not _has_a_filler(marks, wrong)
+    at_stake = sum(points.get(blank, 0) for blank in repeats)
+    is_little = faults == 1 and at_stake * (1 + _WORKED_TO_EASY) <= sum(points.values())
+    return passed if is_backed or is_little else passed - repeats
+
+
+def _has_a_filler(marks: Sequence[Mark], wrong: Sequence[Mark]) -> bool:
+    """A filler is wrong twice. But a 0 for every gradient is wrong only once, and then follows."""
+    gradients = [mark.given for mark in marks if mark.kind == "gradient" and mark.given]
+    starts_zeros = any(mark.kind == "gradient" and not mark.given for mark in wrong)
+    is_repeated = len({mark.given for mark in wrong}) < len(wrong)
+    return is_repeated or (starts_zeros and gradients in ([], [1]))  # The output's own is 1.

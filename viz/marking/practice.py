@@ -8,8 +8,9 @@ from typing import Any
 from ..formats.web import html, lettered, typeset
 from ..text.blocks import Block
 from ..text.notation import Math
+from .by_hand import Interval
 from .mistakes import KINDS, Slip
-from .tolerance import roundings, three_digits, tolerance
+from .tolerance import is_a_rival, roundings, three_digits, tolerance
 
 _MOST_HINTS = 24
 
@@ -17,24 +18,21 @@ _MOST_HINTS = 24
 def question(
     asked: Math,
     node: int,
-    right: Sequence[float],
+    right: Interval,
     slips: Iterable[Slip],
     otherwise: Math,
     given: Sequence[Block] = (),
 ) -> dict[str, Any]:
-    """`right` has the true answer, then the least and the most that rounding can make it.
-
-    `otherwise` is the hint for an answer that no slip explains. `given` is shown with it.
-    """
+    """`otherwise` is the hint for an answer that no slip explains. `given` is shown with it."""
     likeliest = sorted(slips, key=lambda slip: KINDS.index(slip.kind))[:_MOST_HINTS]
-    wrong = [(right[0] + slip.change, slip) for slip in likeliest]
-    wrong = [(n, slip) for n, slip in wrong if three_digits(n) not in ((), three_digits(right[0]))]
+    wrong = [(right.unrounded + slip.change, slip) for slip in likeliest]
+    wrong = [(n, slip) for n, slip in wrong if is_a_rival(n, right.unrounded)]
     return {
         "written": typeset(asked),
         "node": node,
         "sure": sorted({rounding for number in right for rounding in roundings(number)}),
-        "right": _with_tolerance(right[0]),
-        "between": (min(right), max(right)),
+        "right": _with_tolerance(right.unrounded),
+        "between": (right.low, right.high),
         "slips": [(*_with_tolerance(n), s.kind, lettered(s.hint)) for n, s in wrong],
         "otherwise": lettered(otherwise),
         "given": html(given) if given else "",

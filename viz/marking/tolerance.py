@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from decimal import ROUND_HALF_EVEN, ROUND_HALF_UP, Context
 from functools import lru_cache
 from math import isclose, isfinite
@@ -50,17 +50,23 @@ def is_near(given: float, number: float) -> bool:
     return abs(given - number) <= tolerance(number) or is_among(given, roundings(number))
 
 
-def is_right(given: float, right: Sequence[float], wrong: Iterable[float] = ()) -> bool:
+def is_a_rival(slip: float, right: float) -> bool:
+    """Whether three digits can tell a slip's number from the right one."""
+    return three_digits(slip) not in ((), three_digits(right))
+
+
+def is_right(given: float, right: Iterable[float], slips: Iterable[float] = ()) -> bool:
     """`right` has the number itself, and then the least and the most that rounding can make it.
 
-    An answer between those beats every slip in `wrong`, unless so much cancels that they take in a
-    slip of the other sign. An answer that is merely near must be nearer than any slip.
+    An answer between those beats every slip, unless so much cancels that they take in a slip of
+    the other sign. An answer that is merely near must be nearer than any slip.
     """
+    exact, low, high = right
     if any(is_among(given, roundings(number)) for number in right):
         return True
-    rivals = [number for number in wrong if three_digits(number) != three_digits(right[0])]
-    if min(right) <= given <= max(right):
-        return given * right[0] >= 0 or three_digits(given) not in map(three_digits, rivals)
-    off = abs(given - right[0]) * (1 - 1e-9)
+    rivals = [number for number in slips if is_a_rival(number, exact)]
+    if low <= given <= high:
+        return given * exact >= 0 or three_digits(given) not in map(three_digits, rivals)
+    off = abs(given - exact) * (1 - 1e-9)
     is_a_slip = any(is_near(given, number) and abs(given - number) < off for number in rivals)
-    return is_near(given, right[0]) and not is_a_slip
+    return is_near(given, exact) and not is_a_slip

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
 from math import isfinite
 from typing import Any
 
 from autograd_core import Value, ops
 
-from ..graph import formulas
 from ..graph.record import Flow, Record
 from ..marking.by_hand import Working, around
 from ..marking.mistakes import general_hint, slips, worded, written_product
@@ -57,7 +55,7 @@ def _question(record: Record, node: Value, working: Working) -> dict[str, Any]:
         product, shown = written_product(record, last), record.number(so_far)
         hint = worded("Work out @, and add it to the sum so far, @.", product, shown)
     else:
-        so_far, hint = 0.0, general_hint(record, [last], partial(formulas.formula, record))
+        so_far, hint = 0.0, general_hint(record, [last])
     by_hand = [*_from_screen(record, last, so_far, working), *working.derivatives.get(node, ())]
     right = around(record.derivatives[node], by_hand)
     terms = [(flow, flow.step.upstream, flow.step.local) for flow in record.terms(node)]

@@ -141,6 +141,40 @@ def forward_only(step):
     return exact(step.result()) if step.kind == "value" else None
 
 
+class Slipped(NamedTuple):
+    """The answers of a student who gets `blank` wrong, and carries that on rightly."""
+
+    blank: str
+    answers: dict
+    has_arithmetic: bool  # in any other answer
+    is_zeros: bool  # whether the slip is to write 0 for every gradient but the output's own
+
+
+def with_one_slip(sheet, pick=list):
+    """For each blank, `pick` chooses among the wrong numbers. A slip must leave all defined."""
+    (names, _), right = layout(sheet), fill_in(sheet, honest)
+    gradients = [label for label in right if label.startswith(f"∂{names[sheet.output]}/")]
+    for blank in sheet.blanks:
+        wrongs = dict.fromkeys([0, -right[blank], 2 * right[blank], right[blank] + 1, 1, 7])
+        for wrong in pick([n for n in wrongs if abs(n - right[blank]) > 0.1]):
+            worked = []
+
+            def write(step, blank=blank, wrong=wrong, worked=worked):
+                if step.label == blank:
+                    return wrong
+                copies = [0, 1, *map(abs, step.operands)]
+                if step.kind == "local":  # The slope of a/2 is as good as printed.
+                    copies += [1 / n for n in copies if n]
+                if step.label and abs(honest(step)) not in copies:
+                    worked.append(step)
+                return honest(step)
+
+            answers = fill_in(sheet, write)
+            is_zeros = blank in gradients and not any(answers[label] for label in gradients[1:])
+            if all(map(math.isfinite, answers.values())):
+                yield Slipped(blank, answers, bool(worked), is_zeros)
+
+
 def constant(number):
     return lambda step, random: number
 

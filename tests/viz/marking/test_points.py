@@ -1,6 +1,5 @@
 """Points go to work, at every level and on a teacher's own formulas."""
 
-import math
 from functools import cache
 from random import Random
 from statistics import mean
@@ -10,7 +9,18 @@ import pytest
 from autograd_core import parse
 from viz import OwnFormula, exercises, worksheet
 
-from .students import GUESSES, WAYS, average, exact, fill_in, forward_only, honest, lazy, three
+from .students import (
+    GUESSES,
+    WAYS,
+    average,
+    exact,
+    fill_in,
+    forward_only,
+    honest,
+    lazy,
+    three,
+    with_one_slip,
+)
 
 MODEL, NEURONS = "z = w*x + b; L = (z - y)^2", [f"u{i}*relu(w{i}*x + b{i})" for i in range(4)]
 OWN = {
@@ -76,6 +86,20 @@ def test_filling_the_backward_pass_adds_little_to_a_forward_pass(name):
         assert average(sheets(name)[:8], write) < forward + 0.1
 
 
+@pytest.mark.parametrize("own_gradient", [0, 1])
+@pytest.mark.parametrize("level", [3, 4])
+def test_0_for_every_gradient_earns_nothing_beside_right_values_and_slopes(level, own_gradient):
+    def zeros(step):
+        if step.kind != "gradient":
+            return honest(step)  # So each weight stays as it was.
+        return own_gradient if step.label == "∂L/∂L" else 0
+
+    for sheet in sheets(level)[:3]:
+        feedback = sheet.check(fill_in(sheet, zeros))
+        right = [mark.blank for mark in feedback.marks if mark.verdict == "right"]
+        assert feedback.points == sum(map(sheet.points.get, right)) < 0.7 * feedback.out_of
+
+
 @every_set
 def test_right_answers_earn_every_point(name):
     def rounding(step):  # A new weight keeps the digits that show its step.
@@ -87,22 +111,15 @@ def test_right_answers_earn_every_point(name):
 
 @every_set
 def test_one_slip_carried_rightly_costs_only_its_own_blank(name):
+    """Each blank gets a wrong 0, and one other number. The tests above have the two exceptions."""
     random, slips = Random(0), 0
-    for sheet in sheets(name)[: 1 if name == "four neurons" else 3]:
-        right, finals = fill_in(sheet, honest), sheet.check({}).missing
-        for blank in sheet.blanks:
-            wrong = random.choice([-right[blank], 2 * right[blank], right[blank] + 1, 1, 7]) or 2
-
-            def write(step, blank=blank, wrong=wrong):
-                return wrong if step.label == blank else honest(step)
-
-            answers = fill_in(sheet, write)
-            is_flat = not any(answers[label] for label in finals)  # The next test has these.
-            is_carried = all(map(math.isfinite, answers.values())) and not is_flat
-            if abs(wrong - right[blank]) > 0.1 and is_carried:
-                feedback, slips = sheet.check(answers), slips + 1
-                assert [error.blank for error in feedback.errors] == [blank], feedback
-                assert feedback.points == feedback.out_of - sheet.points[blank], feedback
+    for sheet in sheets(name)[: 1 if name in (3, 4, "four neurons") else 2]:
+        for slip in with_one_slip(sheet, lambda wrongs: {wrongs[0], random.choice(wrongs)}):
+            feedback = sheet.check(slip.answers)
+            assert [error.blank for error in feedback.errors] == [slip.blank], feedback
+            if slip.has_arithmetic and not slip.is_zeros:
+                slips += 1
+                assert feedback.points == feedback.out_of - sheet.points[slip.blank], feedback
     assert slips > 8
 
 
@@ -147,10 +164,11 @@ def test_a_slip_that_makes_every_gradient_0_is_carried_only_beside_real_work():
     assert sheet.score(fill_in(sheet, lazy([("-7", True)] * 4))) <= 0.1
 
 
-def test_a_slip_that_lands_on_0_is_carried_where_the_work_goes_on():
+@pytest.mark.parametrize("blank", ["value v₁", "value v₂", "∂v₂/∂z", "∂L/∂z"])
+def test_a_slip_that_lands_on_0_is_carried(blank):
     sheet = worksheet(parse(MODEL, {"w": 2, "x": 4, "b": 1, "y": 3}), lr=0.1)
-    slipped = sheet.check(fill_in(sheet, lambda s: 0 if s.label == "value v₁" else honest(s)))
-    assert slipped.points == slipped.out_of - sheet.points["value v₁"]
+    slipped = sheet.check(fill_in(sheet, lambda s: 0 if s.label == blank else honest(s)))
+    assert slipped.points == slipped.out_of - sheet.points[blank]
 
 
 def test_a_sheet_worked_by_hand():

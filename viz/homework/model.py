@@ -1,23 +1,23 @@
-"""What a question on Arrays shows: its matrix formulas, its given matrices, and its blanks."""
+"""What a sheet states: its formulas, its given numbers, and what its functions mean."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from autograd_core import Array, Value
 
-from ..circuit.annotations import Annotations
-from ..circuit.drawing import picture_of
 from ..graph.array_formulas import formula_of, name_of
 from ..graph.arrays import ArrayNode, Quantity, behind, entries_of, is_view, nodes_of
 from ..graph.record import Record
 from ..narration.matrices import characters
-from ..text.blocks import Block, Equation, Figure, Matrix, Term, equation
-from ..text.notation import Math, maths, number
+from ..narration.scalar_steps import listed
+from ..text import symbols
+from ..text.blocks import Block, Equation, Matrix, Paragraph, Term, equation
+from ..text.notation import Math, call, clean, maths, name, number, sentence
 
-LONGEST_PART = 40  # A longer part of a formula is given a name and a line of its own.
+_LONGEST_PART = 40  # A longer part of a formula is given a name and a line of its own.
 _LONGEST_LINE = 50  # in characters
 
 
@@ -35,8 +35,41 @@ def named_blanks(record: Record, trained: Sequence[Value]) -> list[str]:
     ]
 
 
-def lines(record: Record, mentioned: Collection[Any]) -> list[Block]:
+def in_scalars(record: Record, mentioned: Collection[Any]) -> list[Block]:
     """Give each named result a line. A part with no name is written where it is used."""
+    texts: dict[Value, Math] = dict(record.names)
+    lines, givens = list[Block](), []
+    for node in record.nodes:
+        if node.operation is None:
+            givens.append(maths("@ = @", texts[node], number(record.value(node), 10)))
+            continue
+        operands = [
+            symbols.variable(texts[x], seen, 7) if isinstance(x, Value) else seen
+            for x, seen in zip(node.operands, node.numbers, strict=True)
+        ]
+        formula, users = symbols.formula(node.operation, operands, 7), record.users[node]
+        # A wide sum is written with dots, which would hide a part that has no line.
+        is_a_part = len(users) == 1 and len(users[0].operands) <= 4
+        is_wanted = node in mentioned or node not in record.unnamed
+        if is_a_part and not is_wanted and len(formula.text) <= _LONGEST_PART:
+            texts[node] = formula
+        else:
+            lines.append(equation(record.names[node], formula))
+    return _stated(lines, listed(givens, ""), record.nodes)
+
+
+def in_matrices(record: Record, mentioned: Collection[Any]) -> list[Block]:
+    # A softmax or a loss on arrays is made of scalar ops that the model does not show.
+    made_by = record.arrays.node_at
+    shown = [n for n in record.nodes if n not in made_by or made_by[n].op.form == "entrywise"]
+    return _stated(_matrix_lines(record, mentioned), _given_matrices(record), shown)
+
+
+def _stated(lines: list[Block], givens: list[Block], nodes: list[Value]) -> list[Block]:
+    return [Paragraph("The model is"), *lines, Paragraph("with"), *givens, *definitions(nodes)]
+
+
+def _matrix_lines(record: Record, mentioned: Collection[Any]) -> list[Block]:
     arrays = record.arrays
     steps = list(dict.fromkeys(arrays.node_at.get(n, n) for n in record.nodes if n.op))
     operands = [operand for step in steps for operand in step.operands]
@@ -55,8 +88,8 @@ def lines(record: Record, mentioned: Collection[Any]) -> list[Block]:
         result = step.result if isinstance(step, ArrayNode) else step
         formula = formula_of(record, result, parts)
         is_a_part = uses[result] == 1 and result in record.unnamed and result not in wanted
-        if is_a_part and len(formula.text) <= LONGEST_PART:
-            parts.add(result)
+        if is_a_part and len(formula.math.text) <= _LONGEST_PART:
+            parts[result] = formula
         else:
             found.append(equation(record.names[result], formula))
     return found + [_definition(record, view) for view in views]
@@ -74,7 +107,7 @@ def _definition(record: Record, array: Array) -> Block:
     return equation(record.names[array], in_shape(array, entries))
 
 
-def givens(record: Record) -> list[Block]:
+def _given_matrices(record: Record) -> list[Block]:
     """The inputs, the weights and the constant arrays, with every entry."""
     constants = [a for a in record.arrays.every if a in record.names and not a.values()]
     rows: list[list[Term]] = []
@@ -96,5 +129,17 @@ def in_shape(thing: Quantity, entries: Sequence[Math]) -> Math | Matrix:
     return Matrix([entries[i : i + width] for i in range(0, len(entries), width)])
 
 
-def picture(record: Record) -> Figure:
-    return Figure(picture_of(Annotations(record), expand=False).scene)
+def definitions(nodes: Iterable[Value]) -> Iterator[Block]:
+    """Such as "σ(a): the logistic …. Its slope is σ(a) · (1 − σ(a))." """
+    for op, node in {node.operation: node for node in nodes}.items():
+        if op is None or op.form != "function" or not (op.__doc__ or "").startswith(f"{op.name}("):
+            continue
+        meaning = clean(op.symbol + str(op.__doc__).removeprefix(op.name), 200)
+        a = symbols.variable(maths("a"), node.numbers[0], 4)
+        out = symbols.variable(call(name(op.symbol), maths("a")), node.result, 4)
+        slope = symbols.slopes(node, out, [a])[0] if op.is_unary else None
+        # A rule that branches would show which branch this sheet is on.
+        if slope is None or a.tested:
+            yield Paragraph(meaning)
+        else:
+            yield Paragraph(sentence(meaning, " Its slope is ", slope.math, "."))
