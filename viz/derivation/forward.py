@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -41,13 +40,6 @@ class Forward:
         order = in_order([self.output])
         as_used = dict.fromkeys([*(o for term in order for o in term.operands), self.output])
         self.inputs = [term for term in as_used if term.op is None]
-        # A picture has y#1 and y#2 where a loss calls its targets y too. Here the user's y stays y.
-        given = [term for term in self.inputs if term.typed]
-        typed = Counter(name(clean(term.typed)).text for term in given)
-        taken = {term.name.text for term in order if term.name}
-        for term in given:
-            own = name(clean(term.typed))
-            term.name = own if typed[own.text] == 1 and own.text not in taken else term.name
 
     def _add(self, call: ArrayCall) -> None:
         """Pictures drop the box round a loss on lists that made one node. Its rule is needed."""

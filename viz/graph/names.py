@@ -125,6 +125,9 @@ class Names:
         things: list[Quantity] = [*wholes, *loose]
         chosen = {thing: self._chosen(thing) for thing in things}
         names = {thing: found for thing, found in chosen.items() if found}
+        targets = [array for array in wholes if array in names and self._is_a_target(array)]
+        users_own = {names[thing].text for thing in names.keys() - targets}
+        names |= {array: name("t") for array in targets if names[array].text in users_own}
         self.automatic = {t for t in chosen if t not in names or _is_automatic(t.label)}
         self.automatic |= {a for a in wholes if a.entries[0] in arrays.plain_inputs}
         taken = {found.text for found in names.values()}
@@ -144,6 +147,12 @@ class Names:
                 self.of[entry] = indexed(stems[array], *place)
                 if array in self.automatic:
                     self.automatic.add(entry)
+
+    def _is_a_target(self, array: Array) -> bool:
+        """A loss gathers its targets in an array that it calls y, unless the user has a y."""
+        losses = (node for node in self._arrays.users[array] if node.op.letter == "L")
+        is_gathered = self._arrays.holder.get(array.entries[0]) is not array
+        return is_gathered and any(loss.operands[1] is array for loss in losses)
 
     def _is_inside(self, node: Value) -> bool:
         return node in self._arrays.node_at and node not in self._arrays.made_by

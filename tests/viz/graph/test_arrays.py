@@ -291,3 +291,10 @@ def test_a_rule_with_three_branches_shows_them_all():
     )
     text = str(explain(huber(Array([0.5, 2], "x")).sum()))
     assert "1[x > 1] + (x ⊙ 1[x ≥ -1] - 1[x < -1]) ⊙ 1[x ≤ 1]" in text
+
+
+def test_a_losses_targets_never_take_the_name_y_from_the_user():
+    x, y = Value(1, "x"), Value(2, "y")
+    assert "∂L/∂y = 2" in str(explain(nn.mse(x, y)))
+    y = (2 * Array([1, 2], "x")).named("y")
+    assert "L = MSE(y, t)" in str(explain(nn.mse(y, [0, 1])))
