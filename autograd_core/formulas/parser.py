@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from itertools import pairwise
-from typing import Any, NoReturn, overload
+from typing import Any, overload
 
 from .. import ops
 from ..analysis.derivatives import nodes_of
@@ -17,9 +17,8 @@ from ..naming import AutomaticName, automatic_names
 from ..op import Op
 from ..support.shapes import flattened
 from ..value import Operand, Value
-from .array_reader import ArrayReader
-from .arrays import ARRAY_FUNCTIONS, Factor, called, multiplied
-from .reader import CLOSERS, ENDS
+from .arrays import ARRAY_FUNCTIONS, Factor, called, multiplied, norm
+from .reader import CLOSERS, ENDS, MAX_NESTING, Reader
 from .tokens import PRODUCT_SIGNS, FormulaError, Token, folded, spelling
 
 MAX_LENGTH = 100_000
@@ -32,9 +31,11 @@ _NAMED = [
 FUNCTIONS = {name.lower(): op for op in _NAMED for name in (op.name, op.symbol)}
 _CONSTANTS = {"e": math.e, "pi": math.pi, "π": math.pi}
 _SUBSCRIPTED = re.compile(r".+?[₀-₉](?=[^\W_₀-₉ₐ-ₜᵢ-ᵪⱼ])|.+")  # w₁x₁ has two
-
+# These are the tokens of W⊤, W.T, W^T, W^⊤, W^{T} and Wᵀ.
+_TRANSPOSES = [["⊤"], [".", "T"], ["^", "T"], ["^", "⊤"], ["^", "{", "T", "}"], ["ᵀ", "", "T", ""]]
 
 Functions = Iterable[Callable[..., Any]]
+Missing = Callable[[str], Any] | None
 
 
 @overload
@@ -42,8 +43,12 @@ def parse(
     formula: str, values: Mapping[str, Operand] | None = None, functions: Functions = ()
 ) -> Value: ...
 @overload
-def parse(formula: str, values: Mapping[str, Any], functions: Functions = ()) -> Any: ...
-def parse(formula: str, values: Mapping[str, Any] | None = None, functions: Functions = ()) -> Any:
+def parse(
+    formula: str, values: Mapping[str, Any], functions: Functions = (), missing: Missing = None
+) -> Any: ...
+def parse(
+    formula: str, values: Any = None, functions: Functions = (), missing: Missing = None
+) -> Any:
     """Return the last result of `formula`, which is a Value or an Array.
 
     >>> parse("q = x + y; f = q * z", {"x": -2, "y": 5, "z": -4}).data
@@ -52,13 +57,16 @@ def parse(formula: str, values: Mapping[str, Any] | None = None, functions: Func
     25.0
 
     Give Values and Arrays in place of numbers and lists, to reach the leaves. `functions` adds
-    custom ops, and functions such as `nn.softmax`, each under its own name.
+    custom ops, and functions such as `nn.softmax`, each under its own name. `missing` is asked
+    for the value of each name that has none.
     """
     if not isinstance(formula, str):
         raise TypeError(f"a formula is a string, not a {type(formula).__name__}")
     if len(formula) > MAX_LENGTH:
         raise FormulaError(f"a formula has at most {MAX_LENGTH:,} characters, not {len(formula):,}")
-    parser = _Parser(formula, values or {}, functions)
+    parser = _Parser(formula, functions, missing)
+    for name, given in (values or {}).items():
+        parser.give(name, given)
     output = parser.statements()
     order = topological_order(*nodes_of(output))
     taken = [*parser.variables, *(node.label for node in order)]
@@ -75,28 +83,35 @@ def _is_in_an_array_op(node: Value) -> bool:
     return group is not None
 
 
-class _Parser(ArrayReader):
+class _Parser(Reader):
     """This has one method for each level of precedence, and computes as it reads."""
 
-    def __init__(self, formula: str, values: Mapping[str, Any], functions: Functions) -> None:
+    def __init__(self, formula: str, functions: Functions, missing: Missing) -> None:
         super().__init__(formula)
-        self.has_name = self.is_in_bars = False
+        self.variables: dict[str, Any] = {}
+        self.missing = missing
+        self.has_name = self.is_in_bars = self.is_in_norm = False
+        self.is_row = False  # whether the last factor was a vector written as xᵀ
         self.heads: dict[str, list[str]] = {}  # the tokens of (x, y), for each name that is defined
         self.functions: dict[str, Any] = ARRAY_FUNCTIONS | FUNCTIONS
         for function in functions:
             name = function.name if isinstance(function, Op) else function.__name__
             self.functions[folded(name)] = function
         self.unread: set[str] = set()
-        for name, given in values.items():
-            if spelling(name) in self.variables:
-                raise FormulaError(f"{name} is given twice, in two spellings")
-            try:
-                if not isinstance(leaf := given, Value | Array):
-                    leaf = Array(given) if flattened(given)[0] else Value(given)
-            except (TypeError, ValueError) as error:
-                raise type(error)(f"the value of {name}: {error}") from None
-            self.variables[spelling(name)] = leaf.named(leaf.label or name)
-            self.unread.add(spelling(name))
+
+    def give(self, name: str, given: Any) -> None:
+        if spelling(name) in self.variables:
+            raise FormulaError(f"{name} is given twice, in two spellings")
+        try:
+            if not isinstance(leaf := given, Value | Array):
+                leaf = Array(given) if flattened(given)[0] else Value(given)
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"the value of {name}: {error}") from None
+        self.variables[spelling(name)] = leaf.named(leaf.label or name)
+        self.unread.add(spelling(name))
+
+    def arrays(self) -> list[Array]:
+        return [array for array in self.variables.values() if isinstance(array, Array)]
 
     def statements(self) -> Any:
         lines: list[tuple[Token, Any]] = []
@@ -287,18 +302,20 @@ class _Parser(ArrayReader):
             for entry in array.values() if token.text.startswith(array.label) else ():
                 if entry.label == token.text:  # x₂ is the second entry of x
                     return entry
-        for array in self.arrays():
-            if array.ndim == 2 and token.text.startswith(array.label):  # Wx is W x
-                self.index -= 1
-                if self.split_name(0, len(array.label)):
-                    return self.atom()
-                self.index += 1
-        if len(parts := list(_SUBSCRIPTED.finditer(token.text))) > 1:
+        if len(factors := self.factors_in(token.text)) > 1:
             self.index -= 1
-            factors = (Token("name", part[0], token.position + part.start()) for part in parts)
-            self.tokens[self.index : self.index + 1] = factors
+            self.split(0, factors)
             return self.atom()
         return _CONSTANTS[key] if key in _CONSTANTS else self.unknown(token)
+
+    def factors_in(self, name: str) -> list[str]:
+        """Take apart a name that has no value: Wx is W x, and w₁x₁ is w₁ x₁."""
+        matrices = tuple(array.label for array in self.arrays() if array.ndim == 2)
+        for matrix in filter(name.startswith, matrices):
+            rest = name.removeprefix(matrix)
+            if spelling(rest) in self.variables or rest.startswith(matrices):
+                return [matrix, rest]
+        return _SUBSCRIPTED.findall(name)
 
     def skip_arguments(self, name: Token, head: list[str]) -> None:
         """After f(x) = ..., a later f(x) is that f. But f(2) must not be read as f · 2."""
@@ -359,7 +376,8 @@ class _Parser(ArrayReader):
         self.index += 1
         return word == "true"
 
-    def unknown(self, token: Token) -> NoReturn:
+    def unknown(self, token: Token) -> Any:
+        """Ask for the value of a name that has none, unless it looks like a slip."""
         from difflib import get_close_matches  # slow to import, and only needed here
 
         name = spelling(token.text)
@@ -389,7 +407,113 @@ class _Parser(ArrayReader):
                 hint = f"did you mean {other}{sign}{name[len(other) :]}?"
             elif name.endswith(other) and name[: -len(other)] in self.functions:
                 hint = f"did you mean {name[: -len(other)]}({other})?"
+        if self.missing and not hint:
+            self.give(token.text, self.missing(token.text))
+            return self.named(token)
         message = f"{name} has no value: {hint or f'give it one, as in {name}=1'}"
         error = FormulaError(message, self.formula, token.position)
         error.lacking = "" if hint else name
         raise error
+
+    # The rest is the notation that only arrays have: Wᵀ, W[0, 1:], ‖x‖ and [1, 2].
+
+    def with_suffixes(self, base: Any) -> Any:
+        """Read what may follow an array: a transpose, an index, or a method such as .sum()."""
+        is_row = False
+        while isinstance(base, Array):
+            token = self.peek()
+            is_touching = not self.formula[token.position - 1].isspace()
+            if self.take_transpose():
+                base, is_row = base.T, base.ndim == 1 and not is_row
+            elif is_touching and self.take("["):
+                base, is_row = self.at(token, base.__getitem__, self.key(token)), False
+            elif token.kind == "." and self.is_function(folded(self.peek(1).text), 2):
+                self.index += 2
+                base, is_row = self.call(self.peek(-1), base), False
+            elif (token.kind, self.peek(1).kind) == ("(", "number") and self.peek(2).kind in ",)":
+                self.fail("this is ambiguous: write x[0] for the first entry, or x*2 for a product")
+            else:
+                break
+        if self.peek().kind == "[" and self.peek(-1).kind == "name" and not isinstance(base, Array):
+            self.fail("indexing needs a vector or a matrix, given as in x=[1, 2]")
+        self.is_row = is_row
+        return base
+
+    def take_transpose(self) -> bool:
+        exponent = self.peek(1).text if self.peek().kind == "^" else ""
+        if re.match(r"T[^\W\d_]", exponent) and spelling(exponent) not in self.variables:
+            self.split(1, ["T", exponent[1:]])  # W^Tx is W^T x
+        for texts in _TRANSPOSES:
+            if texts == [self.peek(ahead).text for ahead in range(len(texts))]:
+                if texts[0] == "^" and "T" in texts and "T" in self.variables:
+                    self.fail(
+                        "this is ambiguous, as T has a value: write W.T, or W^(T) for a power"
+                    )
+                self.index += len(texts)
+                return True
+        return False
+
+    def key(self, opener: Token) -> tuple[Any, ...]:
+        """Read an index, such as the 0, 1: of W[0, 1:]. It counts from 0, as in NumPy."""
+        parts: list[Any] = []
+        while not parts or self.take(","):
+            ends = [self.whole_number()]
+            while len(ends) < 3 and self.take(":"):
+                ends.append(self.whole_number())
+            if ends == [None]:
+                self.fail("expected an index here, such as 0, -1, 1:3 or :")
+            parts.append(slice(*ends) if len(ends) > 1 else ends[0])
+        self.close(opener)
+        return tuple(parts)
+
+    def whole_number(self) -> Any:
+        """Read an int or a list of ints, or return None where a slice leaves one out."""
+        if (token := self.peek()).kind in (":", ",", "]", *ENDS):
+            return None
+        shape, numbers = self.at(token, flattened, self.item())
+        if not all(type(number) is float and number.is_integer() for number in numbers):
+            self.fail(
+                "an index is a whole number, written out: for a product, write W*[...]", token
+            )
+        return list(map(int, numbers)) if shape else int(numbers[0])
+
+    def norm(self) -> Any:
+        """Read ‖x‖, with the ² and the ₁, ₂ or _F that may follow it."""
+        opener, before = self.peek(), self.is_in_norm
+        self.index, self.is_in_norm = self.index + 1, True
+        inside, self.is_in_norm = self.sum(), before
+        self.close(opener)
+        kind = spelling(self.peek().text).lstrip("_") if self.peek().text[:1] in "_₁₂" else ""
+        if kind not in ("", "1", "2", "F"):
+            self.fail("the norms are ‖x‖, which is also ‖x‖₂ or ‖W‖_F, and ‖x‖₁")
+        self.index += bool(kind)
+        return norm(inside, kind == "1", bool(self.take_power("2")))
+
+    def bracket_ahead(self) -> tuple[Token, bool]:
+        """Return the token after the [...] that opens here, and whether a comma makes it a list."""
+        opened, has_comma = "", False
+        for ahead in range(len(self.tokens) - self.index):
+            kind = self.peek(ahead).kind
+            opened = opened + kind if kind in "([{" else opened[:-1] if kind in ")]}" else opened
+            has_comma = has_comma or (kind == "," and not opened.strip("["))
+            if not 0 < len(opened) <= MAX_NESTING:
+                break
+        return self.peek(ahead + 1), has_comma
+
+    def item(self, is_in_list: bool = False) -> Any:
+        """Read an argument, an index or an entry. If it is a list, it stays a Python list."""
+        if self.peek().kind == "[":
+            following, has_comma = self.bracket_ahead()
+            if following.kind in ",)]" and (has_comma or is_in_list):  # [[1], [2]] has two rows
+                return self.items()
+        return self.sum()
+
+    def items(self) -> list[Any]:
+        opener, found = self.peek(), list[Any]()
+        self.index += 1
+        self.nest()
+        while not found or (self.take(",") and self.peek().kind != "]"):
+            found.append(self.item(is_in_list=True))
+        self.nesting -= 1
+        self.close(opener)
+        return found

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from itertools import accumulate, repeat
 from typing import Any, NoReturn
 
 from .tokens import FormulaError, Token, tokenize
@@ -26,6 +27,12 @@ class Reader:
             return None
         self.index += 1
         return token
+
+    def split(self, ahead: int, names: list[str]) -> None:
+        """Put these names in place of the one token that spells them all."""
+        starts = accumulate(map(len, names), initial=self.peek(ahead).position)
+        at = self.index + ahead
+        self.tokens[at : at + 1] = map(Token, repeat("name"), names, starts)
 
     def fail(self, message: str, token: Token | None = None) -> NoReturn:
         raise FormulaError(message, self.formula, (token or self.peek()).position)
