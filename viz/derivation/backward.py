@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
+from math import inf
 from typing import Any
 
 from autograd_core import ArrayCall, Op, array_ops, ops
@@ -23,7 +24,7 @@ from ..algebra.terms import (
 from ..text.notation import DOTS, Math
 
 _SHORT = 4  # a gradient such as 2(a − y) is easier to repeat than to look up
-_LONGEST = 50  # ops and names in a line
+LONGEST = 50  # ops and names in a line
 _PRODUCTS = array_ops.matvec, array_ops.vecmat, array_ops.matmul
 _WEIGHTED_SUMS = array_ops.linear, array_ops.batch_linear
 
@@ -32,11 +33,11 @@ class Backward:
     """This has the gradient of each term between `output` and the `wanted` ones.
 
     `stages` has those that got a line of their own, and that later lines refer to by name. Their
-    names are still to be chosen. With `is_staged=False` all is written out, until it is too long.
+    names are still to be chosen. With `longest`, all is written out until it is that long.
     """
 
-    def __init__(self, output: Term, wanted: Collection[Term], is_staged: bool = True) -> None:
-        self._wanted, self._is_staged = wanted, is_staged
+    def __init__(self, output: Term, wanted: Collection[Term], longest: float = 0) -> None:
+        self._wanted, self._longest = wanted, longest
         order = in_order([output])
         self.needed = set(wanted)
         self._users: dict[Term, list[Term]] = defaultdict(list)
@@ -47,7 +48,7 @@ class Backward:
                 self.needed.add(term)
         self.stages: dict[Term, Term] = {}
         self.gradients = {term: product(constant(0), ones(term)) for term in wanted}
-        shares = defaultdict(list, {output: [constant(1)]})
+        shares = defaultdict(list, {output: [ones(output)]})
         nameless: dict[Term, Term] = {}  # the terms that have a stage but no name, by stage
         for term in reversed(order):
             if term not in shares or is_zero(gradient := _sum_of(shares[term][::-1], term)):
@@ -67,15 +68,15 @@ class Backward:
         if term.op is None:
             return False
         length = 1 if gradient.name else gradient.length
-        if not self._is_staged:
-            return length > _LONGEST
+        if self._longest:
+            return length > self._longest
         if term in self._wanted or term.is_a_layers_sum:
             return True
         if term.name:  # an activation's gradient is part of its layer's δ
             is_an_activation = len(term.operands) == 1 and term.operands[0].is_a_layers_sum
-            return not is_an_activation or length > _LONGEST // 4
+            return not is_an_activation or length > LONGEST // 4
         is_shared = len(self.needed.intersection(term.operands)) > 1
-        return length > (_SHORT if is_shared else _LONGEST // 2)
+        return length > (_SHORT if is_shared else LONGEST // 2)
 
     def _shares(self, term: Term, upstream: Term) -> Iterator[tuple[Term, Term]]:
         for position, operand in enumerate(term.operands):
@@ -106,7 +107,7 @@ class Backward:
     def _slope(self, term: Term, position: int) -> Term:
         first = term.operands[0]
         if term.meaning is not None:
-            slope: Term | None = _slope_between(term.meaning, first)
+            slope: Term | None = Backward(term.meaning, [first], inf).gradients[first]
         else:
             slope = slope_of(term.op, position, term, term.operands)
             is_an_activation = term.op.is_unary and first.is_a_layers_sum
@@ -115,22 +116,6 @@ class Backward:
         letter = primed(term.settings.get("name") or term.op.symbol, position, term.operands)
         letter.meaning, letter.settings["is_open"] = slope, term.meaning is None
         return letter
-
-
-def _slope_between(result: Term, start: Term) -> Term | None:
-    """Differentiate a function that works entry by entry."""
-    slopes = {start: constant(1)}
-    before = set(in_order([start]))
-    for term in (term for term in in_order([result]) if term not in before):
-        shares = []
-        for position, operand in enumerate(term.operands):
-            if operand in slopes:
-                if (local := slope_of(term.op, position, term, term.operands)) is None:
-                    return None
-                shares.append(product(local, slopes[operand]))
-        if shares:
-            slopes[term] = added(shares)
-    return slopes[result]
 
 
 def layer_sums(output: Term) -> list[Term]:
@@ -167,7 +152,7 @@ def name_shared(roots: Sequence[Term], short: int, name_for: Callable[[Term], Ma
     whole_lines = {*roots, *(t.operands[0] for t in order if t.name and t.op is ops.identity)}
     for term in order:
         term.measure()
-        is_long = term.length > (short if uses[term] > 1 else _LONGEST)
+        is_long = term.length > (short if uses[term] > 1 else LONGEST)
         is_a_line = term in whole_lines and uses[term] <= 1
         if not term.name and ((is_long and not is_a_line) or term.op == COUNT):
             term.name = name_for(term)

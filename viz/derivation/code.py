@@ -15,7 +15,7 @@ from autograd_core import Op, array_ops, ops
 from ..algebra.slopes import spelt_out
 from ..algebra.terms import COPIES, COUNT, GATHER, ONES, PRIMED, Term, in_order, signed, split
 from ..algebra.writing import key_text
-from .helpers import ARRAY_HELPERS, NUMBER_HELPERS
+from .helpers import FOR_NUMBERS, HELPERS
 from .sizes import input_shapes
 
 _TEST, _SUM, _PRODUCT, _SIGNED, _POWER, _ATOM = range(6)  # how tightly Python binds
@@ -26,11 +26,12 @@ _INFIX = {
 }  # fmt: skip
 _TESTS = {ops.greater: (">", "<"), ops.at_least: (">=", "<="), ops.equals: ("==", "==")}
 _IN_BOTH = {name: f"{{library}}.{name}" for name in ("exp", "log", "sqrt", "sin", "cos", "tan")}
-_IN_BOTH |= {"tanh": "{library}.tanh", "abs": "abs"}
+_IN_BOTH |= {"tanh": "{library}.tanh", "abs": "abs", "sign": "np.sign"}
 _IN_MATH = _IN_BOTH | {"maximum": "max", "minimum": "min"}
 _IN_NUMPY = _IN_BOTH | {name: f"np.{name}" for name in ("maximum", "minimum", "outer", "flip")}
-_IN_NUMPY |= {name: f"np.{name}" for name in ("sum", "mean", "max", "sign")}
+_IN_NUMPY |= {name: f"np.{name}" for name in ("sum", "mean", "max")}
 _HELPER_NAMES = {"MSE": "mse", "½ squared error": "half_squared_error"}
+_IMPORTS = {"math.": "import math", "np.": "import numpy as np"}
 _RESERVED = {"np", "math", "gradients", "abs", "max", "min", "float", "map", "__debug__"}
 _POSITIONAL = ["w", "x", "b", "y", "z"]  # other names have no order that a caller could foresee
 
@@ -73,7 +74,7 @@ class _Writer:
         self._shapes = input_shapes(output, inputs)
         self._has_arrays = any(term.shape for term in self._forward)
         self._library = "np" if self._has_arrays else "math"
-        self._helpers = ARRAY_HELPERS if self._has_arrays else NUMBER_HELPERS
+        self._helpers = HELPERS if self._has_arrays else HELPERS | FOR_NUMBERS
         self._called: dict[str, None] = {}
         self._order = in_order(gradients.values())
         self._names: dict[Term, str] = {}
@@ -108,8 +109,8 @@ class _Writer:
         head = "\n".join(_wrapped("def gradients(", parameters, "):"))
         function = "\n".join([head, *(f"    {line}" if line else "" for line in body)])
         parts = [self._helpers[name].strip() for name in self._called] + [function]
-        if self._has_arrays or any("math." in part for part in parts):
-            parts.insert(0, "import numpy as np" if self._has_arrays else "import math")
+        imports = [line for name, line in _IMPORTS.items() if name in "".join(parts)]
+        parts[:0] = ["\n".join(imports)] if imports else []
         return "\n\n\n".join(parts) + "\n"
 
     def _parameter(self, term: Term) -> str:
@@ -230,7 +231,7 @@ class _Writer:
             COUNT: lambda: first + _size(settings["axis"]),
             GATHER: lambda: f"np.array([{listed}])" + _reshaped(term),
             array_ops.transpose: lambda: f"{first}.T",
-            array_ops.reshape: lambda: f"np.reshape({listed}, {settings['shape']})",
+            array_ops.reshape: lambda: f"np.reshape({listed}, {_shape(term)})",
             array_ops.index: lambda: f"{first}[{key_text(settings['key'])}]",
             array_ops.scatter: lambda: f"scatter({listed}, np.s_[{key_text(settings['key'])}])",
             array_ops.stack: lambda: f"np.stack([{listed}])",
@@ -308,6 +309,11 @@ def _literal(numbers: float | list[float]) -> str:
 
 def _size(axis: int | None) -> str:
     return ".size" if axis is None else f".shape[{axis}]"
+
+
+def _shape(term: Term) -> tuple[int, ...]:
+    """A vector, a row or a column can have any length."""
+    return tuple(-1 if size == term.size != 1 else size for size in term.shape)
 
 
 def _reshaped(term: Term) -> str:

@@ -20,6 +20,8 @@ from ..text.style import Style
 from .code import python
 from .forward import Forward
 from .lines import Lines
+from .sizes import depends_on_sizes
+from .slides import slides
 from .unknowns import parsed
 
 
@@ -28,7 +30,7 @@ class Derivation(Handout):
 
     def __init__(self, title: str, lines: Lines) -> None:
         super().__init__(title, lambda pictures: lines.blocks())
-        self._lines = lines
+        self._lines, self._theme = lines, palette.theme_named(lines.style.theme)
 
     def code(self) -> str:
         """Return the source of a function `gradients`, which gives a dict by name."""
@@ -37,13 +39,11 @@ class Derivation(Handout):
 
     def slides(self) -> Iterator[tuple[Scene, str]]:
         """Give 1280 × 720 slides, each with its text for the speaker's notes."""
-        from .slides import slides
-
-        return slides(self.title, self._lines.blocks(), self._lines.style.theme)
+        for slide, notes in slides(self.title, self._lines.sections()):
+            yield slide.recoloured(self._theme), notes
 
     def pages(self, paper: str = "a4") -> list[Scene]:
-        theme = palette.theme_named(self._lines.style.theme)
-        return [page.recoloured(theme) for page in super().pages(paper)]
+        return [page.recoloured(self._theme) for page in super().pages(paper)]
 
     def writers(self, name: str, paper: str = "a4") -> dict[str, Callable[[], Content]]:
         handouts = super().writers(name, paper)
@@ -76,9 +76,10 @@ def derive(
     style = Style(notation=notation, theme=theme)
     is_one = isinstance(wrt, str | Array) or not isinstance(wrt, Iterable)
     wanted = [] if wrt is None else [wrt] if is_one else list(wrt)
+    lacks_values = False
     if isinstance(output, str):
         output, inputs = parsed(output.strip(), values or {})
-        names = {**inputs, **(names or {})}
+        names, lacks_values = {**inputs, **(names or {})}, len(inputs) > len(values or {})
     elif values is not None:
         raise TypeError("values are for a formula. To name a graph's nodes, give names=")
     elif isinstance(output, list | tuple | Array):
@@ -90,6 +91,11 @@ def derive(
     # With all its digits, a record is the graph as it was built, and not as it rounds on paper.
     record = Record(output, names, expand=False, digits=17, name_inputs=True)
     forward = Forward(record, names or {})
+    if lacks_values and depends_on_sizes(forward.output, forward.inputs):
+        raise ValueError(
+            "indexing, reshaping, joining, convolution and pooling depend on the sizes, so every "
+            "name needs a value"
+        )
     if not wanted:
         terms = [term for term in forward.inputs if term.default is None]
     else:

@@ -3,7 +3,8 @@
 None of them is a derivative: those all come from the op tables.
 """
 
-NUMBER_HELPERS = {
+# Code with no arrays has these in place of those below.
+FOR_NUMBERS = {
     "sigmoid": """
 def sigmoid(z):
     return math.exp(min(z, 0)) / (1 + math.exp(-abs(z)))  # 1 / (1 + exp(-z)), with no overflow
@@ -16,41 +17,13 @@ def softplus(z):
 def relu(z):
     return max(z, 0.0)
 """,
-    "leaky_relu": """
-def leaky_relu(z, leak):
-    return z if z > 0 else leak * z
-""",
     "ratio": """
 def ratio(a, b):
     return a / b if a else 0.0
 """,
-    "sign": """
-def sign(a):
-    return (a > 0) - (a < 0)
-""",
-    "l1_penalty": """
-def l1_penalty(*weights):
-    return math.fsum(abs(w) for w in weights)
-""",
-    "l2_penalty": """
-def l2_penalty(*weights):
-    return math.fsum(w**2 for w in weights)
-""",
-    "mse": """
-def mse(p, y):
-    return (p - y) ** 2
-""",
-    "half_squared_error": """
-def half_squared_error(p, y):
-    return (p - y) ** 2 / 2
-""",
-    "binary_cross_entropy": """
-def binary_cross_entropy(p, y):
-    return -(y * math.log(p if y else 1) + (1 - y) * math.log(1 - p if y < 1 else 1))
-""",
 }
 
-ARRAY_HELPERS = {
+HELPERS = {
     "checked": """
 def checked(**inputs):
     sizes = {}  # a letter is any size, but the same one throughout
@@ -82,10 +55,6 @@ def softplus(z):
     "relu": """
 def relu(z):
     return np.maximum(z, 0.0)
-""",
-    "leaky_relu": """
-def leaky_relu(z, leak):
-    return np.where(z > 0, z, leak * z)
 """,
     "softmax": """
 def softmax(z):

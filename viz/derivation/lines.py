@@ -11,7 +11,7 @@ from ..text.blocks import Block, Equation, Heading, Paragraph, equation
 from ..text.notation import Math, bracketed, derivative, indexed, joined, name, row, sentence, words
 from ..text.style import Style
 from ..text.tree import scripted, scripts_of
-from .backward import Backward, chains, layer_sums, name_shared
+from .backward import LONGEST, Backward, chains, layer_sums, name_shared
 from .forward import Forward
 from .legend import legend
 
@@ -84,13 +84,16 @@ class Lines:
         """A small derivation reads best with nothing to look up. A net's reads best in δs."""
         if len(self._between) > _FEW_RESULTS or any(t.is_a_layers_sum for t in self._between):
             return {}
-        whole = Backward(self.output, set(self.gradients), is_staged=False)
+        whole = Backward(self.output, set(self.gradients), LONGEST)
         found = {term: whole.gradients[term] for term in self.gradients}
         longest = _SHORT_WITH_ARRAYS if any(term.shape for term in self._forward) else _SHORT_LINE
         is_short = all(gradient.length <= longest for gradient in found.values())
         return found if is_short and not whole.stages else {}
 
     def blocks(self) -> list[Block]:
+        return [b for title, own in self.sections().items() for b in (Heading(title), *own)]
+
+    def sections(self) -> dict[str, list[Block]]:
         shown = self._in_full or self.gradients
         stages = [] if self._in_full else list(self.gradient_of)
         parts = [t for t in in_order([self.output, *stages, *shown.values()]) if t.name and t.op]
@@ -106,7 +109,7 @@ class Lines:
             "Gradients": [*results],
             "Key": [*map(Paragraph, signs)],
         }
-        return [b for title, own in sections.items() if own for b in (Heading(title), *own)]
+        return {title: blocks for title, blocks in sections.items() if blocks}
 
     def _line(self, term: Term) -> Equation:
         of = self.gradient_of.get(term)

@@ -23,6 +23,11 @@ def input_shapes(output: Term, inputs: Sequence[Term]) -> dict[Term, tuple[int |
     return {term: tuple(letters.get(axis, axis) for axis in axes) for term, axes in found.items()}
 
 
+def depends_on_sizes(output: Term, inputs: Sequence[Term]) -> bool:
+    sizes = (size for shape in input_shapes(output, inputs).values() for size in shape)
+    return any(isinstance(size, int) and size > 1 for size in sizes)
+
+
 class _Sizes:
     """An axis is an int if its size is fixed, and otherwise a (term, position) pair."""
 
@@ -38,6 +43,7 @@ class _Sizes:
     def add(self, term: Term) -> None:
         self.axes[term] = own = [(term, position) for position in range(term.ndim)]
         op, given = term.op, [self.axes[operand] for operand in term.operands]
+        first = term.operands[0] if term.operands else term
         if op is None:
             pass
         elif isinstance(op, Op) or op is array_ops.mapped or _name(op) == "softmax":
@@ -51,6 +57,10 @@ class _Sizes:
             self._equate([x[-1], *own, *b], [W[1], *x[:-1], W[0], W[0]])
         elif op is array_ops.transpose:
             self._equate(own, given[0][::-1])
+        elif op is array_ops.reshape and term.size in term.shape and term.size in first.shape:
+            long = given[0][first.shape.index(term.size)]  # a vector, a row or a column as another
+            axes = [1 if size == 1 else long for size in (*term.shape, *first.shape)]
+            self._equate([*own, *given[0]], axes)
         elif _name(op) == "outer":
             self._equate(own, given[0] + given[1])
         elif _name(op) in ("sum", "mean", "max", "min"):

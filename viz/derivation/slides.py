@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from .. import palette
 from ..canvas.formulas import word
@@ -12,63 +11,57 @@ from ..canvas.typesetting import caption
 from ..formats.plain import plain
 from ..formats.slides import HEIGHT, WIDTH, titled
 from ..text.blocks import Block, Heading, Paragraph
-from ..text.notation import Line
 
-_LEFT, _TOP, _HEADING, _GAP, _GUTTER = 28, 64, 44, 8, 56
-_WIDTH, _HEIGHT = WIDTH - 2 * _LEFT, HEIGHT - _TOP - _HEADING - 16
-
-
-class _Column(NamedTuple):
-    heading: Heading
-    lines: list[tuple[Block, Scene]]
-
-    @property
-    def width(self) -> float:
-        return max([220.0, *(line.width for _, line in self.lines)])
-
-    @property
-    def height(self) -> float:
-        return sum(line.height + _GAP for _, line in self.lines)
+_LEFT, _TOP, _GAP, _GUTTER = 28, 64, 8, 56
+_WIDTH, _HEIGHT = WIDTH - 2 * _LEFT, HEIGHT - _TOP - 16
+_Column = list[tuple[Block, Scene]]
 
 
-def slides(
-    title: Line, blocks: Sequence[Block], theme: palette.Theme
-) -> Iterator[tuple[Scene, str]]:
-    for columns in _pages(_columns(blocks)):
-        slide, x, notes = titled(title), float(_LEFT), list[Block]()
+def slides(title: str, sections: dict[str, list[Block]]) -> Iterator[tuple[Scene, str]]:
+    """Short sections share a column if that saves a slide. The key goes under the first."""
+    key = sections.pop("Key", [])
+    sections[next(iter(sections))] += key
+    lines = [_lines(heading, blocks) for heading, blocks in sections.items()]
+    pages = min((_pages(lines, may_share) for may_share in (False, True)), key=len)
+    for columns in pages:
+        slide, x = titled(title), float(_LEFT)
         for column in columns:
-            if column.heading not in notes:
-                slide.add(Inset(word(column.heading.text, 22, palette.BLUE, True), x, _TOP))
-                notes.append(column.heading)
-            y = float(_TOP + _HEADING)
-            for block, line in column.lines:
-                slide.add(Inset(line, x, y, min(1, _HEIGHT / line.height), True))
-                notes.append(block)
-                y += line.height + _GAP
-            x += column.width + _GUTTER
-        yield slide.recoloured(palette.theme_named(theme)), plain(notes)
+            scale = min(1, _HEIGHT / _height(column))  # one line may be taller than a slide
+            for i, (_, line) in enumerate(column):
+                slide.add(Inset(line, x, _TOP + scale * _height(column[:i]), scale, is_unit=True))
+            x += _width(column) + _GUTTER
+        yield slide, plain(block for column in columns for block, _ in column)
 
 
-def _columns(blocks: Sequence[Block]) -> list[_Column]:
-    columns: list[_Column] = []
+def _lines(heading: str, blocks: Sequence[Block]) -> _Column:
+    lines: _Column = [(Heading(heading), word(heading, 22, palette.BLUE, True))]
     for block in blocks:
-        if isinstance(block, Heading):
-            columns.append(_Column(block, []))
-            continue
-        last = columns[-1]
-        width = max(last.width, 340) if isinstance(block, Paragraph) else _WIDTH
-        line = caption([block], width, centred=False)
-        if last.lines and last.height + line.height > _HEIGHT:
-            columns.append(_Column(last.heading, []))
-        columns[-1].lines.append((block, line))
-    return columns
+        width = max(_width(lines), 340) if isinstance(block, Paragraph) else _WIDTH
+        lines.append((block, caption([block], width, centred=False)))
+    return lines
 
 
-def _pages(columns: Sequence[_Column]) -> list[list[_Column]]:
-    pages: list[list[_Column]] = [[]]
+def _pages(sections: Sequence[_Column], may_share: bool) -> list[list[_Column]]:
+    columns: list[_Column] = []
+    for heading, *lines in sections:
+        if not (may_share and columns and _height([*columns[-1], heading, *lines]) <= _HEIGHT):
+            columns.append([])
+        columns[-1].append(heading)
+        for line in lines:
+            if columns[-1][1:] and _height([*columns[-1], line]) > _HEIGHT:
+                columns.append([heading])
+            columns[-1].append(line)
+    pages: list[list[_Column]] = []
     for column in columns:
-        used = sum(earlier.width + _GUTTER for earlier in pages[-1])
-        if pages[-1] and used + column.width > _WIDTH:
+        if not pages or sum(_width(c) + _GUTTER for c in pages[-1]) + _width(column) > _WIDTH:
             pages.append([])
         pages[-1].append(column)
     return pages
+
+
+def _width(column: _Column) -> float:
+    return max(line.width for _, line in column)
+
+
+def _height(column: _Column) -> float:
+    return sum(line.height + _GAP for _, line in column)

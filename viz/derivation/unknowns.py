@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
-from itertools import permutations
 from math import prod
 from sys import maxsize
 from typing import Any
-from unicodedata import name as unicode_name
 
 from autograd_core import (
     Array,
@@ -37,17 +36,14 @@ FROM_NN = (
     "softmax", "convolve", "max_pool", "mse", "half_squared_error", "cross_entropy",
     "binary_cross_entropy", "kl_divergence", "l1_penalty", "l2_penalty",
 )  # fmt: skip
-_NUMBER, _VECTOR, _COLUMN, _MATRIX = (), (2,), (2, 1), (2, 2)
 _ARRAY_NOTATION = re.compile(
     r"[@＠⊙∘○◦‖∥⊤⊺ᵀ]|\|\|[^|]+\|\||\.T\b|\^\{?T\}? ?[^\W\d]|[Σ∑]\s*\("
     r"|\b(?i:sum|mean|var|std|outer|dot|softmax|cross_entropy|mse|half_squared_error"
     r"|kl_divergence|l[12]_penalty|convolve|max_pool)\s*\("
 )
-_NEED_SIZES = {"convolve", "max_pool", "index", "reshape", "join", "stack"}
-_GIVE_VALUES = "Give values to say what shape each name has, as in W=[[1, 2], [3, 4]] x=[5, 6] b=0"
 _CONVENTION = (
-    "With no values, a capital is a matrix, a small letter a vector, and a Greek one a number. "
-    + _GIVE_VALUES
+    "With no values, a capital is a matrix and a small letter a vector. Give values to say what "
+    "shape a name has, as in W=[[1], [2]] x=[3, 4] b=0"
 )
 
 
@@ -79,7 +75,7 @@ def functions_in(formula: str) -> list[Callable[..., Any]]:
 
 
 def parsed(formula: str, values: Mapping[str, Any]) -> tuple[Value, dict[str, Any]]:
-    """Only the shapes of `values` matter. A name that has none is read by convention."""
+    """Give the output and its inputs. Only the shapes of `values` matter."""
     if unused := [name for name in values if spelling(name) not in spelling(formula)]:
         raise ValueError(f"the formula has no {unused[0]}: check the spelling, or leave it out")
     inputs = {name: _leaf(value) for name, value in values.items()}
@@ -88,8 +84,9 @@ def parsed(formula: str, values: Mapping[str, Any]) -> tuple[Value, dict[str, An
     except FormulaError as error:
         if not error.lacking:
             raise
-        given = {name: _leaf(value, largest=2) for name, value in values.items()}
-        output, inputs = _with_unknowns(formula, given)
+        output = None
+    if output is None:
+        output, inputs = _by_convention(formula, values)
     if targets := _targets_to_spell_out(output, inputs):
         return parsed(formula, {**values, **{y: _unknown(shape) for y, shape in targets.items()}})
     if isinstance(output, Array):
@@ -108,79 +105,61 @@ def _leaf(value: Any, largest: int = maxsize) -> Any:
     return _unknown(tuple(min(size, largest) for size in shapes.shape_of(as_operand(value))))
 
 
-def _with_unknowns(formula: str, given: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-    known: dict[str, tuple[int, ...]] = {}
-    settled: set[str] = set()
-    has_arrays = bool(_ARRAY_NOTATION.search(re.sub("#.*", "", formula)))
-    has_arrays |= any(isinstance(leaf, Array) for leaf in given.values())
-    while len(known) <= MOST_NAMES:
-        inputs = given | {name: _unknown(shape) for name, shape in known.items()}
-        try:
-            output = parse(formula, inputs, functions_in(formula))
-        except FormulaError as error:
-            if not error.lacking and not has_arrays:
-                raise
-            if not error.lacking:
-                raise FormulaError(
-                    f"{error.reason}. {_CONVENTION}", formula, error.position
-                ) from None
-            # The parser says w1 for w₁, but the derivation must have it as it was typed.
-            starts = (
-                formula[error.position : end + 1] for end in range(error.position, len(formula))
-            )
-            name = next((own for own in starts if spelling(own) == error.lacking), error.lacking)
-            known[name] = _shape_for(name, formula) if has_arrays else _NUMBER
-            continue
-        calls = _calls_in(topological_order(*nodes_of(output)))
-        # In (σ(w @ x + b) − y)², b and y can only be numbers, since the result is one.
-        numbers = [name for name in _spread_over(output, calls) if known.get(name) == _VECTOR]
-        biases = {name: shape for name, shape in _biases(calls).items() if name in known}
-        better = biases | dict.fromkeys(numbers, _NUMBER)
-        if better.keys() <= settled:
-            _require_no_doubt(calls, known)
-            return output, inputs
-        known |= better
-        settled |= better.keys()
-    raise ValueError(f"a formula with no values has at most {MOST_NAMES} inputs: use Arrays")
-
-
 def _unknown(shape: tuple[int, ...]) -> Any:
     return Array.of(shape, [_Unknown() for _ in range(prod(shape))]) if shape else _Unknown()
 
 
-def _shape_for(name: str, formula: str) -> tuple[int, ...]:
-    plain, own = re.sub(r"\\\w+\{", "", spelling(name)), re.escape(name)
-    if plain[0].isupper():
-        return _MATRIX
-    is_greek = "GREEK" in unicode_name(plain[0], "") or name in ("lam", "lambda", "alpha", "eps")
-    is_a_scale = re.search(rf"/\s*(sqrt\({own}\)|√\(?{own}(?!\w)(?!\s*\+))", formula)
-    as_an_array = rf"(@|⊙|‖)\s*{own}(?!\w)|(?<!\w){own}\s*(@|⊙|ᵀ|\.T\b|\^T)"
-    return _NUMBER if (is_greek or is_a_scale) and not re.search(as_an_array, formula) else _VECTOR
+def _by_convention(formula: str, values: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
+    given = {name: _leaf(value, largest=2) for name, value in values.items()}
+    has_arrays = bool(_ARRAY_NOTATION.search(re.sub("#.*", "", formula)))
+    has_arrays |= any(isinstance(leaf, Array) for leaf in given.values())
+    others: dict[str, Any] = {}
+
+    def missing(name: str) -> Any:
+        if len(others) == MOST_NAMES:
+            raise ValueError(f"a formula with no values has at most {MOST_NAMES} inputs")
+        is_a_capital = re.sub(r"\\\w+\{", "", spelling(name))[0].isupper()  # \hat{Y} is one too
+        others[name] = _unknown(((2, 2) if is_a_capital else (2,)) if has_arrays else ())
+        return others[name]
+
+    try:
+        output = parse(formula, given, functions_in(formula), missing)
+    except FormulaError as error:
+        if not has_arrays:
+            raise
+        raise FormulaError(f"{error.reason}. {_CONVENTION}", formula, error.position) from None
+    met = _what_vectors_meet(output, others)
+    if numbers := [name for name in met if met[name] == {0}]:
+        return _by_convention(formula, {**values, **dict.fromkeys(numbers, 0)})
+    if unclear := [name for name in met if met[name] == {2}]:
+        name = unclear[0]
+        raise ValueError(
+            f"{name} meets a matrix, and could be a number, a row or a column: say which, with "
+            f"the value {name}=0, {name}=[0, 0] or {name}=[[0], [0]]"
+        )
+    return output, given | others
 
 
-def _biases(calls: Sequence[Any]) -> dict[str, tuple[int, ...]]:
-    """A bias is the same for every example: b in X w + b and in W X + b, and β in γ ⊙ X + β."""
-    found: dict[str, tuple[int, ...]] = {}
-    for call in calls:
-        for bias, other in (
-            permutations(call.operands) if call.settings.get("op") is ops.add else ()
-        ):
-            made = getattr(other, "source", None)
-            if not made or not getattr(bias, "label", "") or getattr(bias, "ndim", 0) == 2:
-                continue
-            first = getattr(made.operands[0], "label", "")
-            ranks = sorted(getattr(operand, "ndim", 0) for operand in made.operands)
-            if made.op is array_ops.matvec and "X" in first and not bias.label.startswith("y"):
-                found[bias.label] = _NUMBER
-            elif made.op is array_ops.matmul and "W" in first:
-                found[bias.label] = _COLUMN
-            elif (
-                made.settings.get("op") is ops.mul
-                and ranks == [1, 2]
-                and "β" in spelling(bias.label)
-            ):
-                found[bias.label] = _VECTOR
-    return found
+def _what_vectors_meet(output: Any, inputs: Mapping[str, Any]) -> dict[str, set[int]]:
+    """For each vector, give the number of axes of all that it meets entry by entry, as b meets
+    w @ x in w @ x + b. Any other op takes it as the vector that it is, which counts as 1."""
+    alone = {leaf: name for name, leaf in inputs.items() if len(shapes.shape_of(leaf)) == 1}
+    met = defaultdict(set)
+    for call in _calls_behind(output):
+        operands = list(dict.fromkeys(o for o in call.operands if _has_an_array_in_it(o)))
+        for vector in (operand for operand in operands if operand in alone):
+            axes = [len(shapes.shape_of(other)) for other in operands if other is not vector]
+            if call.op is array_ops.entrywise and not axes:  # λ/2 and √d stand for λ and d
+                alone[call.result] = alone[vector]
+            else:
+                met[alone[vector]].update(axes if call.op is array_ops.entrywise else [1])
+    if output in alone:
+        met[alone[output]].add(0)
+    return met
+
+
+def _has_an_array_in_it(operand: Any) -> bool:
+    return isinstance(operand, Array) or bool(_calls_behind(operand))
 
 
 def _targets_to_spell_out(output: Any, inputs: Mapping[str, Any]) -> dict[str, tuple[int, ...]]:
@@ -188,7 +167,7 @@ def _targets_to_spell_out(output: Any, inputs: Mapping[str, Any]) -> dict[str, t
     nodes = topological_order(*nodes_of(output))
     in_arithmetic = {x for node in nodes if node.operation is not ops.equals for x in node.inputs}
     found = {}
-    for call in (call for call in _calls_in(nodes) if call.op.name == "cross-entropy"):
+    for call in (call for call in _calls_behind(output) if call.op.name == "cross-entropy"):
         target = call.operands[1]
         tests = [entry for entry in target.values() if entry.operation is ops.equals]
         indexes = {index for test in tests for index in test.inputs} - in_arithmetic
@@ -198,34 +177,6 @@ def _targets_to_spell_out(output: Any, inputs: Mapping[str, Any]) -> dict[str, t
     return found
 
 
-def _spread_over(output: Any, calls: Sequence[Any]) -> list[str]:
-    """List the inputs that reach an array by no ops but those that work entry by entry."""
-    found, waiting = set(), [output]
-    while waiting:
-        if isinstance(array := waiting.pop(), Array) and array not in found:
-            found.add(array)
-            if array.source and array.source.op is array_ops.entrywise:
-                waiting += array.source.operands
-    others = {a for call in calls if call.op is not array_ops.entrywise for a in call.operands}
-    return [a.label for a in found if not a.source and a not in others]
-
-
-def _calls_in(nodes: Sequence[Value]) -> list[Any]:
-    groups = dict.fromkeys(node.group for node in nodes if node.group)
-    return [call for group in groups for call in group.array_calls()]
-
-
-def _require_no_doubt(calls: Sequence[Any], guessed: Mapping[str, Any]) -> None:
-    dot_products = {call.result for call in calls if call.op is array_ops.dot}
-    for call in calls:
-        arrays = [operand for operand in call.operands if isinstance(operand, Array)]
-        for op in (call.op, *(array.source.op for array in arrays if array.source)):
-            if op.name in _NEED_SIZES:
-                what = op.name.replace("reshape", "a reshape, or a column beside a vector,")
-                raise ValueError(f"{what} depends on the sizes, so every name needs a value")
-        is_added = call.settings.get("op") is ops.add and arrays[0].label in guessed
-        if is_added and not dot_products.isdisjoint(call.operands):
-            raise ValueError(
-                f"it is unclear whether {arrays[0].label} is a number, or what it is added to is "
-                f"a vector. {_CONVENTION}"
-            )
+def _calls_behind(output: Any) -> list[Any]:
+    groups = dict.fromkeys(node.group for node in topological_order(*nodes_of(output)))
+    return [call for group in groups if group for call in group.array_calls()]

@@ -159,26 +159,29 @@ def test_a_model_with_a_penalty(x, activation):
 
 
 @pytest.mark.parametrize(
-    ("formula", "shapes"),
+    ("formula", "shapes", "values"),
     [
-        ("L = mean((X@w - y)^2) + λ*sum(w^2)", {"X": (5, 3), "w": (3,), "y": (5,), "λ": ()}),
-        ("L = mse(relu(W@x + b), y)", {"W": (4, 3), "x": (3,), "b": (4,), "y": (4,)}),
-        ("L = (σ(w@x + b) - y)^2", {"w": (4,), "x": (4,), "b": (), "y": ()}),
-        ("L = sum(tanh(mean(A@B, axis=1))) + mean(mean(A, axis=0)^2)", {"A": (5, 3), "B": (3, 4)}),
-        ("L = mse(X@w + b, y)", {"X": (4, 3), "w": (3,), "b": (), "y": (4,)}),
-        ("L = sum(σ(W@X + b))", {"W": (1, 2), "X": (2, 4), "b": (1, 1)}),
-        ("L = sum(σ(W@X + b))", {"W": (3, 2), "X": (2, 3), "b": (3, 1)}),
-        ("L = ‖γ⊙X + β‖²", {"γ": (3,), "X": (4, 3), "β": (3,)}),
-        ("L = ‖softmax(Q@Kᵀ/sqrt(d)) - 1‖²", {"Q": (4, 3), "K": (5, 3), "d": ()}),
+        ("L = mean((X@w - y)^2) + λ*sum(w^2)", {"X": (5, 3), "w": (3,), "y": (5,), "λ": ()}, {}),
+        ("L = mse(relu(W@x + b), y)", {"W": (4, 3), "x": (3,), "b": (4,), "y": (4,)}, {}),
+        ("L = (σ(w@x + b) - y)^2", {"w": (4,), "x": (4,), "b": (), "y": ()}, {}),
+        ("L = sum(tanh(mean(A@B, axis=1))) + mean(mean(A, axis=0)^2)",
+         {"A": (5, 3), "B": (3, 4)}, {}),
+        ("L = mse(X@w + b, y)", {"X": (4, 3), "w": (3,), "b": (), "y": (4,)}, {"b": 0}),
+        ("L = mse(X@w, y)", {"X": (4, 3), "w": (3,), "y": (4, 1)}, {"y": [[0], [1], [1]]}),
+        ("L = mse(X@W, y)", {"X": (4, 3), "W": (3, 1), "y": (4,)}, {"W": [[0], [1], [1]]}),
+        ("L = sum(σ(W@X + b))", {"W": (1, 2), "X": (2, 4), "b": (1, 1)}, {"b": [[0], [0]]}),
+        ("L = sum(σ(W@X + b))", {"W": (3, 2), "X": (2, 3), "b": (3, 1)}, {"b": [[0], [0]]}),
+        ("L = ‖γ⊙X + β‖²", {"γ": (3,), "X": (4, 3), "β": (3,)}, {"γ": [1, 1], "β": [0, 0]}),
+        ("L = ‖softmax(Q@Kᵀ/sqrt(d)) - 1‖²", {"Q": (4, 3), "K": (5, 3), "d": ()}, {"d": 2}),
         ("L = cross_entropy(softmax(X@W + b), softmax(Y))",
-         {"X": (5, 3), "W": (3, 4), "b": (4,), "Y": (5, 4)}),
+         {"X": (5, 3), "W": (3, 4), "b": (4,), "Y": (5, 4)}, {"b": [0, 0]}),
     ],
 )  # fmt: skip
-def test_the_code_of_a_formula_with_no_values_fits_any_sizes(formula, shapes):
+def test_the_code_of_a_formula_that_lacks_values_fits_any_sizes(formula, shapes, values):
     at = {name: np.random.default_rng(0).uniform(0.1, 2, shape) for name, shape in shapes.items()}
     leaves = {n: Array(v) if shapes[n] else Value(float(v)) for n, v in at.items()}
     parse(formula, leaves, [nn.mse, nn.softmax, nn.cross_entropy]).backward()
-    found = function_of(derive(formula))(**at)
+    found = function_of(derive(formula, values))(**at)
     for name, leaf in leaves.items():
         assert np.shape(found[name]) == shapes[name]
         assert np.allclose(found[name], leaf.grad)

@@ -169,7 +169,10 @@ def test_an_mlp_gives_the_delta_recursion_and_p_minus_y(x, scale):
         ("L = sum(X^3)", "∂L/∂X = 3X^⊙2"),
         ("L = mse(p, y)", "∂L/∂p = 2/n · (p - y)"),
         ("L = ‖X@β - y‖² + λ*‖β‖²", "X is a matrix; β, y are vectors; λ is a number."),
-        ("L = sum(W@X + b)", "W, X are matrices; b is a column."),
+        ("z = w@x + b; L = ‖z‖²", "w, x are vectors; b is a number."),
+        ("L = sum(x/sqrt(var(x) + eps))", "x is a vector; eps is a number."),
+        ("L = sum((x - mean(x))^3)", "x is a vector."),
+        ("L = (θᵀx - y)^2 + λ/2*‖θ‖²", "θ, x are vectors; y, λ are numbers."),
         ("m = mean(X, axis=1); L = ‖X - m‖²", "L = ‖X - m‖²"),
         ("m = mean(X, axis=1, keepdims=True); L = ‖X - m‖²", "L = ‖X - m 𝟏ᵀ‖²"),
         ("L = sum(softmax(Z)^2)", "softmax works on each row."),
@@ -208,9 +211,10 @@ def test_a_value_settles_what_a_name_is():
 @pytest.mark.parametrize(
     ("formula", "cause"),
     [
-        ("z = w@x + b; L = ‖z‖²", "unclear whether b is a number"),
-        ("L = sum(convolve(x, k))", "convolve depends on the sizes"),
-        ("L = sum((W@x)[1:])", "index depends on the sizes"),
+        ("L = sum(W@X + b)", "b meets a matrix, and could be a number, a row or a column"),
+        ("L = ‖Q Kᵀ/sqrt(d)‖²", "d meets a matrix"),
+        ("L = sum(convolve(x, k))", "convolution and pooling depend on the sizes"),
+        ("L = sum((W@x)[1:])", "indexing, .* depend on the sizes"),
         ("z = W@x + b", "end it with one number"),
         ("f = x + y + xy", r"did you mean x\*y"),
     ],
@@ -306,6 +310,10 @@ def test_slides_hold_every_line_within_the_frame():
         for placed in slide.flattened():
             x, y = placed.at(getattr(placed.item, "x", 0), getattr(placed.item, "y", 0))
             assert 0 <= x <= 1280 and 0 <= y <= 720
+
+
+def test_a_short_derivation_takes_one_slide():
+    assert len(list(derive("p = softmax(W@x + b); L = cross_entropy(p, y)").slides())) == 1
 
 
 def test_the_command_derives_a_formula_that_has_no_values(capsys, tmp_path):
