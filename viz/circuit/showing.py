@@ -6,6 +6,8 @@ from functools import cache, cached_property, partial
 from heapq import nlargest
 from typing import Any
 
+from autograd_core import Value
+
 from ..canvas.scene import Point
 from ..canvas.story import Show
 from ..canvas.typesetting import caption
@@ -73,8 +75,10 @@ def _room_beside(page: Point, shown: Annotations) -> Point:
     if shown.record.is_steady and not shown.record.arrays.has_array_ops:
         return page  # it must not hang on the numbers
     width, height = page
-    longest = nlargest(3, shown.frames, _bulk)
-    panel = max(caption(frame.caption(), width - 30).height for frame in longest) + 16
+    # A step on one number has a fixed form, which the usual panel is made for.
+    others = [f for f in shown.frames if not isinstance(f.node, Value) or len(f.flows) > 1]
+    longest = nlargest(3, others, _bulk)
+    panel = 16 + max((caption(f.caption(), width - 30).height for f in longest), default=0)
     return width, height - max(0, panel - _PANEL)
 
 

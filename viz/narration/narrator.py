@@ -138,9 +138,10 @@ class Narrator:
             if not isinstance(item, Cluster):
                 for flow in own:
                     yield from scalar_steps.passing(record, flow)
-                    amounts = {flow.taker: flow.step.contribution}
-                    self._note(Share(record.names[flow.giver], amounts))
-                    yield from self._sums_after([flow])
+                    if len(record.arriving[flow.taker]) > 1 or flow.taker in self._carrier:
+                        amounts = {flow.taker: flow.step.contribution}
+                        self._note(Share(record.names[flow.giver], amounts))
+                        yield from self._sums_after([flow])
                 continue
             if record.wrt is not None:
                 cue = Paragraph(sentence("On through ", item.heading, "."))

@@ -135,7 +135,8 @@ def _chain_rule(record: Record, flow: Flow) -> list[Block]:
     assert source
     if record.wrt is None:
         said: list[Line] = ["From ", maths("@ = @", giver, source), " back to ", taker]
-        said += meanings(record, step.node.inputs) if step.node not in record.arrays.node_at else []
+        if record.arrays.has_array_ops and step.node not in record.arrays.node_at:
+            said += meanings(record, step.node.inputs)
     else:
         said = ["From ", giver, " on to ", maths("@ = @", taker, source)]
     said.append(f": contribution {flow.turn} of {len(arriving)}." if len(arriving) > 1 else ".")

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
 
-from .notation import Digits, Line, Math, elided, maths, number, words
+from .notation import Line, Math, maths, words
 
 EQUALS = maths("=")
 
@@ -122,29 +122,3 @@ def in_brackets(terms: Sequence[Term], signs: str = "()", power: str = "") -> li
     """The terms between tall brackets. With "‖‖" and "2" that is their squared norm."""
     rows = max((len(term.rows) for term in terms if isinstance(term, Matrix)), default=1)
     return [Bracket(signs[0], rows), *terms, Bracket(signs[1], rows, power)]
-
-
-def shown_of(count: int, most: int, kept: Mapping[int, int]) -> list[int]:
-    """Which of so many rows to show, with −1 for dots. `kept` may name one for this count."""
-    rows, own = elided(range(count), max(3, most), -1), kept.get(count)
-    if own is None or own in rows:
-        return rows
-    if most < 5:
-        return [-1, own, -1]
-    return [0, -1, own, -1, count - 1] if own < count - 2 else [0, 1, -1, own, count - 1]
-
-
-def matrix(
-    rows: Sequence[Sequence[float]], digits: Digits, colour: str, most: int, kept: Mapping[int, int]
-) -> Matrix:
-    """A matrix of numbers, with dots for the middle of a large one."""
-    kept_rows, kept_columns = (shown_of(n, most, kept) for n in (len(rows), len(rows[0])))
-    if most < 3 and kept_columns == [0, 1, 2]:  # dots are narrower than a number, though no lower
-        kept_columns[1] = -1
-
-    def entry(row: int, column: int) -> Math:
-        if row < 0 or column < 0:
-            return maths("⋯" if row >= 0 else "⋮" if column >= 0 else "⋱")
-        return number(rows[row][column], digits)
-
-    return Matrix([[entry(row, column) for column in kept_columns] for row in kept_rows], colour)

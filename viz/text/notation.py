@@ -29,6 +29,7 @@ from .tree import (
     scripted,
     scripts_of,
     sentence,
+    signs,
     text_of,
     together,
     within,
@@ -60,18 +61,22 @@ def _read(template: str) -> tuple[list[Math], int]:
 
 def maths(template: str, *parts: Math) -> Math:
     """Fill each @ of a template that is written with plain signs, such as "@ × @"."""
-    signs, binding = _read(template)
+    between, binding = _read(template)
     if not parts:
         return Math(template, binding=binding)
     nodes = [EMPTY] * (2 * len(parts) + 1)
-    nodes[::2], nodes[1::2] = signs, parts
+    nodes[::2], nodes[1::2] = between, parts
     return together(ROW, filter(TEXT, nodes), binding)
 
 
 def joined(sign: str, parts: Sequence[Math], most: int = 8) -> Math:
     """The parts with `sign` between them, and … for the middle of a long list."""
     shown = elided(parts, most, DOTS)
-    return shown[0] if len(shown) == 1 else maths(sign.join("@" * len(shown)), *shown)
+    if len(shown) == 1:
+        return shown[0]
+    nodes = [signs(sign)] * (2 * len(shown) - 1)
+    nodes[::2] = shown
+    return together(ROW, nodes, SUM)
 
 
 def elided(items: Sequence[Item], most: int, dots: Item) -> list[Item]:

@@ -72,7 +72,7 @@ def text_of(line: Line) -> str:
     return line if isinstance(line, str) else line.text
 
 
-_signs = lru_cache(maxsize=256)(Math)
+signs = lru_cache(maxsize=256)(Math)
 
 
 def together(form: str, parts: Iterable[Math], binding: int) -> Math:
@@ -82,7 +82,7 @@ def together(form: str, parts: Iterable[Math], binding: int) -> Math:
 
 def row(*parts: Line, binding: int = SUM) -> Math:
     """The parts side by side in one formula. Here a str is signs of our own, such as " + "."""
-    nodes = [_signs(part) if isinstance(part, str) else part for part in parts]
+    nodes = [signs(part) if isinstance(part, str) else part for part in parts]
     return together(ROW, nodes, binding)
 
 
@@ -97,10 +97,10 @@ def bold(part: Line) -> Math:
     return Math(node.text, BOLD, node.colour, (node.coloured(""),), node.binding)
 
 
-def bracketed(part: Math, signs: str = "()") -> Math:
-    """`signs` can also be "[]", "||" or "‖‖"."""
-    parts = _signs(signs[0]), part.coloured(""), _signs(signs[1])
-    return Math(signs[0] + part.text + signs[1], BRACKETS, part.colour, parts)
+def bracketed(part: Math, ends: str = "()") -> Math:
+    """`ends` can also be "[]", "||" or "‖‖"."""
+    parts = signs(ends[0]), part.coloured(""), signs(ends[1])
+    return Math(ends[0] + part.text + ends[1], BRACKETS, part.colour, parts)
 
 
 def within(part: Math, binding: int) -> Math:
