@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from autograd_core import gc_paused, naming
+from autograd_core.files import FilePath, write_whole
 
+from ..canvas.scene import Scene
 from ..canvas.story import Story
 from ..formats.plain import plain
 from ..text.blocks import Block, Figure, Heading, sections
 
-if TYPE_CHECKING:
-    from autograd_core.files import FilePath
-
-    from ..canvas.scene import Scene
+_MAX_GIF_FRAMES = 400
 
 
 class Walkthrough(Story):
@@ -32,7 +30,6 @@ class Walkthrough(Story):
     def save(self, path: FilePath) -> Path:
         """Write one file: .html (a player), .pdf or .pptx (slides), .gif, .md, .tex or .txt."""
         # The writers load only now, so that printing a walkthrough stays instant.
-        from ..formats import slides
         from ..formats.latex import latex
         from ..formats.markdown import markdown
         from .deck import Deck
@@ -45,7 +42,7 @@ class Walkthrough(Story):
             ".html": self._player,
             ".pdf": Deck([self]).as_pdf,
             ".pptx": Deck([self]).as_powerpoint,
-            ".gif": lambda: slides.as_gif(self),
+            ".gif": self._gif,
             ".md": lambda: markdown(handout(), Path(path).name),
             ".tex": lambda: latex(handout()),
             ".txt": lambda: self._text() + "\n",
@@ -53,15 +50,34 @@ class Walkthrough(Story):
         return save_as(path, formats)
 
     def slides(self) -> Iterator[tuple[Scene, str]]:
-        from ..formats.slides import with_notes
+        from ..formats.slides import Slides
 
-        return with_notes(self)
+        slides = Slides(self)
+        return zip(slides, (plain(frame.caption()) for frame in slides.frames), strict=True)
 
     def save_frames(self, folder: FilePath, format: str = "png") -> list[Path]:
         """Write the slides as step-001.png, step-002.png, …, at 1920 × 1080, or as "svg"."""
-        from ..formats.slides import save_frames
+        from ..formats.raster import png
+        from ..formats.slides import MAX_SLIDES, Slides
+        from ..formats.svg import svg
 
-        return save_frames(self, Path(folder), format)
+        if format not in ("png", "svg"):
+            raise ValueError(f'format must be "png" or "svg", not {format!r}')
+        slides = Slides(self)
+        paths = [Path(folder, f"step-{n:03}.{format}") for n in range(1, MAX_SLIDES + 1)]
+        for slide, path in zip(slides, paths, strict=False):
+            write_whole(path, png(slide, 1.5) if format == "png" else svg(slide).encode())
+        for path in paths[len(slides.frames) :]:  # these would pass for more steps of this one
+            path.unlink(missing_ok=True)
+        return paths[: len(slides.frames)]
+
+    def _gif(self) -> bytes:
+        from ..formats.raster import gif, image
+        from ..formats.slides import Slides
+
+        slides = Slides(self, _MAX_GIF_FRAMES)
+        pauses = [1400 if frame.cue else 2600 for frame in slides.frames]
+        return gif(map(image, slides), [*pauses[:-1], 4000])
 
     @gc_paused()
     def _player(self) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Mapping
 from html import escape
 from textwrap import wrap
@@ -15,8 +14,6 @@ from ..canvas.wiring import Look, Span
 from ..text.tree import BOLD, SENTENCE, Math, as_math, bold
 
 _FONT = "DejaVu Sans"
-_INSTALL = {"darwin": "brew install graphviz", "win32": "winget install Graphviz.Graphviz"}
-_ON_LINUX = "sudo apt install graphviz (or dnf install graphviz, or pacman -S graphviz)"
 
 
 def digraph(diagram: Diagram, caption: str, theme: Mapping[str, str]) -> graphviz.Digraph:
@@ -67,7 +64,8 @@ def rendered(graph: graphviz.Digraph, kind: str) -> bytes:
     except graphviz.ExecutableNotFound:
         raise FileNotFoundError(
             'layout="dot" needs the dot program of Graphviz, which is not on PATH. Install it '
-            f"with: {_INSTALL.get(sys.platform, _ON_LINUX)}. The default layout needs nothing."
+            "with apt install graphviz, brew install graphviz or winget install Graphviz.Graphviz. "
+            "The default layout needs nothing."
         ) from None
 
 

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from io import BytesIO
 from itertools import count
 from typing import Any
 from xml.sax.saxutils import escape
 
-from ..canvas.scene import Curve, Inset, Placed, Rect, Run, Scene, Text, bounds
+from ..canvas.scene import Curve, Inset, Placed, Rect, Run, Scene, Text, bounds, polyline
 from ..text.direction import in_order
 from ..text.notation import clean
 
@@ -170,14 +169,6 @@ def _shape(box: _Box, name: str, look: str, body: str = "", role: str = "") -> _
 
 
 def _pieces(placed: Placed) -> list[_Shape]:
-    item: Any = placed.item
-    if isinstance(item, Curve):  # as a key of the cache, it can hold no lists
-        item = item._replace(segments=tuple([(*segment,) for segment in item.segments]))
-    return _written(Placed(item, *placed[1:]))
-
-
-@lru_cache(maxsize=4096)  # slides share most of their items
-def _written(placed: Placed) -> list[_Shape]:
     item = placed.item
     if isinstance(item, Text):
         return _text_boxes(placed)
@@ -217,16 +208,25 @@ def _title(placed: Placed) -> _Shape:
 
 
 def _text_boxes(placed: Placed) -> list[_Shape]:
-    """A text box cannot put one script over another, so the second one starts a new box."""
+    """A text box cannot put one script over another, so the second one starts a new box.
+
+    A bar over a name is a line, since each viewer sets the strokes of ‾ in a width of its own.
+    """
     stretches: list[list[Run]] = []
+    bars: list[_Shape] = []
     for run in placed.item.runs():
+        if run.baseline < placed.item.baseline and set(run.text) == {"‾"}:
+            y = run.baseline - 0.75 * run.size
+            line = polyline([(run.x, y), (run.end, y)], placed.item.colour, run.size / 14)
+            bars += _pieces(placed._replace(item=line))
+            continue
         if not stretches or run.x < stretches[-1][-1].end - 1:
             stretches.append([])
         stretches[-1].append(run)
     _, top, _, bottom = bounds(placed.item)
     look = '<a:prstGeom prst="rect"><a:avLst/></a:prstGeom>'
-    anchor = placed.item.anchor if len(stretches) == 1 else 0
-    return [
+    anchor = placed.item.anchor if len(stretches) == 1 and not bars else 0
+    return bars + [
         _shape(
             _box(placed, runs[0].x, top, runs[-1].end, bottom),
             "Text",
@@ -244,10 +244,7 @@ def _text_body(placed: Placed, runs: list[Run], anchor: float) -> str:
     for run in runs:
         rise = round(100_000 * (text.baseline - run.baseline) / text.size)
         style = f'sz="{size}" b="{int(run.bold)}" baseline="{rise}"'
-        # A viewer sets a raised run smaller than we do, so a bar needs more strokes.
-        is_a_bar = rise > 0 and set(run.text) == {"‾"}
-        letters = "‾" * round(1.25 * len(run.text)) if is_a_bar else run.text
-        written += f"<a:r><a:rPr {style}>{font}</a:rPr><a:t>{_literal(letters)}</a:t></a:r>"
+        written += f"<a:r><a:rPr {style}>{font}</a:rPr><a:t>{_literal(run.text)}</a:t></a:r>"
     side = {0: "l", 0.5: "ctr", 1: "r"}[anchor]
     return (
         '<p:txBody><a:bodyPr wrap="none" lIns="0" tIns="0" rIns="0" bIns="0" anchor="ctr">'

@@ -1,11 +1,8 @@
-"""A Story as 16:9 slides: a PDF, a PowerPoint deck, a GIF or numbered pictures."""
+"""A Story as 16:9 slides: for a PDF, a PowerPoint deck, a GIF or numbered pictures."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
-
-from autograd_core.files import write_whole
 
 from .. import palette
 from ..canvas.lights import with_lights
@@ -15,11 +12,9 @@ from ..canvas.typesetting import caption
 from ..canvas.window import Cropper, followed, overview, shrinkage, spots
 from ..limits import TooLargeError
 from ..text.tree import Line
-from .plain import plain
-from .svg import svg
 
 WIDTH, HEIGHT = 1280, 720
-MAX_SLIDES, MAX_GIF_FRAMES = 999, 400
+MAX_SLIDES = 999
 _MARGIN, _TOP, _LARGEST, _TITLE = 8, 56, 1.6, 22
 
 
@@ -88,35 +83,3 @@ class Slides:
                 Inset(small, *at, is_unit=True),
                 seen._replace(stroke=palette.ORANGE, thickness=2.5),
             ]
-
-
-def with_notes(story: Story) -> Iterator[tuple[Scene, str]]:
-    slides = Slides(story)
-    return zip(slides, (plain(frame.caption()) for frame in slides.frames), strict=True)
-
-
-def as_gif(story: Story) -> bytes:
-    from .raster import gif, images
-
-    slides = Slides(story, MAX_GIF_FRAMES)
-    pauses = [1400 if frame.cue else 2600 for frame in slides.frames]
-    return gif(images(slides, 1), [*pauses[:-1], 4000])
-
-
-def save_frames(story: Story, folder: Path, kind: str) -> list[Path]:
-    if kind not in ("png", "svg"):
-        raise ValueError(f'format must be "png" or "svg", not {kind!r}')
-    slides = Slides(story)
-    contents = (svg(slide).encode() for slide in slides) if kind == "svg" else _pngs(slides)
-    paths = [folder / f"step-{number:03}.{kind}" for number in range(1, MAX_SLIDES + 1)]
-    for content, path in zip(contents, paths, strict=False):
-        write_whole(path, content)
-    for path in paths[len(slides.frames) :]:  # these would pass for more steps of this walkthrough
-        path.unlink(missing_ok=True)
-    return paths[: len(slides.frames)]
-
-
-def _pngs(slides: Slides) -> Iterator[bytes]:
-    from .raster import pngs
-
-    return pngs(slides, 1.5)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
 from html import escape
@@ -10,9 +11,10 @@ from typing import Any
 from ..canvas.fonts import FAMILIES
 from ..canvas.scene import ALWAYS, BASELINE, Curve, Inset, Rect, Scene, Text, set_line
 from ..text.direction import in_order
-from ..text.tree import Line
+from ..text.tree import Line, text_of
 
 _POINT, _BEZIER = "%.1f %.1f", "C%.1f %.1f %.1f %.1f %.1f %.1f"
+_LOOSE_SPACE = re.compile("^ |  | $")
 _ANCHORS = {0: ' text-anchor="start"', 0.5: "", 1: ' text-anchor="end"'}
 
 
@@ -21,7 +23,7 @@ def svg(scene: Scene, attributes: str = "") -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" font-family="{FAMILIES}" text-anchor="middle" '
-        f'stroke-linejoin="round" xml:space="preserve"{attributes}>\n'
+        f'stroke-linejoin="round"{attributes}>\n'
         f'<rect width="{width}" height="{height}" '
         f'fill="{scene.paper}"/>\n{_groups(scene)}</svg>\n'
     )
@@ -92,7 +94,9 @@ def _text(text: Text) -> str:
 def _styled(style: tuple[Line, float, str, float, bool]) -> str:
     text, size, colour, anchor, bold = style
     letters = _lettered(text, size, bold)
-    return f'font-size="{size:.3g}" fill="{colour}"{_ANCHORS[anchor]}>{letters}</text>'
+    # Chromium would drop these spaces, even if the root of the SVG said to keep them.
+    spaces = ' xml:space="preserve"' if _LOOSE_SPACE.search(text_of(text)) else ""
+    return f'font-size="{size:.3g}" fill="{colour}"{_ANCHORS[anchor]}{spaces}>{letters}</text>'
 
 
 def _rect(rect: Rect) -> str:

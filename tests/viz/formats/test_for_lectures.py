@@ -11,7 +11,7 @@ from pypdf import PdfReader
 
 from autograd_core import Value
 from nn import MLP
-from viz import draw, draw_network, explain, palette
+from viz import draw, draw_network, explain, explain_network, palette
 
 from ..lecture_graphs import GRAPHS
 
@@ -75,3 +75,12 @@ def test_tikz_goes_into_a_document_of_ones_own(pdflatex, tmp_path, name):
 def test_tikz_has_accents_and_dashes_in_place_of_code_points(tmp_path):
     picture = draw(Value(1, "x̂") * Value(2, "rows 2–9")).save(tmp_path / "p.tex").read_text("utf-8")
     assert r"\hat{x}" in picture and "2--9" in picture and r"\glyph{" not in picture
+
+
+def test_a_browser_keeps_the_spaces_in_a_slides_text(visit, tmp_path):
+    walk = explain_network(MLP(2, [2, 1], seed=0), [1, 0], 1)
+    lost = """[...document.querySelectorAll("text")]
+        .filter((text) => text.textContent.trim() != text.textContent)
+        .map((text) => text.textContent.length - text.getNumberOfChars())"""
+    counts = visit(walk.save_frames(tmp_path, "svg")[2]).evaluate(lost)
+    assert counts and not any(counts)

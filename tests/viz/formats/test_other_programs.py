@@ -26,16 +26,14 @@ def test_dot_places_and_renders_a_picture_that_can_be_restyled(olah, dot, tmp_pa
     assert "graphviz" in net and net.count('class="edge"') == 6
 
 
-@pytest.mark.parametrize(
-    ("system", "line"), [("darwin", "brew"), ("win32", "winget"), ("linux", "apt")]
-)
-def test_without_dot_only_that_layout_fails(system, line, tmp_path, monkeypatch, capsys):
+def test_without_dot_only_that_layout_fails(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.chdir(tmp_path)
     assert main(["draw", "2x", "x=1", "-o", "g.dot"]) == main(["draw", "2x", "x=1"]) == 0
-    monkeypatch.setattr("viz.formats.dot.sys", type("System", (), {"platform": system}))
     assert main(["draw", "2x", "x=1", "--layout", "dot", "-o", "h.svg"]) == 1
-    assert f"{line} install" in capsys.readouterr().err and not (tmp_path / "h.svg").exists()
+    message = capsys.readouterr().err
+    assert all(f"{program} install" in message for program in ("apt", "brew", "winget"))
+    assert not (tmp_path / "h.svg").exists()
 
 
 @pytest.mark.parametrize("make", [explain, lambda y: worksheet(y).key, None])

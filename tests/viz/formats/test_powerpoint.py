@@ -8,7 +8,7 @@ from pptx.enum.shapes import MSO_SHAPE_TYPE
 
 from autograd_core import Value
 from nn import MLP
-from viz import explain, explain_network
+from viz import draw, explain, explain_network, slides
 
 
 @pytest.fixture(scope="module")
@@ -56,3 +56,13 @@ def test_the_file_is_wide_throughout_and_lists_its_notes_master(path):
     assert title.left + title.width / 2 == pytest.approx(deck.slide_width / 2, abs=2)
     [link] = deck.element.xpath("p:notesMasterIdLst/p:notesMasterId/@r:id")
     assert deck.part.related_part(link) is deck.notes_master.part
+
+
+def test_a_bar_is_a_line_over_the_whole_name(tmp_path):
+    deck = slides(draw(Value(1, "bias") * 2, notation="bar")).save(tmp_path / "bar.pptx")
+    found = (s for s in Presentation(deck).slides[0].shapes if s.shape_type == MSO_SHAPE_TYPE.GROUP)
+    node = next(g.shapes for g in found if any("bias = 2" in s.text_frame.text for s in g.shapes))
+    [text] = [shape for shape in node if shape.text_frame.text == "bias = 2"]
+    [bar] = [shape for shape in node if shape.name == "Line"]
+    assert bar.left == text.left and 0.4 < bar.width / text.width < 0.55
+    assert bar.top < text.top + text.height / 4

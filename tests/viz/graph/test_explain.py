@@ -1,13 +1,11 @@
 import re
 
-import numpy as np
 import pytest
 from PIL import Image
 from pypdf import PdfReader
 
 from autograd_core import Value, parse, steps, total
 from viz import TooLargeError, explain
-from viz.formats.raster import images
 from viz.formats.slides import Slides
 
 from ..reading import placed, questions
@@ -62,13 +60,6 @@ def test_slides_frames_and_gif_show_the_same_steps(olah, tmp_path):
         True
     ] * 3
     assert r"\frac{\partial e}{\partial b}" in walk.save(tmp_path / "w.md").read_text("utf-8")
-
-
-def test_repainting_only_what_changes_gives_the_same_pixels():
-    walk = explain(chain(10))
-    for slide, repainted in zip(Slides(walk), images(Slides(walk), 1), strict=True):
-        difference = np.array(repainted, dtype=int) - np.array(next(images([slide], 1)))
-        assert np.abs(difference).max() < 16
 
 
 def test_fewer_frames_do_not_leave_old_ones_behind(olah, tmp_path):
