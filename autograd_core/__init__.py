@@ -12,7 +12,7 @@ from .analysis.derivatives import gradients, require_values, tangent_steps, tang
 from .analysis.gradcheck import gradcheck
 from .analysis.paths import paths
 from .analysis.rerun import rerun
-from .array import Array, as_entry, as_operand, concatenate, linear
+from .array import Array, as_entry, as_operand, concatenate, linear, values_of
 from .array_op import ArrayCall, ArrayGroup, ArrayOp, ArrayRule
 from .backward import Step, backpropagate, steps, topological_order
 from .errors import NumericError
@@ -87,4 +87,5 @@ __all__ += [
     "spelling",
     "tangent_steps",
     "to_float",
+    "values_of",
 ]  # fmt: skip

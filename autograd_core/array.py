@@ -212,6 +212,11 @@ def as_operand(thing: Any) -> Any:
     return array
 
 
+def values_of(*things: Any) -> list[Any]:
+    """List the things, with each Array among them replaced by its Values."""
+    return [v for each in things for v in (each.values() if isinstance(each, Array) else [each])]
+
+
 def as_node(entry: Any) -> Value:
     return entry if isinstance(entry, Value) else Value(entry)
 

@@ -9,8 +9,7 @@ from itertools import pairwise
 from typing import Any, overload
 
 from .. import ops
-from ..analysis.derivatives import nodes_of
-from ..array import Array, as_operand
+from ..array import Array, as_operand, values_of
 from ..array_op import ArrayGroup
 from ..backward import topological_order
 from ..naming import AutomaticName, automatic_names
@@ -68,7 +67,7 @@ def parse(
     for name, given in (values or {}).items():
         parser.give(name, given)
     output = parser.statements()
-    order = topological_order(*nodes_of(output))
+    order = topological_order(*values_of(output))
     taken = [*parser.variables, *(node.label for node in order)]
     unnamed = [n for n in order if not n.label and (n is output or not _is_in_an_array_op(n))]
     for node, name in automatic_names(unnamed, output, taken).items():
@@ -135,9 +134,9 @@ class _Parser(Reader):
         return lines[-1][1]
 
     def require_all_used(self, lines: list[tuple[Token, Any]]) -> None:
-        used = set(topological_order(*nodes_of(lines[-1][1])))
+        used = set(topological_order(*values_of(lines[-1][1])))
         for first, result in reversed(lines):
-            nodes = nodes_of(result)
+            nodes = values_of(result)
             if used.isdisjoint(nodes) and (nodes[0].op or not self.has_name):
                 self.fail(
                     f"{first.text} would be dropped, as the last line does not use it. If one "

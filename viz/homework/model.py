@@ -88,8 +88,8 @@ def _matrix_lines(record: Record, mentioned: Collection[Any]) -> list[Block]:
         result = step.result if isinstance(step, ArrayNode) else step
         formula = formula_of(record, result, parts)
         is_a_part = uses[result] == 1 and result in record.unnamed and result not in wanted
-        if is_a_part and len(formula.math.text) <= _LONGEST_PART:
-            parts[result] = formula
+        if is_a_part and len(formula.text) <= _LONGEST_PART:
+            parts.add(result)
         else:
             found.append(equation(record.names[result], formula))
     return found + [_definition(record, view) for view in views]

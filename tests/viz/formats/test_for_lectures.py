@@ -11,7 +11,9 @@ from pypdf import PdfReader
 
 from autograd_core import Value
 from nn import MLP
-from viz import draw, draw_network, explain, explain_network, palette
+from viz import draw, draw_network, explain, palette
+from viz.canvas.scene import Scene, Text
+from viz.formats.svg import svg
 
 from ..lecture_graphs import GRAPHS
 
@@ -77,10 +79,9 @@ def test_tikz_has_accents_and_dashes_in_place_of_code_points(tmp_path):
     assert r"\hat{x}" in picture and "2--9" in picture and r"\glyph{" not in picture
 
 
-def test_a_browser_keeps_the_spaces_in_a_slides_text(visit, tmp_path):
-    walk = explain_network(MLP(2, [2, 1], seed=0), [1, 0], 1)
-    lost = """[...document.querySelectorAll("text")]
-        .filter((text) => text.textContent.trim() != text.textContent)
-        .map((text) => text.textContent.length - text.getNumberOfChars())"""
-    counts = visit(walk.save_frames(tmp_path, "svg")[2]).evaluate(lost)
-    assert counts and not any(counts)
+@pytest.mark.parametrize("words", [" a", "a  b", "a "])
+def test_a_browser_keeps_the_spaces_in_an_svg(words, visit, tmp_path):
+    scene = Scene(100, 40)
+    scene.add(Text(50, 20, words))
+    (path := tmp_path / "spaces.svg").write_text(svg(scene))
+    assert visit(path).evaluate("document.querySelector('text').getNumberOfChars()") == len(words)
