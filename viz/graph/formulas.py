@@ -25,7 +25,7 @@ def formula(record: Record, node: Value) -> Math | None:
 
 def formula_in_numbers(record: Record, node: Value) -> Math | None:
     """Such as "2 + 1", or None if no number of digits would make it add up."""
-    shown = _digits_of_operands(record, node)
+    shown = digits_of_operands(record, node)
     if not (shown and node.operation):
         return None
     return symbols.formula(node.operation, node.numbers, shown)
@@ -83,7 +83,8 @@ def _in_symbols(record: Record, node: Value) -> tuple[Math, list[Symbol | float]
     return record.written[node, "formula"]  # type: ignore[no-any-return]
 
 
-def _digits_of_operands(record: Record, node: Value) -> Digits | None:
+def digits_of_operands(record: Record, node: Value) -> Digits | None:
+    """Find the fewest with which a reader gets the node's printed value, if any will do."""
     op, value = node.operation, record.value(node)
     assert op
 
@@ -105,4 +106,4 @@ def _digits_of_constants(record: Record, node: Value) -> Digits:
     constants = [operand for operand in node.operands if not isinstance(operand, Value)]
     if all(rounded(number, 7) == number for number in constants):
         return max(significant(record.digits), 7)
-    return _digits_of_operands(record, node) or record.digits
+    return digits_of_operands(record, node) or record.digits

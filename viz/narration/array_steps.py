@@ -67,7 +67,7 @@ class ArrayNarrator:
 
         def in_numbers(extent: Extent) -> list[Term]:
             result = value_term(record, node.result, extent)
-            operands = _Numbers(record, extent).of(node.call)
+            operands = _Numbers(record, self._to_add_up(node, extent)).of(node.call)
             return [*operands, EQUALS, result] if operands else [result]
 
         # A handout defines an operand once, where it is first used.
@@ -77,6 +77,16 @@ class ArrayNarrator:
         when = record.index[node.nodes()[0]] if node.nodes() else 0
         cue = sentence("Compute ", name, *self._goal(node), ".")
         return Frame(FORWARD, blocks, cue, node, when=when)
+
+    def _to_add_up(self, node: ArrayNode, extent: Extent) -> Extent:
+        """Where a sum cancels, its terms need more digits than it does, if there is room."""
+        if extent is not self.room.extents[0] or node.settings.get("op") not in (ops.add, ops.sub):
+            return extent
+        places = (at for row in grid_of(node.result.shape, extent.most) for at in row)
+        entries = [node.result.entries[at] for at in places if isinstance(at, int)]
+        in_sight = [entry for entry in entries if entry in self.record.index]
+        needed = filter(None, (formulas.digits_of_operands(self.record, e) for e in in_sight))
+        return extent._replace(digits=max(needed, default=extent.digits))
 
     def _goal(self, node: ArrayNode) -> list[Line]:
         """A picture may show an unnamed result only as a part of the named one that it serves."""

@@ -12,7 +12,7 @@ from .. import palette
 from ..graph.arrays import entries_of
 from ..graph.record import Record
 from ..text.blocks import Matrix, Term
-from ..text.notation import Digits, Line, Math, elided, maths, number, text_of
+from ..text.notation import Digits, Line, Math, elided, maths, number, significant, text_of
 from ..text.tree import TEXT
 
 Built = TypeVar("Built", bound=Sequence[Any])
@@ -65,7 +65,9 @@ def as_term(
 ) -> Math | Matrix:
     """Set `numbers` in the shape of `thing`, whose entries they belong to."""
     if not isinstance(thing, Array):
-        return number(numbers[0], record.digits).coloured(colour)
+        return number(numbers[0], max(record.digits, extent.digits, key=significant)).coloured(
+            colour
+        )
     grid = grid_of(thing.shape, extent.most, as_row)
     shape = thing.shape if thing.ndim == 2 else (1, thing.size) if as_row else (thing.size, 1)
     cells = [

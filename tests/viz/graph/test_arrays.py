@@ -298,3 +298,8 @@ def test_a_losses_targets_never_take_the_name_y_from_the_user():
     assert "∂L/∂y = 2" in str(explain(nn.mse(x, y)))
     y = (2 * Array([1, 2], "x")).named("y")
     assert "L = MSE(y, t)" in str(explain(nn.mse(y, [0, 1])))
+
+
+def test_a_difference_that_cancels_shows_the_digits_that_make_it():
+    text = said(explain(((Array([1000.5, 1001], "x") - 1000.25) ** 2).sum()))
+    assert "= [ 1000.5 ] - 1000.25 = [ 0.25 ]" in text
