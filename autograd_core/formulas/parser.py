@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, overload
 
@@ -375,6 +376,11 @@ class _Parser(Reader):
         self.index += 1
         return word == "true"
 
+    @cached_property
+    def bare_names(self) -> set[str]:
+        """These stand somewhere with no bracket after them, and so are no functions."""
+        return {spelling(t.text) for t, after in pairwise(self.tokens) if after.kind != "("}
+
     def unknown(self, token: Token) -> Any:
         """Ask for the value of a name that has none, unless it looks like a slip."""
         from difflib import get_close_matches  # slow to import, and only needed here
@@ -382,8 +388,7 @@ class _Parser(Reader):
         name = spelling(token.text)
         if name in ("Σ", "Π"):
             self.fail(f"{name} has nothing to run over here: write its terms out", token)
-        bare = {spelling(t.text) for t, after in pairwise(self.tokens) if after.kind != "("}
-        if self.peek().kind == "(" and name not in bare:
+        if self.peek().kind == "(" and name not in self.bare_names:
             close = get_close_matches(name.lower(), self.functions, n=1)
             guess = f" Did you mean {close[0]}?" if close else ""
             if re.search(r"\d|'|^a(rc)?(sin|cos|tan)|h$|^(cot|sec|csc|lg)$", name.lower()):
@@ -394,7 +399,7 @@ class _Parser(Reader):
         hint = ""
         if len(name) == 2 and name.isalpha():  # x² + 3xy is no sum of x² and 3 of an xy
             is_term = self.index > 1 and self.peek(-2).kind == "number"
-            if (any if is_term else all)(letter in bare for letter in name):
+            if (any if is_term else all)(letter in self.bare_names for letter in name):
                 hint = f"did you mean {name[0]}*{name[1]}?"
         for other in self.variables:
             if other.lower() == name.lower():

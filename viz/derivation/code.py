@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import keyword
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 from unicodedata import normalize
@@ -16,6 +16,7 @@ from ..algebra.slopes import spelt_out
 from ..algebra.terms import COPIES, COUNT, GATHER, ONES, PRIMED, Term, in_order, signed, split
 from ..algebra.writing import key_text
 from .helpers import FOR_NUMBERS, HELPERS
+from .lines import Lines
 from .sizes import input_shapes
 
 _TEST, _SUM, _PRODUCT, _SIGNED, _POWER, _ATOM = range(6)  # how tightly Python binds
@@ -25,11 +26,9 @@ _INFIX = {
     "matvec": ("@", _PRODUCT), "vecmat": ("@", _PRODUCT), "dot": ("@", _PRODUCT),
 }  # fmt: skip
 _TESTS = {ops.greater: (">", "<"), ops.at_least: (">=", "<="), ops.equals: ("==", "==")}
-_IN_BOTH = {name: f"{{library}}.{name}" for name in ("exp", "log", "sqrt", "sin", "cos", "tan")}
-_IN_BOTH |= {"tanh": "{library}.tanh", "abs": "abs", "sign": "np.sign"}
-_IN_MATH = _IN_BOTH | {"maximum": "max", "minimum": "min"}
-_IN_NUMPY = _IN_BOTH | {name: f"np.{name}" for name in ("maximum", "minimum", "outer", "flip")}
-_IN_NUMPY |= {name: f"np.{name}" for name in ("sum", "mean", "max")}
+_IN_BOTH = "exp", "log", "sqrt", "sin", "cos", "tan", "tanh"
+_IN_MATH = {name: f"math.{name}" for name in _IN_BOTH} | {"maximum": "max", "minimum": "min"}
+_IN_NUMPY = *_IN_BOTH, "maximum", "minimum", "outer", "flip", "sum", "mean", "max", "sign"
 _HELPER_NAMES = {"MSE": "mse", "½ squared error": "half_squared_error"}
 _IMPORTS = {"math.": "import math", "np.": "import numpy as np"}
 _RESERVED = {"np", "math", "gradients", "abs", "max", "min", "float", "map", "__debug__"}
@@ -44,13 +43,6 @@ class _Code(NamedTuple):
         return self.text if self.binding >= binding else f"({self.text})"
 
 
-def python(
-    output: Term, inputs: Sequence[Term], gradients: Mapping[Term, Term], of: Mapping[Term, Term]
-) -> str:
-    """Write a module with `gradients(...)`. `of` says whose gradient each stage is."""
-    return _Writer(output, inputs, gradients, of).module()
-
-
 def _identifier(text: str) -> str:
     """Turn W⁽¹⁾ into W1, ŷ into y_hat, hₜ₋₁ into ht_1, and hₜ₊₁ into ht_plus_1."""
     text = normalize("NFKD", text.replace("⁽", "").replace("⁾", ""))
@@ -62,18 +54,14 @@ def _identifier(text: str) -> str:
     return kept if kept.isidentifier() else f"v{kept}"
 
 
-class _Writer:
-    def __init__(
-        self,
-        output: Term,
-        inputs: Sequence[Term],
-        gradients: Mapping[Term, Term],
-        of: Mapping[Term, Term],
-    ) -> None:
-        self._forward, self._gradients = dict.fromkeys(in_order([output])), gradients
-        self._shapes = input_shapes(output, inputs)
+class CodeWriter:
+    """Its `module` is the source of a function `gradients`, and of the helpers that it calls."""
+
+    def __init__(self, lines: Lines) -> None:
+        gradients, of = lines.gradients, lines.gradient_of
+        self._forward, self._gradients = lines.forward, gradients
+        self._shapes = input_shapes(lines.output, lines.inputs)
         self._has_arrays = any(term.shape for term in self._forward)
-        self._library = "np" if self._has_arrays else "math"
         self._helpers = HELPERS if self._has_arrays else HELPERS | FOR_NUMBERS
         self._called: dict[str, None] = {}
         self._order = in_order(gradients.values())
@@ -195,7 +183,8 @@ class _Writer:
         return self._call(term, own, parts)
 
     def _call(self, term: Term, own: str, parts: Sequence[_Code]) -> _Code:
-        functions = _IN_NUMPY if self._has_arrays else _IN_MATH
+        functions = {name: f"np.{name}" for name in _IN_NUMPY} | {"abs": "abs"}
+        functions |= {} if self._has_arrays else _IN_MATH
         if own in self._helpers:
             self._called[own] = None
         elif own not in functions:
@@ -212,7 +201,7 @@ class _Writer:
             for key, setting in term.settings.items()
             if setting is not None and setting is not False
         ]
-        function = functions.get(own, own).format(library=self._library)
+        function = functions.get(own, own)
         return _Code(f"{function}({', '.join([*(part.text for part in parts), *settings])})")
 
     def _arranged(self, term: Term, parts: Sequence[_Code]) -> _Code | None:

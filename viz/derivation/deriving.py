@@ -17,7 +17,7 @@ from ..graph.foreign import foreign_graph
 from ..graph.record import Record
 from ..text.notation import clean
 from ..text.style import Style
-from .code import python
+from .code import CodeWriter
 from .forward import Forward
 from .lines import Lines
 from .sizes import depends_on_sizes
@@ -34,8 +34,7 @@ class Derivation(Handout):
 
     def code(self) -> str:
         """Return the source of a function `gradients`, which gives a dict by name."""
-        lines = self._lines
-        return python(lines.output, lines.inputs, lines.gradients, lines.gradient_of)
+        return CodeWriter(self._lines).module()
 
     def slides(self) -> Iterator[tuple[Scene, str]]:
         """Give 1280 × 720 slides, each with its text for the speaker's notes."""

@@ -28,15 +28,15 @@ class Lines:
 
     def __init__(self, forward: Forward, wanted: Sequence[Term], style: Style) -> None:
         self.output, self.inputs, self.style = forward.output, forward.inputs, style
-        self._forward = dict.fromkeys(in_order([self.output]))
-        self._taken = {term.name.text for term in self._forward if term.name}
+        self.forward = dict.fromkeys(in_order([self.output]))
+        self._taken = {term.name.text for term in self.forward if term.name}
         for term in (*self.inputs, *wanted):
             term.name = term.name or self._name_for(term, forward.spare.get(term))
         self._name_layer_sums()
         name_shared([self.output], 2, self._name_for)
-        self._results = [t for t in self._forward if t.name and t.op and t is not self.output]
+        self._results = [t for t in self.forward if t.name and t.op and t is not self.output]
 
-        style.require_distinct(term.name for term in self._forward if term.name)
+        style.require_distinct(term.name for term in self.forward if term.name)
         backward = Backward(self.output, set(wanted))
         self.gradients = {term: backward.gradients[term] for term in wanted}
         self.gradient_of = {stage: term for term, stage in backward.stages.items()}
@@ -86,7 +86,7 @@ class Lines:
             return {}
         whole = Backward(self.output, set(self.gradients), LONGEST)
         found = {term: whole.gradients[term] for term in self.gradients}
-        longest = _SHORT_WITH_ARRAYS if any(term.shape for term in self._forward) else _SHORT_LINE
+        longest = _SHORT_WITH_ARRAYS if any(term.shape for term in self.forward) else _SHORT_LINE
         is_short = all(gradient.length <= longest for gradient in found.values())
         return found if is_short and not whole.stages else {}
 
@@ -97,9 +97,9 @@ class Lines:
         shown = self._in_full or self.gradients
         stages = [] if self._in_full else list(self.gradient_of)
         parts = [t for t in in_order([self.output, *stages, *shown.values()]) if t.name and t.op]
-        forward = [t for t in (*self._forward, *parts) if t.name and t.op]
-        forward = [t for t in dict.fromkeys(forward) if t in self._forward or t.op == COUNT]
-        backward = [self._line(t) for t in parts if t not in self._forward and t.op != COUNT]
+        forward = [t for t in (*self.forward, *parts) if t.name and t.op]
+        forward = [t for t in dict.fromkeys(forward) if t in self.forward or t.op == COUNT]
+        backward = [self._line(t) for t in parts if t not in self.forward and t.op != COUNT]
         results = [self._result(term, gradient) for term, gradient in shown.items()]
         signs = legend([*parts, *shown.values()])
         sections: dict[str, list[Block]] = {

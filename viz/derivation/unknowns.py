@@ -12,6 +12,7 @@ from typing import Any
 
 from autograd_core import (
     Array,
+    ArrayCall,
     ArrayOp,
     FormulaError,
     Op,
@@ -29,7 +30,7 @@ from autograd_core import (
     total,
 )
 
-from ..graph.arrays import entries_of, nodes_of
+from ..graph.arrays import entries_of, nodes_of, shape_of
 
 MOST_NAMES = 200
 FROM_NN = (
@@ -128,38 +129,47 @@ def _by_convention(formula: str, values: Mapping[str, Any]) -> tuple[Any, dict[s
         if not has_arrays:
             raise
         raise FormulaError(f"{error.reason}. {_CONVENTION}", formula, error.position) from None
-    met = _what_vectors_meet(output, others)
-    if numbers := [name for name in met if met[name] == {0}]:
+    calls = _calls_behind(output)
+    spread = _spread_over(output, calls)
+    if numbers := [name for name, leaf in others.items() if leaf in spread]:
         return _by_convention(formula, {**values, **dict.fromkeys(numbers, 0)})
-    if unclear := [name for name in met if met[name] == {2}]:
+    if unclear := _only_broadcast(calls, others):
         name = unclear[0]
         raise ValueError(
-            f"{name} meets a matrix, and could be a number, a row or a column: say which, with "
-            f"the value {name}=0, {name}=[0, 0] or {name}=[[0], [0]]"
+            f"{name} could be a number, a row or a column here: say which, with the value "
+            f"{name}=0, {name}=[0, 0] or {name}=[[0], [0]]"
         )
     return output, given | others
 
 
-def _what_vectors_meet(output: Any, inputs: Mapping[str, Any]) -> dict[str, set[int]]:
-    """For each vector, give the number of axes of all that it meets entry by entry, as b meets
-    w @ x in w @ x + b. Any other op takes it as the vector that it is, which counts as 1."""
-    alone = {leaf: name for name, leaf in inputs.items() if len(shapes.shape_of(leaf)) == 1}
-    met = defaultdict(set)
-    for call in _calls_behind(output):
-        operands = list(dict.fromkeys(o for o in call.operands if _has_an_array_in_it(o)))
-        for vector in (operand for operand in operands if operand in alone):
-            axes = [len(shapes.shape_of(other)) for other in operands if other is not vector]
-            if call.op is array_ops.entrywise and not axes:  # λ/2 and √d stand for λ and d
+def _spread_over(output: Any, calls: Sequence[ArrayCall]) -> set[Array]:
+    """Find the arrays that reach the output entry by entry, and in no other way. For the output
+    to be one number, as in ‖w‖² + λ, they must be numbers too."""
+    found = {output} if isinstance(output, Array) else set()
+    taken_whole: set[Array] = set()
+    for call in reversed(calls):
+        is_spread = call.result in found and call.result not in taken_whole
+        is_spread &= call.op is array_ops.entrywise
+        arrays = (operand for operand in call.operands if isinstance(operand, Array))
+        (found if is_spread else taken_whole).update(arrays)
+    return found - taken_whole
+
+
+def _only_broadcast(calls: Sequence[ArrayCall], inputs: Mapping[str, Any]) -> list[str]:
+    """List the vectors that meet only matrices or only results that are numbers, as b does in
+    W @ X + b and in w @ x + b."""
+    alone = {leaf: name for name, leaf in inputs.items() if len(shape_of(leaf)) == 1}
+    results = {call.result for call in calls}
+    is_vector: dict[str, bool] = defaultdict(bool)
+    for call in calls:
+        operands = {o for o in call.operands if isinstance(o, Array) or o in results}
+        for vector in operands.intersection(alone):
+            axes = {len(shape_of(other)) for other in operands - {vector}}
+            if call.op is array_ops.entrywise and not axes:  # √d stands for d
                 alone[call.result] = alone[vector]
             else:
-                met[alone[vector]].update(axes if call.op is array_ops.entrywise else [1])
-    if output in alone:
-        met[alone[output]].add(0)
-    return met
-
-
-def _has_an_array_in_it(operand: Any) -> bool:
-    return isinstance(operand, Array) or bool(_calls_behind(operand))
+                is_vector[alone[vector]] |= call.op is not array_ops.entrywise or 1 in axes
+    return [name for name in is_vector if not is_vector[name]]
 
 
 def _targets_to_spell_out(output: Any, inputs: Mapping[str, Any]) -> dict[str, tuple[int, ...]]:
@@ -177,6 +187,7 @@ def _targets_to_spell_out(output: Any, inputs: Mapping[str, Any]) -> dict[str, t
     return found
 
 
-def _calls_behind(output: Any) -> list[Any]:
+def _calls_behind(output: Any) -> list[ArrayCall]:
     groups = dict.fromkeys(node.group for node in topological_order(*nodes_of(output)))
-    return [call for group in groups if group for call in group.array_calls()]
+    in_order = sorted(filter(None, groups), key=lambda group: group.order)
+    return [call for group in in_order for call in group.array_calls()]

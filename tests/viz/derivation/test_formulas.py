@@ -169,8 +169,8 @@ def test_an_mlp_gives_the_delta_recursion_and_p_minus_y(x, scale):
         ("L = sum(X^3)", "∂L/∂X = 3X^⊙2"),
         ("L = mse(p, y)", "∂L/∂p = 2/n · (p - y)"),
         ("L = ‖X@β - y‖² + λ*‖β‖²", "X is a matrix; β, y are vectors; λ is a number."),
-        ("z = w@x + b; L = ‖z‖²", "w, x are vectors; b is a number."),
-        ("L = sum(x/sqrt(var(x) + eps))", "x is a vector; eps is a number."),
+        ("L = sum((X*A).T)", "X, A are matrices."),
+        ("L = C*sum(x/‖y‖)/N", "y, x are vectors; C, N are numbers."),
         ("L = sum((x - mean(x))^3)", "x is a vector."),
         ("L = (θᵀx - y)^2 + λ/2*‖θ‖²", "θ, x are vectors; y, λ are numbers."),
         ("m = mean(X, axis=1); L = ‖X - m‖²", "L = ‖X - m‖²"),
@@ -211,8 +211,9 @@ def test_a_value_settles_what_a_name_is():
 @pytest.mark.parametrize(
     ("formula", "cause"),
     [
-        ("L = sum(W@X + b)", "b meets a matrix, and could be a number, a row or a column"),
-        ("L = ‖Q Kᵀ/sqrt(d)‖²", "d meets a matrix"),
+        ("L = sum(W@X + b)", "b could be a number, a row or a column"),
+        ("z = w@x + b; L = ‖z‖²", "b could be a number"),
+        ("L = ‖Q Kᵀ/sqrt(d)‖²", "d could be a number"),
         ("L = sum(convolve(x, k))", "convolution and pooling depend on the sizes"),
         ("L = sum((W@x)[1:])", "indexing, .* depend on the sizes"),
         ("z = W@x + b", "end it with one number"),
