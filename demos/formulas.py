@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from autograd_core import Array, Value, parse, parse_values, spelling, topological_order
+from autograd_core import Array, Value, parse, parse_values, spelling, topological_order, values_of
 
 
 class Formula(NamedTuple):
@@ -40,7 +40,9 @@ def read_formula(text: str, words: Sequence[str], parameters: str) -> Formula:
     arrays = [a for call in calls for a in (*call.operands, call.result) if isinstance(a, Array)]
     # Class indices are no nodes, but the loss records an array of their name.
     used = {*order, *(array.label for array in arrays)}
-    if unused := [name for name, leaf in leaves.items() if used.isdisjoint([name, *_nodes(leaf)])]:
+    if unused := [
+        name for name, leaf in leaves.items() if used.isdisjoint([name, *values_of(leaf)])
+    ]:
         raise ValueError(
             f"{output.label} does not use {', '.join(unused)}: check the spelling, or leave it out"
         )
@@ -49,7 +51,3 @@ def read_formula(text: str, words: Sequence[str], parameters: str) -> Formula:
     for node in formula.nodes_named(parameters):
         node.parameter = True
     return formula
-
-
-def _nodes(leaf: Value | Array) -> list[Value]:
-    return leaf.values() if isinstance(leaf, Array) else [leaf]

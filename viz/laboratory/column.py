@@ -5,15 +5,20 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
-from statistics import fmean, pstdev
+from math import fsum, hypot, sqrt
 from typing import Any
 from unicodedata import normalize
 
 MOST_CLASSES = 8
-GAPS = ("", "?", "-", "–", "—", ".", "na", "n/a", "#n/a", "nan", "null")
+_GAPS = ("", "?", "-", "–", "—", ".", "na", "n/a", "#n/a", "#div/0!", "#value!", "nan", "null")
 _ROW_NUMBERS = re.compile(r"(?i:|(.*[ _.])?id|index|rownames|unnamed: 0)|.*[a-z]I[dD]")
-_WITH_THOUSANDS = re.compile(r"[-−+]?\d{1,3}([.,' ]\d{3})+([.,]\d+)?")
+_WITH_THOUSANDS = re.compile(r"[-−+]?\d{1,3}([.,'\s]\d{3})+([.,]\d+)?")
+_ANY_NUMBER = re.compile(r"[-−+]?\d+(?:[.,'\s]\d{3}\b)*(?:[.,]\d+)?")
 _SWAPPED = str.maketrans(",.", ".,")
+
+
+def is_a_gap(cell: str) -> bool:
+    return cell.lower() in _GAPS
 
 
 def plain_number(cell: str, has_commas: bool = False) -> float | None:
@@ -28,29 +33,32 @@ def plain_number(cell: str, has_commas: bool = False) -> float | None:
 
 def label_of(cell: str) -> str:
     """Pear, pear and "pear." are one label."""
-    return " ".join(normalize("NFKC", cell).casefold().rstrip(".").split())
+    return " ".join(normalize("NFKC", cell).casefold().rstrip(".\0").split())
 
 
 class Column:
-    """`cells` are by line, without the gaps."""
+    """`cells` are by line, without the gaps. `numbers` and `labels` are what each cell means."""
 
     def __init__(self, name: str, cells: dict[int, str], has_commas: bool) -> None:
         self.name, self.has_commas = name, has_commas
-        self.cells = {line: cell for line, cell in cells.items() if cell.lower() not in GAPS}
-        self.numbers = {line: plain_number(cell, has_commas) for line, cell in self.cells.items()}
-        self.texts = {line: self.cells[line] for line, n in self.numbers.items() if n is None}
-        # People's names differ in their words. Prices such as $1,250 differ only in their digits.
-        wordings = {re.sub(r"[\d.,]", "", label_of(text)) for text in self.texts.values()}
-        kinds = len(set(map(label_of, self.cells.values())))
-        is_prose = kinds > MOST_CLASSES and len(wordings) > 2
+        self.cells = {line: cell for line, cell in cells.items() if not is_a_gap(cell)}
+        self.numbers = {cell: plain_number(cell, has_commas) for cell in {*self.cells.values()}}
+        self.texts = {line: c for line, c in self.cells.items() if self.numbers[c] is None}
+        self.labels = {cell: label_of(cell) for cell in self.numbers}
+        # Prices such as $1,250 differ only in their one number. Names and dates differ in more.
+        wordings = {_ANY_NUMBER.sub("#", self.labels[text]) for text in {*self.texts.values()}}
+        are_amounts = len(wordings) <= 2 and all(own.count("#") <= 1 for own in wordings)
+        kinds = len(set(self.labels.values()))
+        is_prose = kinds > MOST_CLASSES and not are_amounts
         is_sparse = len(self.cells) < len(cells) / 2
         self.is_useful = kinds > 1 and not (is_prose or is_sparse or _ROW_NUMBERS.fullmatch(name))
 
     def as_inputs(self, lines: Sequence[int]) -> list[tuple[str, list[float]]]:
         """Each with its name. Text gives a yes-or-no input for each label, or just one for two."""
+        cells = [self.cells[line] for line in lines]
         if not self.texts:
-            return [(self.name, _standardised([self.numbers[line] for line in lines]))]
-        classes, labels = self._classes([self.cells[line] for line in lines])
+            return [(self.name, _standardised([self.numbers[cell] for cell in cells]))]
+        classes, labels = self._classes(cells, [self.labels[cell] for cell in cells])
         return [
             (f"{self.name}: {label}", _standardised([own == number for own in classes]))
             for number, label in enumerate(labels)
@@ -59,51 +67,44 @@ class Column:
 
     def as_target(self, lines: Sequence[int]) -> tuple[list[Any], list[str]]:
         """The targets, and the names of the classes. For regression there are no names."""
-        numbers: list[Any] = [self.numbers[line] for line in lines]
-        if not self.texts and (len(set(numbers)) > MOST_CLASSES or any(n % 1 for n in numbers)):
-            return _standardised(numbers), []
-        cells = [
-            self.cells[line] if self.texts else str(int(n))
-            for line, n in zip(lines, numbers, strict=True)
-        ]
-        classes, labels = self._classes(cells)
+        cells = [self.cells[line] for line in lines]
+        numbers: list[Any] = [self.numbers[cell] for cell in cells]
+        if not self.texts:
+            if len(set(numbers)) > MOST_CLASSES or any(n % 1 for n in numbers):
+                return _standardised(numbers), []
+            cells = [str(int(n)) for n in numbers]
+        classes, labels = self._classes(cells, list(map(label_of, cells)))
         if len(labels) < 2:
             raise ValueError(f"{self.name:.30} is always {labels[0]!r:.30}: choose another target")
         return classes, labels
 
-    def _classes(self, cells: list[str]) -> tuple[list[int], list[str]]:
+    def _classes(self, cells: list[str], keys: list[str]) -> tuple[list[int], list[str]]:
         """Each cell's class, and each class as it was first spelt."""
-        keys = list(map(label_of, cells))
-        classes, uses = sorted(set(keys)), Counter(map(label_of, self.texts.values()))
+        classes, uses = sorted(set(keys)), Counter(self.labels[c] for c in self.texts.values())
+        has_numbers, is_crowded = len(self.texts) < len(self.cells), len(classes) > MOST_CLASSES
+        # A slip among numbers must not pass for a label, and nor must prices. But 5more recurs.
+        are_prices = any(map(str.isdigit, "".join(uses))) and (
+            is_crowded or max(uses.values()) == 1
+        )
         for line, text in self.texts.items():
-            if _WITH_THOUSANDS.fullmatch(text):  # however often it recurs, it is no label
+            is_a_slip = has_numbers and (is_crowded or uses[self.labels[text]] == 1)
+            if is_a_slip or (are_prices and not has_numbers) or _WITH_THOUSANDS.fullmatch(text):
+                example = "1250,5" if self.has_commas else "1250.5"
                 raise ValueError(
                     f"line {line} of the CSV has {text!r:.30} for {self.name:.30}, which is "
-                    "ambiguous: save the numbers with no mark for thousands, or untick that column"
+                    f"ambiguous. Save it as a plain number such as {example}, with no unit and no "
+                    "mark for thousands, or untick that column"
                 )
-        # A slip among numbers must not pass for a label, and nor must prices. But 5more recurs.
-        has_numbers = len(self.texts) < len(self.cells)
-        has_digits = any(map(str.isdigit, "".join(uses)))
-        is_stray = (
-            min(uses.values()) == 1
-            if has_numbers and uses
-            else has_digits and max(uses.values()) == 1
-        )
-        if is_stray or (len(classes) > MOST_CLASSES and (has_numbers or has_digits)):
-            line, text = next(iter(self.texts.items()))
-            raise ValueError(
-                f"line {line} of the CSV has {text!r:.30} for {self.name:.30}, which is not a "
-                f"plain number such as {'1250,5' if self.has_commas else '1250.5'}: correct it, or "
-                "leave that column out"
-            )
-        if len(classes) > MOST_CLASSES:
+        if is_crowded:
             raise ValueError(
                 f"{self.name:.30} has {len(classes)} labels, such as {cells[0]!r:.30}, and the lab "
-                f"takes {MOST_CLASSES}: leave that column out"
+                f"takes {MOST_CLASSES}: untick that column"
             )
         return list(map(classes.index, keys)), [cells[keys.index(key)] for key in classes]
 
 
 def _standardised(column: list[Any]) -> list[float]:
-    mean, spread = fmean(column), pstdev(column) or 1
-    return [round((number - mean) / spread, 4) for number in column]
+    mean = fsum(column) / len(column)
+    spread = hypot(*(number - mean for number in column)) / sqrt(len(column))
+    scaled = {number: round((number - mean) / (spread or 1), 4) for number in set(column)}
+    return [scaled[number] for number in column] if len(scaled) > 1 else [0.0] * len(column)

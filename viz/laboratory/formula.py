@@ -1,4 +1,4 @@
-"""`Bench`: the lab's formula view, at one setting of the inputs."""
+"""`FormulaView`: the lab's formula view, at one setting of the inputs."""
 
 from __future__ import annotations
 
@@ -6,10 +6,8 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import nn
 from autograd_core import (
     Array,
-    FormulaError,
     NumericError,
     Value,
     gradients,
@@ -19,12 +17,13 @@ from autograd_core import (
     rerun,
     spelling,
     topological_order,
+    values_of,
 )
 
 from ..circuit.drawing import draw
 from ..circuit.explaining import walk_through
 from ..derivation.deriving import derive
-from ..derivation.unknowns import FROM_NN
+from ..derivation.unknowns import functions_in
 from ..formats.player import player_data
 from ..formats.svg import svg
 from ..formats.web import html
@@ -34,70 +33,70 @@ from ..text.notation import clean, number
 from .landscape import contours, curve
 
 MOST_INPUTS, MOST_NODES, MOST_LETTERS = 24, 300, 2000
+_NAME, _ASSIGNED = re.compile(r"[^\W\d]\w*"), re.compile(r"(\w+)\s*=")
 
 
-class Bench:
-    """`values` has each input that the formula uses. One that the state lacks starts at 1, or at
-    0.5 if the formula has no value there."""
+class FormulaView:
+    """`values` has each input that the formula uses, in the order in which it names them."""
+
+    TOPICS = "walkthrough", "picture", "derivation", "nudge", "descend", "landscape", "script"
 
     def __init__(self, state: Mapping[str, str], function: Callable[..., Value] | None) -> None:
         self.formula, self.function = str(state.get("formula", "")), function
-        given = {name: leaf.data for name, leaf in parse_values(str(state.get("at", ""))).items()}
-        self._given = {spelling(name): n for name, n in given.items()}
-        self.values: dict[str, Any] = given if function else {}
-        self._from_nn = [name for name in FROM_NN if re.search(rf"\b{name}\s*\(", self.formula)]
-
-    def _leaves(self) -> tuple[dict[str, Any], dict[str, Value]]:
-        """The inputs by name, and their numbers by slider. W[2] is the third entry of W."""
-        leaves: dict[str, Any] = {}
-        sliders: dict[str, Value] = {}
-        for name, numbers in self.values.items():
-            if isinstance(numbers, list):
-                leaves[name] = Array(numbers, name)
-                sliders |= {f"{name}[{i}]": entry for i, entry in enumerate(leaves[name].values())}
-            else:
-                leaves[name] = sliders[name] = Value(numbers, name)
-        if len(sliders) > MOST_INPUTS:
-            self.values = {}
-            raise ValueError(f"the lab has sliders for {MOST_INPUTS} inputs")
-        return leaves, sliders
-
-    def _graph(self, **changes: float) -> tuple[Value, dict[str, Value]]:
-        """The output, and the leaf of each slider."""
         if len(self.formula) > MOST_LETTERS:
             raise ValueError(f"the lab takes a formula of up to {MOST_LETTERS:,} characters")
-        functions = [getattr(nn, name) for name in self._from_nn]
-        while True:
-            leaves, sliders = self._leaves()
-            for slider, place in changes.items():
-                sliders[slider].data = place
-            try:
-                output = (
-                    self.function(**leaves)
-                    if self.function
-                    else parse(self.formula, leaves, functions)
-                )
-            except FormulaError as error:
-                if not error.lacking:
-                    raise
-                self.values[error.lacking] = self._given.get(error.lacking, 1.0)
-                continue
-            except NumericError:
-                new = [
-                    k for k, n in self.values.items() if n == 1 and spelling(k) not in self._given
-                ]
-                if new and not changes:  # as for the p of ln(1 − p)
-                    self.values |= dict.fromkeys(new, 0.5)
-                    continue
-                # The reading stopped short of these.
-                named = set(re.findall(r"\w+", spelling(self.formula)))
-                self.values |= {name: n for name, n in self._given.items() if name in named}
+        given = {name: leaf.data for name, leaf in parse_values(str(state.get("at", ""))).items()}
+        self._given = given if function else {spelling(name): n for name, n in given.items()}
+        # The state also keeps values that the formula no longer uses, or now computes.
+        self._names = [*given] if function else _NAME.findall(spelling(self.formula))
+        assigned = [] if function else _ASSIGNED.findall(spelling(self.formula))
+        self._values = {n: v for n, v in self._given.items() if n in {*self._names} - {*assigned}}
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return {
+            name: self._values[name] for name in self._names if name in self._values
+        } | self._values
+
+    def _graph(self, **changes: float) -> tuple[Value, dict[str, Value]]:
+        """Give the output, and the leaf of each slider. W[2] is the third entry of W."""
+        try:
+            return self._graph_from(1.0, changes)
+        except NumericError:
+            if changes or self._values.keys() <= self._given.keys():
                 raise
-            if isinstance(output, Array):
-                raise ValueError("the result is an array: end with one number, as in f = sum(q)")
-            if not isinstance(output, Value):
-                raise ValueError(f"the function must return one Value, not a {kind_of(output)}")
-            return output, sliders
+        # A new name starts at 1, unless the formula has no value there, as ln(1 − p) has none.
+        self._values = {name: self._given.get(name, 0.5) for name in self._values}
+        return self._graph_from(0.5, changes)
+
+    def _graph_from(
+        self, start: float, changes: dict[str, float]
+    ) -> tuple[Value, dict[str, Value]]:
+        sliders: dict[str, Value] = {}
+
+        def leaf(name: str) -> Value | Array:
+            numbers = self._values.setdefault(name, self._given.get(name, start))
+            made = Array(numbers, name) if isinstance(numbers, list) else Value(numbers, name)
+            for i, entry in enumerate(values_of(made)):
+                slider = name if entry is made else f"{name}[{i}]"
+                sliders[slider], entry.data = entry, changes.get(slider, entry.data)
+            if len(sliders) > MOST_INPUTS:
+                self._values = {}
+                raise ValueError(f"the lab has sliders for {MOST_INPUTS} inputs")
+            return made
+
+        leaves, functions = {name: leaf(name) for name in self.values}, functions_in(self.formula)
+        if self.function:
+            output = self.function(**leaves)
+        else:
+            output = parse(self.formula, leaves, functions, lambda name: leaf(spelling(name)))
+        if isinstance(output, Array):
+            raise ValueError("the result is an array: end with one number, as in f = sum(q)")
+        if not isinstance(output, Value):
+            raise ValueError(f"the function must return one Value, not a {kind_of(output)}")
+        if (size := len(topological_order(output))) > MOST_NODES:
+            raise ValueError(f"the lab redraws up to {MOST_NODES} nodes, not {size:,}: use explain")
+        return output, sliders
 
     def _slopes(self, names: Sequence[str]) -> tuple[Value, list[Value], Sequence[float]]:
         output, leaves = self._graph()
@@ -107,10 +106,7 @@ class Bench:
         return output, chosen, gradients(output, chosen)
 
     def walkthrough(self, room: Sequence[float]) -> dict[str, Any]:
-        output, _ = self._graph()
-        if (size := len(topological_order(output))) > MOST_NODES:
-            raise ValueError(f"the lab redraws up to {MOST_NODES} nodes, not {size:,}: use explain")
-        record = Record(output, expand=None, digits=3, name_inputs=True)
+        record = Record(self._graph()[0], expand=None, digits=3, name_inputs=True)
         record.is_steady = True
         width, height = (max(600.0, min(2000.0, float(side))) for side in room)
         return player_data(walk_through(record, None, "circuit", "light"), (width, height))
@@ -164,11 +160,13 @@ class Bench:
         *_, [slope] = self._slopes(names)
         return svg(curve(height, [*labels, output.label or "y"], spans[0], path, slope))
 
-    def formula_script(self) -> str:
+    def script(self) -> str:
         self._graph()
-        kinds = {name: type(leaf).__name__ for name, leaf in self._leaves()[0].items()}
+        kinds = {
+            name: "Array" if isinstance(n, list) else "Value" for name, n in self.values.items()
+        }
         leaves = ", ".join(f"{name!r}: {kinds[name]}({n!r})" for name, n in self.values.items())
-        names = ", ".join(self._from_nn)
+        names = ", ".join(function.__name__ for function in functions_in(self.formula))
         output = f"parse({self.formula!r}, inputs{f', [{names}]' if names else ''})"
         output = "f(**inputs)  # your function" if self.function else output
         imports = (

@@ -1,4 +1,4 @@
-"""`Experiment`: the lab's network view, at one setting of its controls."""
+"""`NetworkView`: the lab's network view, at one setting of its controls."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from autograd_core import sin, to_float
-from nn import MLP, SGD, Adam, Module, Objective, assign, datasets, mode
+from nn import MLP, SGD, Adam, Module, assign, datasets
 from nn.activations import checked
 
 from ..formats.player import player_data
@@ -42,7 +42,9 @@ class _OnFeatures(Module):
         return self.net(self.features(*x))
 
 
-class Experiment:
+class NetworkView:
+    TOPICS = "page", "explain_point", "diagnosis", "network_script"
+
     def __init__(self, state: Mapping[str, str]) -> None:
         self.data = data = data_for(state)
         self.seed, self.split = setting(state, "seed", 0, 10**9), setting(state, "split", 0, 0.9)
@@ -124,23 +126,20 @@ class Experiment:
         """
         self._at(weights)
         X, y = self.held_out if is_held_out and self.held_out else self.training
+        inputs = [self.model.features(*x) for x in X]
         if row is None:
-            with mode(self.net, training=False):
-                objective = Objective(self.net, self.loss)
-                row = max(
-                    range(len(X)), key=lambda i: objective(self.model.features(*X[i]), [y[i]]).data
-                )
+            # The loss grows as a lone output leaves its target, or as the true class's shrinks.
+            pairs = zip(self.net.predict(inputs), y, strict=True)
+            misses = [-p[own] if isinstance(p, list) else abs(p - own) for p, own in pairs]
+            row = misses.index(max(misses))
         optimizer = self.kind(self.net.parameters(), **self.descent)
         if memory:
             optimizer.first = list(map(to_float, memory["first"]))
             optimizer.second = list(map(to_float, memory["second"]))
             optimizer.steps = int(memory["steps"])
-        x, note = (
-            self.model.features(*X[row]),
-            _NO_PENALTY if self.options["l1"] or self.options["l2"] else "",
-        )
+        note = _NO_PENALTY if self.options["l1"] or self.options["l2"] else ""
         walk = explain_network(
-            self.net, x, y[row], self.loss, digits=3, optimizer=optimizer, caption=note
+            self.net, inputs[row], y[row], self.loss, digits=3, optimizer=optimizer, caption=note
         )
         data = player_data(walk, (1264, 560))
         place = ", ".join(f"{number:.2f}" for number in X[row][:4]).replace("-", "−")
@@ -155,7 +154,7 @@ class Experiment:
         found = diagnose(self.net, X, self.training[1], self.loss)
         is_marked = any(finding.neurons for finding in found.findings)
         words = html(map(Paragraph, [*map(str, found.findings)] or [str(found)]))
-        return words + found._repr_html_() * is_marked
+        return words + (found._repr_html_() if is_marked else "")
 
     def network_script(self, epochs: int) -> str:
         def arguments(named: Mapping[str, Any]) -> str:

@@ -10,15 +10,18 @@ from itertools import chain, pairwise
 from typing import Any
 
 from ..formats.spreadsheet import Rows, decoded, has_decimal_commas, read_csv
-from .column import GAPS, Column, label_of, plain_number
+from .column import Column, is_a_gap, label_of, plain_number
 
 MOST_ROWS, MOST_COLUMNS, MOST_INPUTS, MOST_BYTES = 5000, 100, 30, 1_000_000
 _MAYBE_THOUSANDS = re.compile(r"[-−+]?[1-9]\d{0,2}\.\d{3}")
+_SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|mean|average):?")
 
 
 def packed(content: bytes) -> str:
     """A file as the address holds it, if it is a table that cannot be misread."""
-    rows = _rows(text := decoded(content, "the file"))
+    if len((text := decoded(content, "the file")).encode()) > MOST_BYTES:
+        raise ValueError("a CSV may be 1 MB at most: leave out some rows or columns")
+    rows = _rows(text)
     has_commas_between = all("," in line for line in text.splitlines() if line.strip())
     if re.search("[;\t|]", text) or not has_commas_between:  # or else points mark the decimals
         _refuse_thousands(rows)
@@ -34,7 +37,7 @@ def _unpacked(stored: str) -> str:
             return content.decode()
     except (ValueError, zlib.error):
         pass
-    raise ValueError("the CSV in this link is damaged or cut short: open the file itself")
+    raise ValueError("this link's CSV is missing or cut short: choose “Open a CSV…” to add it")
 
 
 class OwnTable:
@@ -49,6 +52,12 @@ class OwnTable:
         self.has_headings = said == "1" if said else _has_headings(rows, has_commas)
         names = [f"column {i + 1}" for i in range(len(rows[min(rows)]))]
         names = rows.pop(min(rows)) if self.has_headings else names
+        # A spreadsheet often ends with a row that sums up the others, which is no sample.
+        self.summaries = []
+        while len(rows) > 2 and _SUMMARY.fullmatch(last := rows[max(rows)][0]):
+            if is_plain or sum(row[0] == last for row in rows.values()) > 1:
+                break
+            self.summaries.append(f"the row “{rows.pop(max(rows))[0]}”")
         self.lines = list(rows)
         self.columns = [
             Column(name, {line: row[i] for line, row in rows.items()}, has_commas)
@@ -89,6 +98,7 @@ class OwnTable:
         """A sentence that names all that is not used, if there is any."""
         gaps = len(self.lines) - len(self.chosen()[2])
         parts = [f"{gaps:,} of {len(self.lines):,} rows, for gaps"] if gaps else []
+        parts += self.summaries
         used = [self.target, *self.inputs]
         if unused := [column.name for i, column in enumerate(self.columns) if i not in used]:
             parts.append(", ".join(unused) if len(unused) < 6 else f"{len(unused)} columns")
@@ -149,11 +159,11 @@ def _has_headings(rows: Rows, has_commas: bool) -> bool:
     tops = [plain_number(cell, has_commas) for cell in first]
     stands_out, is_a_label = [], False
     for cell, top, below in zip(first, tops, zip(*others, strict=True), strict=True):
-        cells = [own for own in below if own.lower() not in GAPS]
+        cells = [own for own in below if not is_a_gap(own)]
         numbers = [n for own in cells if (n := plain_number(own, has_commas)) is not None]
         if top is not None:
             stands_out.append(_is_unlike(top, numbers))
-        elif cell.lower() not in GAPS:
+        elif not is_a_gap(cell):
             is_new = label_of(cell) not in map(label_of, cells)
             if is_new and len(numbers) > len(cells) / 2:
                 return True  # a word above numbers

@@ -67,7 +67,7 @@ def explain_network(
         frames, panel = [], 0.0
         for step, now in times.items():
             # A step's matrices lose rows and columns, rather than crowd out the net.
-            for most in 5, 4, 3:
+            for most in 5, 4, 3, 2:
                 height = typeset(steps(most)[step].blocks, room[0] - 24).height + 20
                 if height <= room[1] - _LEAST_NET:
                     break

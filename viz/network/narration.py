@@ -28,11 +28,13 @@ class Equations:
         self.run, self.layers, self.style, self.most = run, run.layers, style, most
 
     def matrix(self, symbol: Math, rows: Sequence[Sequence[float]], colour: str = "") -> Operand:
-        def shown(count: int) -> list[int]:
+        def shown(count: int, most: int) -> list[int]:
             kept = self.run.true_classes() if count == self.run.sizes[-1] else []
-            return shown_of(count, self.most, kept)
+            return shown_of(count, most, kept)
 
-        return Operand(symbol.coloured(colour), rows, (shown(len(rows)), shown(len(rows[0]))))
+        # Dots are narrower than a number, though no lower.
+        extent = shown(len(rows), max(3, self.most)), shown(len(rows[0]), self.most)
+        return Operand(symbol.coloured(colour), rows, extent)
 
     def column(self, symbol: Math, numbers: Sequence[float], colour: str = "") -> Operand:
         return self.matrix(symbol, [[entry] for entry in numbers], colour)

@@ -6,6 +6,7 @@ from functools import partial
 from http.client import HTTPConnection
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from random import Random
 from threading import Thread
 
 import pytest
@@ -182,6 +183,27 @@ def test_a_csv_as_a_spreadsheet_saves_it(enter, tmp_path):
     expect(page.locator("#plane-key span")).to_have_text(["class 0", "class 1"])
     page.select_option("#dataset", "csv")  # the good one is not lost
     expect(page.locator("#plane-key span")).to_have_text(["sauer", "Süß"])
+
+
+def test_a_large_table_is_handed_out_as_a_long_link_or_as_a_short_one_and_the_file(enter, tmp_path):
+    random = Random(0)
+    rows = (f"{'uv'[i % 2]},{random.random()},{random.random()},{'.' * 600}" for i in range(600))
+    (file := tmp_path / "large.csv").write_text("kind,p,q,remark\n" + "\n".join(rows))
+    page = enter("view=network&layers=3")
+    page.set_input_files("#file", file)
+    page.select_option("#target", label="kind")
+    expect(page.locator("#plane-key span")).to_have_text(["u", "v"])
+    loss = page.inner_text("#training-loss")
+    page.click("#share")
+    short, whole = page.locator("#content pre").all_inner_texts()
+    assert len(short) < 200 and len(whole) > 8000 and file.stat().st_size > 300_000
+    for link in (whole, whole[:8000], short):
+        page.goto("about:blank")
+        page.goto(link)
+        if link != whole:
+            expect(page.locator("#network-fault")).to_contain_text("missing or cut short")
+            page.set_input_files("#file", file)
+        expect(page.locator("#training-loss")).to_have_text(loss)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import pytest
 
 from viz.laboratory.answers import Lab
 from viz.laboratory.data import data_for
-from viz.laboratory.formula import Bench
+from viz.laboratory.formula import FormulaView
 from viz.laboratory.table import packed
 
 
@@ -101,6 +101,15 @@ def test_a_table_with_text_gaps_and_its_target_in_the_middle():
     assert "3 of 12 rows" in data.note and "PassengerId, Name, Cabin" in data.note
 
 
+@pytest.mark.parametrize("date", ["2021-03-{:02}", "{:02}.03.2021", "3/{}/21"])
+def test_dates_a_total_and_a_spreadsheet_s_errors_are_left_out_and_named(date):
+    rows = [f"{date.format(day)},{day % 2},{day % 2 + 3}" for day in range(1, 11)]
+    rows = ["day,x,y", *rows, f"{date.format(11)},#DIV/0!,3", "Total,5,38"]
+    data = read("\n".join(rows).encode())
+    assert (data.X, data.y) == ([[1], [-1]] * 5, [1, 0] * 5)
+    assert data.note.endswith("Left out: 1 of 11 rows, for gaps; the row “Total”; day.")
+
+
 def test_a_link_with_a_table_is_short_and_cannot_be_cut_unnoticed():
     stored = packed((Path(__file__).parents[3] / "docs/iris.csv").read_bytes())
     assert len(stored) < 1500 and len(data_for({"data": "csv", "csv": stored}).X) == 150
@@ -116,10 +125,21 @@ def ask(topic, state, **details):
 
 
 def test_a_name_with_a_subscript_keeps_its_value():
-    assert ask("formula_script", {"formula": "w₁x₁", "at": "w₁=2 x1=3"})["inputs"] == {
+    assert ask("script", {"formula": "w₁x₁", "at": "w₁=2 x1=3"})["inputs"] == {
         "w1": 2,
         "x1": 3,
     }
+
+
+def test_names_that_differ_only_in_case_each_keep_their_value():
+    asked = {"formula": "z = sum(A@a); f = z*k", "at": "z=9 k=2 a=[1, 2] A=[1 0; 0 1]"}
+    inputs = ask("picture", asked)["inputs"]
+    assert [*inputs.items()] == [("A", [[1, 0], [0, 1]]), ("a", [1, 2]), ("k", 2)]
+
+
+def test_a_graph_that_is_too_large_is_not_plotted():
+    asked = {"formula": "H = X@X.T; f = sum(H@H)", "at": f"X={[[1]] * 24}"}
+    assert "300 nodes" in ask("landscape", asked, along=["X[0]"], reach=[3], trail=[])["error"]
 
 
 def test_a_constant_has_nothing_to_nudge():
@@ -127,5 +147,5 @@ def test_a_constant_has_nothing_to_nudge():
 
 
 def test_a_new_name_starts_where_the_formula_has_a_value():
-    bench = Bench({"formula": "-(y*ln(p) + (1 - y)*ln(1 - p))", "at": "y=1"}, None)
-    assert "0.6931" in bench.picture() and bench.values == {"y": 1, "p": 0.5}
+    view = FormulaView({"formula": "-(y*ln(p) + (1 - y)*ln(1 - p))", "at": "y=1"}, None)
+    assert "0.6931" in view.picture() and view.values == {"y": 1, "p": 0.5}

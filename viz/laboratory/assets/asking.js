@@ -59,5 +59,8 @@ const send = (() => {
   });
 })();
 
-/** @param {string} topic  @param {object} details  @returns {Promise<Reply>} */
-const ask = async (topic, details = {}) => JSON.parse(await send(JSON.stringify({ topic, state, details })));
+/** The table is by far the largest part of the state, so it goes only where it is used. @param {string} topic  @param {object} details  @returns {Promise<Reply>} */
+async function ask(topic, details = {}) {
+  const csv = state.view === "network" && topic !== "table" ? state.csv : "";
+  return JSON.parse(await send(JSON.stringify({ topic, state: { ...state, csv }, details })));
+}

@@ -212,7 +212,7 @@ const formulaView = (() => {
     if (inPlayer.formula === state.formula && place !== state.place) change({ place });
   });
 
-  return { draw, pause() {}, script: () => ask("formula_script") };
+  return { draw, pause() {}, script: () => ask("script") };
 })();
 
 /** @param {HTMLIFrameElement} frame  @returns {Promise<{renew: (data: object, link?: string) => void}>} */

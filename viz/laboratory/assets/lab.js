@@ -31,10 +31,10 @@ function closeDialog() {
 }
 
 /** @param {string} text  @param {string} words */
-function showToCopy(text, words = "") {
+function toCopy(text, words = "") {
   const whole = make("pre", { tabIndex: 0 }, text);
   const button = make("button", { onclick: () => copy(button, text).catch(() => getSelection()?.selectAllChildren(whole)) }, "Copy");
-  showDialog(make("div", { className: "script" }, make("p", {}, words), whole, button));
+  return make("div", { className: "script" }, make("p", {}, words), whole, button);
 }
 
 /** It fails on plain http, where a page has no clipboard. @param {HTMLElement} button  @param {string} text */
@@ -47,13 +47,15 @@ async function copy(button, text) {
 for (const view of Object.keys(VIEWS)) byId(`${view}-tab`).onclick = () => change({ view });
 byId("python").onclick = async () => {
   const { answer, error } = await VIEWS[viewName()].script();
-  showToCopy(answer ?? error);
+  showDialog(toCopy(answer ?? error));
 };
 byId("share").hidden = !HAS_ADDRESS;
 byId("share").onclick = () => {
   const whole = link();
-  if (whole.length <= LONGEST_SAFE_LINK) copy(byId("share"), whole).catch(() => showToCopy(whole));
-  else showToCopy(whole, `This link has ${whole.length.toLocaleString("en")} characters, and mail or chat may cut it short. Put it on a web page, or hand out the CSV itself.`);
+  if (whole.length <= LONGEST_SAFE_LINK) return copy(byId("share"), whole).catch(() => showDialog(toCopy(whole)));
+  const long = toCopy(whole, `The whole link has ${whole.length.toLocaleString("en")} characters. It works on a web page, but mail or chat may cut it short.`);
+  const short = state.csv ? [toCopy(link({ csv: "" }), "Hand out this link with the CSV itself. It holds every setting, and asks for the file.")] : [];
+  showDialog(make("div", { className: "links" }, ...short, long));
 };
 byId("dismiss").onclick = closeDialog;
 dialog.addEventListener("cancel", (event) => {

@@ -2,7 +2,7 @@
 /* exported networkView */
 
 const networkView = (() => {
-  const MOST_LAYERS = 6, MOST_NEURONS = 8, MOST_BYTES = 300_000;
+  const MOST_LAYERS = 6, MOST_NEURONS = 8, MOST_BYTES = 1_000_000;
   const features = [...byId("features").querySelectorAll("input")];
   const layers = () => state.layers.split(",").filter(Boolean).map(Number);
   /** @type {ReturnType<typeof showTraining> | undefined} */
@@ -162,12 +162,15 @@ const networkView = (() => {
   byId("file").onchange = async () => {
     const file = byId("file").files?.[0], bytes = new Uint8Array((await file?.slice(0, MOST_BYTES + 1).arrayBuffer()) ?? []);
     byId("file").value = "";
-    if (bytes.length > MOST_BYTES) return void (byId("network-fault").textContent = "The CSV goes in the address, so it may be 300 kB at most.");
-    const { answer, error } = await ask("table", { content: bytes.reduce((hex, byte) => hex + byte.toString(16).padStart(2, "0"), "") });
+    if (bytes.length > MOST_BYTES) return void (byId("network-fault").textContent = "A CSV may be 1 MB at most: leave out some rows or columns.");
+    const { answer, error } = await ask("table", { content: btoa(bytes.reduce((text, byte) => text + String.fromCharCode(byte), "")) });
     if (error) return void (byId("network-fault").textContent = error);
+    await draw();
+    // A link that came without its table still has the choice of columns.
+    const choices = state.data === "csv" && !table ? {} : NO_OWN_DATA;
     built = {}; // even the same file again clears a complaint about another
     addToHistory();
-    change({ data: "csv", ...NO_OWN_DATA, csv: answer });
+    change({ data: "csv", ...choices, csv: answer });
   };
   bind("noise", "split", "classes", "activation");
   byId("features").onchange = () => change({ features: ticked("features"), axes: "" });
