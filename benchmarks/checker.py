@@ -22,7 +22,7 @@ def main(styles, sample):
         ):
             truth, verdict, report = outcome(style, place, new)
             counts[style, truth, verdict] += 1
-            if (truth == "right") != (verdict == "full marks") or verdict == "fault at no cost":
+            if verdict not in (["full marks"] if truth == "right" else ["fault", "lower score"]):
                 disagreements += 1
                 old, changed = nodes[place], ast.unparse(ast.fix_missing_locations(new))
                 print(f"{style}.py:{old.lineno}: {ast.unparse(old)!r:.60} -> {changed!r:.60}")

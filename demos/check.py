@@ -19,14 +19,14 @@ def add_command(commands: Any) -> None:
         "-o",
         "--output",
         metavar="FILE",
-        help="the picture of a fault (default fault.svg), or a folder's marks (engine-marks.csv)",
+        help="the picture of a fault (default fault.svg), or a .csv of marks (engine-marks.csv)",
     )
 
 
 def _check(options: argparse.Namespace) -> int:
     import viz
 
-    if Path(options.path).is_dir():
+    if Path(options.path).is_dir() or str(options.output).lower().endswith(".csv"):
         table = options.output or "engine-marks.csv"
         reports = viz.check_folder(options.path, table, options.name, options.seconds)
         for file, report in reports.items():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
 
@@ -49,21 +49,20 @@ def _outermost_new(path: Path) -> Path:
     return path if path.parent.exists() else _outermost_new(path.parent)
 
 
-def refuse_if_edited(paths: Iterable[Path], ledger: Path, set_name: str) -> None:
+def is_ours(path: Path, ledger: Path, set_name: str) -> bool:
     """The ledger has a fingerprint of each file that has been written for the set."""
-    ours = _fingerprints_in(ledger)
-    for path in paths:
-        if path.exists() and _fingerprint(path.read_bytes(), set_name) not in ours:
-            refuse_to_replace({path: None})
+    return _fingerprint(path.read_bytes(), set_name) in _fingerprints_in(ledger)
 
 
 def write_over_our_own(files: Mapping[Path, bytes], ledger: Path, set_name: str) -> None:
-    changed = [path for path in files if not path.exists() or path.read_bytes() != files[path]]
-    refuse_if_edited(changed, ledger, set_name)
-    new = {_fingerprint(content, set_name) for content in files.values()}
-    write_whole(ledger, "\n".join(sorted(_fingerprints_in(ledger) | new)).encode())
-    for path in changed:
-        write_whole(path, files[path])
+    ours = _fingerprints_in(ledger)
+    there = {path: path.read_bytes() for path in files if path.exists()}
+    refuse_to_replace({p: files[p] for p in there if _fingerprint(there[p], set_name) not in ours})
+    ours |= {_fingerprint(content, set_name) for content in files.values()}
+    write_whole(ledger, "\n".join(sorted(ours)).encode())
+    for path, content in files.items():
+        if there.get(path) != content:
+            write_whole(path, content)
 
 
 def _fingerprints_in(ledger: Path) -> set[str]:

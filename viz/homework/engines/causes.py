@@ -299,7 +299,7 @@ def error_in(trial: Trial, suspect: Spelling, kind: str) -> str:
     marks = {"children not in a tuple": "(self)", "rule called, not stored": "backward ="}
     with suppress(OSError, TypeError, AttributeError):  # the source is not to be had
         if kind in marks:
-            method = inspect.unwrap(getattr(suspect.owner(trial.engine.kind), suspect.method))
+            method = inspect.unwrap(suspect.function(trial.engine.kind))
             lines, start = inspect.getsourcelines(method)
             marked = [
                 i for i, line in enumerate(lines) if marks[kind] in line and "def " not in line

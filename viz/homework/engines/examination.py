@@ -11,26 +11,19 @@ from warnings import catch_warnings
 from autograd_core import kind_of
 
 from ...graph.foreign import NAMES, has_part, part, plain_number
-from .accepted import accepted_by, first_try
 from .causes import CAUSES, IN_BACKWARD, cause_of, error_in
 from .graphs import Graph, Node, Shape, shape_of
-from .report import Finding, Report
+from .report import EXPECTED, Finding, Report
 from .shrinking import shrunk, with_easy_numbers
-from .spellings import Spelling, spellings_for
-from .stand_ins import stand_ins
+from .spellings import Spelling
+from .survey import Survey
 from .trials import Engine, Trial, described, first_failure, random_trials
 
 # How many graphs each spelling is tried in. It is mixed with the two basic ones, which get more
 # and larger graphs, since they test backward() too.
 _BASIC = ("a * b", "a + b")
-_COUNTS = {Shape.ALONE: 30, Shape.CHAINS: 24, Shape.REUSE: 12, Shape.FORKS: 4, Shape.AGAIN: 2}
-_BASIC_COUNTS = {
-    Shape.ALONE: 30,
-    Shape.CHAINS: 80,
-    Shape.REUSE: 40,
-    Shape.FORKS: 80,
-    Shape.AGAIN: 6,
-}
+_COUNTS = dict(zip(Shape, (30, 24, 12, 4, 2), strict=True))
+_BASIC_COUNTS = dict(zip(Shape, (30, 80, 40, 80, 6), strict=True))
 _MIXED_COUNT = 100  # graphs of all the spellings together
 
 # Any other kind of fault is a habit, which counts once however many ops have it.
@@ -75,19 +68,18 @@ class Examination:
         self.passed: dict[Shape, list[Spelling]] = {shape: [] for shape in Shape}
         self.failed_shapes: set[Shape] = set()
         self.blamed: dict[object, bool] = {}  # for a method, whether it fails in the forward pass
-        self.accepted, self.refused = accepted_by(engine, self.report)
-        tries = {spelling.title: first.trial for spelling, first in self.accepted.items()}
+        self.survey = Survey(engine)
+        self.accepted = self.survey.that_are("accepted")
+        tries = {spelling.title: self.survey.tries[spelling].trial for spelling in self.accepted}
         basic = [tries[title] for title in _BASIC if title in tries]
         engine.has_nodes_for_gradients = all(trial.has_node_for_gradient for trial in basic)
         self.any_works = any(not trial.fails and any(trial.grads[:-1]) for trial in tries.values())
 
     def run(self) -> Report:
-        report = self.report
-        if not self.accepted:
-            cause = "No op works yet: start with a + b, and backward()."
-            report.findings.append(Finding("nothing to check", cause))
+        report, tries = self.report, self.survey.tries
+        self._list_what_is_missing()
         # An op that is built from others comes after them, so that a fault is found where it is.
-        in_order = sorted(self.accepted, key=lambda spelling: len(self.accepted[spelling].methods))
+        in_order = sorted(self.accepted, key=lambda spelling: len(tries[spelling].methods))
         sound = [spelling for spelling in in_order if self._is_sound(spelling)]
         if sound and self.shapes == list(Shape):
             self._check_together(sound)
@@ -99,20 +91,29 @@ class Examination:
         ]
         report.right[:0] = [s.title for s in self.accepted if s in sound] + shapes
         report.right_alone = [spelling.title for spelling in self.passed[Shape.ALONE]]
-        if set(_BASIC) <= set(report.right):
-            self._check_those_that_wait()
+        # A method that needs an op which is not written earns nothing yet, but must be right.
+        has_basics = set(_BASIC) <= set(report.right)
+        for spelling in self.survey.that_are("waiting"):
+            if has_basics or tries[spelling].trial.fails_forward:
+                with self.survey.stand_ins(spelling, with_slopes=has_basics):
+                    self._is_sound(spelling)
+        if not (self.accepted or report.findings):
+            cause = "No op works yet: start with a + b, and backward()."
+            report.findings.append(Finding("nothing to check", cause))
         return report
 
-    def _check_those_that_wait(self) -> None:
-        """A method that needs an op which is not written earns nothing yet, but must be right."""
-        every = spellings_for(self.engine.kind)
-        lacking = [spelling for spelling in every if spelling not in self.accepted]
-        for spelling in self.refused:
-            with stand_ins(self.engine, (s for s in lacking if s.method != spelling.method)):
-                first = first_try(self.engine, spelling, {s.method for s in every}, set())
-                if first.is_accepted:
-                    self.accepted[spelling] = first
-                    self._is_sound(spelling)
+    def _list_what_is_missing(self) -> None:
+        report, survey = self.report, self.survey
+        written = {f"a.{s.op}()" if s.module else s.title for s in self.accepted}
+        report.missing = [title for title in EXPECTED if title not in written]
+        stubs = {spelling.method: spelling for spelling in survey.that_are("unfinished")[::-1]}
+        report.unfinished = [spelling.title for spelling in stubs.values()][::-1]
+        for spelling in survey.that_are("waiting", "refused"):
+            if spelling.module or not spelling.is_optional:
+                error = survey.errors[spelling]
+                report.remarks.append(f"{spelling.title} does not work yet: {error!r}.")
+        if "a / b" in report.missing and hasattr(self.engine.kind, "__div__"):
+            report.remarks.append("For a / b, Python calls __truediv__, and not __div__.")
 
     def _is_sound(self, spelling: Spelling) -> bool:
         for shape in self.shapes:
@@ -133,7 +134,7 @@ class Examination:
 
     def _is_explained(self, failure: Trial, spelling: Spelling) -> bool:
         """Whether it is built on a method with a fault, so that mending that may mend this."""
-        blamed = self.accepted[spelling].methods & self.blamed.keys()
+        blamed = self.survey.tries[spelling].methods & self.blamed.keys()
         return any(self.blamed[method] or not failure.fails_forward for method in blamed)
 
     def _check_together(self, sound: list[Spelling]) -> None:
@@ -175,7 +176,7 @@ class Examination:
             trial = with_easy_numbers(trial)
             kind = cause_of(trial, suspect, others_work)
         self.failed_shapes.add(shape)
-        self.blamed |= dict.fromkeys(self.accepted[suspect].methods, trial.fails_forward)
+        self.blamed |= dict.fromkeys(self.survey.tries[suspect].methods, trial.fails_forward)
         if kind in IN_BACKWARD and shape != Shape.ALONE:
             self.shapes = self.shapes[: self.shapes.index(shape)]
         finding = Finding.of(kind, suspect.title, error_in(trial, suspect, kind), trial)

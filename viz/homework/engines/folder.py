@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import os
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from autograd_core.files import FilePath
 
 from ...formats.spreadsheet import as_csv
-from ..folders import refuse_if_edited, write_over_our_own
+from ..folders import is_ours, write_over_our_own
 from .process import SECONDS, check_file
 from .report import FULL_SCORE, Finding, Report
 
 _SUFFIXES = (".py", ".ipynb")
+_HIDDEN = re.compile(r"(^|/)(\.|__)")  # such as .git and __pycache__
 
 
 def check_folder(
@@ -24,14 +26,18 @@ def check_folder(
     if table.suffix.lower() != ".csv":
         raise ValueError(f"the table of marks is a .csv file, not {table}")
     ledger = table.with_name(f".{table.name}.written")
-    refuse_if_edited([table], ledger, "engines")
-    files = [
-        path
-        for path in sorted(root.rglob("*"))
-        if path.is_file() and path.resolve() != table.resolve()
-        if not any(part.startswith((".", "__")) for part in path.relative_to(root).parts)
-    ]
-    if not any(path.suffix.lower() in _SUFFIXES for path in files):
+    if table.exists() and not is_ours(table, ledger, "engines"):
+        raise FileExistsError(
+            f"{table} has been edited, or was not written by `check`, so it is left as it is. "
+            "`check` cannot add to a gradebook: give -o a new name, and copy the scores from there"
+        )
+    inside = {path.relative_to(root).as_posix(): path for path in sorted(root.rglob("*"))}
+    files = {
+        file: path
+        for file, path in (inside or {root.name: root}).items()  # It may be one file.
+        if path.is_file() and path.resolve() != table.resolve() and not _HIDDEN.search(file)
+    }
+    if not any(path.suffix.lower() in _SUFFIXES for path in files.values()):
         raise ValueError(f"{folder} holds no .py or .ipynb file")
 
     def check(path: Path) -> Report:
@@ -40,8 +46,7 @@ def check_folder(
         return Report([Finding("nothing to check", "This is not a .py or .ipynb file.")])
 
     with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
-        names = (path.relative_to(root).as_posix() for path in files)
-        reports = dict(zip(names, pool.map(check, files), strict=True))
+        reports = dict(zip(files, pool.map(check, files.values()), strict=True))
     header = ["file", "ok", "score", "out of", "faults", "missing", "remarks", "feedback"]
     content = as_csv([header, *map(_row, reports, reports.values())])
     write_over_our_own({table: content}, ledger, "engines")
@@ -50,5 +55,9 @@ def check_folder(
 
 def _row(file: str, report: Report) -> list[object]:
     faults = [finding.kind for finding in report.findings]
-    notes = "; ".join(faults), "; ".join(report.missing), " ".join(report.remarks)
+    notes = (
+        "; ".join(faults),
+        "; ".join(dict.fromkeys(report.missing + report.unfinished)),
+        " ".join(report.remarks),
+    )
     return [file, "yes" if report.ok else "no", report.score, FULL_SCORE, *notes, str(report)]

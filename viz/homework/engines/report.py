@@ -116,6 +116,7 @@ class Report:
     right: list[str] = field(default_factory=list)
     right_alone: list[str] = field(default_factory=list)  # though perhaps not in a graph
     missing: list[str] = field(default_factory=list)
+    unfinished: list[str] = field(default_factory=list)  # Its method is there, but is a stub.
     remarks: list[str] = field(default_factory=list)
 
     @property
@@ -127,11 +128,14 @@ class Report:
 
     @property
     def score(self) -> int:
-        """An op earns its point if it is right by itself, but each fault costs at least one."""
+        """An op earns its point if it is right by itself, but each fault costs at least one.
+
+        Full marks also need every method that is there to do something.
+        """
         right = {title.lower() for title in self.right + self.right_alone}
         earned = len(right.intersection(OPS + GRAPHS)) + sum(pair <= right for pair in NUMBERS)
         earned += not right.isdisjoint(ACTIVATIONS)
-        return max(0, min(earned, FULL_SCORE - len(self.findings)))
+        return max(0, min(earned, FULL_SCORE - len(self.findings) - bool(self.unfinished)))
 
     @property
     def picture(self) -> Picture | None:
@@ -151,6 +155,7 @@ class Report:
             "Right": self.right,
             "Right so far only by itself": [op for op in self.right_alone if op not in self.right],
             "Missing, as not written yet": self.missing,
+            "Begun, but with no result yet (finish or delete for full marks)": self.unfinished,
         }
         lines = [_listed(title, items) for title, items in lists.items() if items]
         lines += [

@@ -22,13 +22,18 @@ class Spelling(NamedTuple):
     is_optional: bool = False  # whether an engine may refuse it, though it has the method
     module: str = ""  # where to find it, if it is a plain function such as tanh(a)
 
-    def owner(self, kind: type) -> object:
-        return sys.modules[self.module] if self.module else kind
+    @property
+    def must_return(self) -> bool:
+        """A function or an add() that returns nothing may be meant for something else."""
+        return self.op == "pow" or not self.is_optional
+
+    def function(self, kind: type) -> Any:
+        """The engine's own, or None."""
+        found = getattr(sys.modules[self.module] if self.module else kind, self.method, None)
+        return found if callable(found) else None
 
     def apply(self, *operands: Any) -> Any:
-        if self.module:
-            return getattr(sys.modules[self.module], self.method)(*operands)
-        return _compiled(self.form)(*operands)
+        return (self.function(object) if self.module else _compiled(self.form))(*operands)
 
 
 @cache

@@ -7,12 +7,11 @@ import os
 import sysconfig
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
 from itertools import islice
 from traceback import extract_tb
 from typing import Any
 
-from autograd_core import BUILT_IN, NumericError
+from autograd_core import NumericError
 
 from ...graph.foreign import ASKS_FOR_GRADIENT, NAMES, TOLERANCE, has_part, part, plain_number
 from .graphs import Graph, Shape, random_graph, shifted
@@ -20,8 +19,6 @@ from .spellings import Spelling, is_fair, value_and_slopes
 
 LIBRARIES = ("<frozen", *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")))
 _SMALL = 0.05  # a value or slope below this is allowed as much rounding error as this is
-
-Truth = tuple[float, list[float]]  # an op's value, and its slopes
 
 
 class Engine:
@@ -137,16 +134,20 @@ class Trial:
             self.wrong_value = place
         return self.wrong_value is None
 
-    def _truth(self, spelling: Spelling, numbers: list[Any]) -> Truth | None:
+    def _truth(self, spelling: Spelling, numbers: list[Any]) -> tuple[float, list[float]] | None:
+        """The op's value and slopes, if it is fair to ask for them here."""
+
         def own_value(number: float) -> float:
             try:
                 return _number_in(spelling.apply(self.engine.leaf(number)))
             except (ArithmeticError, ValueError) as error:  # which would pass for ours
                 raise RuntimeError(error) from error
 
-        if spelling.op in BUILT_IN:
-            return _known_truth(spelling, *numbers)
-        return _truth(spelling, numbers, own_value)
+        with suppress(ArithmeticError, ValueError, NumericError):  # it is outside the op's domain
+            if is_fair(spelling, numbers):
+                true, slopes = value_and_slopes(spelling, numbers, own_value)
+                return None if max(map(abs, [true, *slopes])) > 1e4 else (true, slopes)
+        return None
 
     def _backward(self) -> None:
         part(self.nodes[-1], "backward")()
@@ -168,20 +169,6 @@ class Trial:
             abs(self.grads[place] - grads[place]) <= TOLERANCE * self._sizes[place]
             for place in places or self.leaves
         )
-
-
-def _truth(spelling: Spelling, numbers: Sequence[float], own_value: Any = None) -> Truth | None:
-    with suppress(ArithmeticError, ValueError, NumericError):  # it is outside the op's domain
-        if is_fair(spelling, numbers):
-            true, slopes = value_and_slopes(spelling, numbers, own_value)
-            return None if max(map(abs, [true, *slopes])) > 1e4 else (true, slopes)
-    return None
-
-
-@lru_cache(100_000)
-def _known_truth(spelling: Spelling, *numbers: float) -> Truth | None:
-    """The seeds are fixed, so the same numbers come again and again."""
-    return _truth(spelling, numbers)
 
 
 def random_trials(

@@ -18,7 +18,7 @@ from ...marking.feedback import Feedback
 from ...marking.marker import Mark
 from ...text.notation import clean
 from ..class_set import ClassSet
-from ..folders import refuse_if_edited, write_new, write_over_our_own
+from ..folders import is_ours, write_new, write_over_our_own
 from ..roster import Roster, Student, read_roster
 from .history import History, by_sheet
 from .saved_files import read_saved_files
@@ -162,8 +162,7 @@ class Gradebook:
         for number in range(1, len(self.results) + 1):
             files[folder / f"{self._homework.file_stem(number)}.txt"] = self._letter(number)
         ledger = folder / ".written"
-        if table.exists() and table.read_bytes() != files[table]:
-            refuse_if_edited([table], ledger, self._homework.name)
+        if table.exists() and is_ours(table, ledger, self._homework.name):
             self._refuse_to_drop_marks(table)
         write_over_our_own(files, ledger, self._homework.name)
         write_new(self._history.files_to_write())

@@ -218,7 +218,9 @@ def outcome(style, place, new, count=2000):
     if not report.ok:
         return truth, "fault" if report.score < 12 else "fault at no cost", report
     is_whole = set(report.right) >= set(original(style).right) - {"one visit to each node"}
-    return truth, "full marks" if is_whole and report.score == 12 else "op not written", report
+    if report.score < 12:
+        return truth, "lower score", report
+    return truth, "full marks" if is_whole else "op is refused", report
 
 
 @cache

@@ -196,6 +196,23 @@ def test_what_is_not_written_yet_is_missing_and_not_wrong():
     assert not check_engine(type("Empty", (), {"__init__": lambda self, data: None})).ok
 
 
+@pytest.mark.parametrize("stub", ["pass", "raise NotImplementedError"])
+@pytest.mark.parametrize("method", ["exp(self)", "__rsub__(self, other)", "__iadd__(self, other)"])
+def test_an_optional_op_may_be_left_out_but_a_stub_loses_full_marks(method, stub):
+    source = mutants.without(SOURCE, ["exp", "__rsub__", "tanh"])
+    without = mutants.Mutant(source).report()
+    begun = mutants.Mutant(f"{source}\n\n    def {method}:\n        {stub}").report()
+    assert (without.score, begun.score) == (12, 11) and begun.ok
+    assert len(begun.unfinished) == 1 and "finish or delete" in str(begun)
+
+
+def test_a_power_that_is_not_offered_must_raise_an_error():
+    start = "def __pow__(self, n):\n        if isinstance(n, Value):\n            "
+    ways = "raise NotImplementedError", "return NotImplemented", "return"
+    reports = [check_engine(planted("def __pow__(self, n):", start + way)) for way in ways]
+    assert [report.score for report in reports] == [12, 12, 11]
+
+
 @pytest.mark.parametrize(
     ("old", "new", "children"),
     [
@@ -240,12 +257,16 @@ def test_one_overwritten_gradient_does_not_cost_every_op_its_point():
 
 @pytest.mark.parametrize(
     ("exp", "top", "score"),
-    [("def later(self):", 2, 11), ("def exp(self):\n        return", 1, 12)],
+    [
+        ("def later(self):", 2, 11),
+        ("def later(self):", 1, 12),
+        ("def exp(self):\n        return", 1, 11),
+    ],
 )
 def test_a_method_is_judged_before_the_op_that_it_needs_is_written(exp, top, score):
     sigmoid = f"def sigmoid(self):\n        return {top} / (1 + (-self).exp())\n\n    "
     methods = dict(vars(kind := planted("def exp(self):", sigmoid + exp)))
     before = check_engine(kind)
     after = check_engine(planted("def exp(self):", sigmoid + "def exp(self):"))
-    assert before.score == after.score == score and "a.exp()" in before.missing
+    assert before.score == score and after.score == 13 - top and "a.exp()" in before.missing
     assert "a.sigmoid()" not in before.right and vars(kind) == methods

@@ -76,6 +76,17 @@ def test_a_table_is_replaced_only_if_nobody_has_edited_it(hand_in, capsys):
     assert table.read_bytes() == edited
 
 
+def test_one_file_gets_a_table_too_but_never_in_place_of_a_gradebook(hand_in, capsys):
+    file, export = hand_in("al.py", ""), "Student,ID\nAl,1"
+    Path("canvas.csv").write_text(export)
+    for source in (file, "class"):
+        assert main(["check", source, "-o", "canvas.csv"]) == 1
+        assert "cannot add to a gradebook" in capsys.readouterr().err
+    main(["check", file, "-o", "marks.csv"])
+    assert b"al.py,no,0" in Path("marks.csv").read_bytes()
+    assert Path("canvas.csv").read_text() == export
+
+
 @pytest.fixture
 def check_here(hand_in, monkeypatch, few_graphs):
     """As `check_file`, but without the time that a child process takes to start."""

@@ -13,7 +13,7 @@ def test_the_checker_agrees_with_finite_differences(style, few_graphs):
     assert mutants.original(style).ok and mutants.original(style).score == 12
     for place, new in Random(0).sample(mutants.mutations(style), 1):
         truth, verdict, report = mutants.outcome(style, place, new, 100)
-        assert verdict == ("full marks" if truth == "right" else "fault"), report
+        assert verdict in (["full marks"] if truth == "right" else ["fault", "lower score"]), report
 
 
 def test_32_bit_floats_pass_in_every_graph():
