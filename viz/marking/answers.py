@@ -51,6 +51,10 @@ class Labels:
         self._exact = exact | {f"new {names[node]}": Blank("new", node) for node in updated}
 
     @cached_property
+    def _spellings(self) -> dict[Blank | None, str]:
+        return {blank: spelling for spelling, blank in reversed(self._exact.items())}
+
+    @cached_property
     def _loose(self) -> dict[str, set[Blank]]:
         loose: dict[str, set[Blank]] = {}
         for spelling, blank in self._exact.items():
@@ -63,6 +67,10 @@ class Labels:
             key = re.sub(r"[^∂/\s]+", lambda typed: name(typed[0]).text, str(key))
         blanks = {self._exact[key]} if key in self._exact else self._loose.get(_plain(key), ())
         return next(iter(blanks)) if len(blanks) == 1 else None
+
+    def spelling(self, key: str) -> str | None:
+        """One label for the blank that `key` names, however that is typed."""
+        return self._spellings.get(self.find(key))
 
     def blank(self, key: Any) -> Blank:
         if (blank := self.find(key)) is None:

@@ -33,6 +33,9 @@ class Feedback:
         # An array's entries share its points, and six sixths must make 1.
         self.points = round(sum(worth[blank] for blank in worth if blank in self._earning), 9)
         self.out_of = round(sum(worth.values()), 9)
+        copies = {mark.blank for mark in marks if mark.verdict == "carried" and mark.is_copy}
+        # These points were earned with no arithmetic, thanks to an earlier slip.
+        self.spared = sum(worth.get(blank, 0) for blank in copies & self._earning)
         self.score = self.points / self.out_of
 
     def __bool__(self) -> bool:

@@ -310,7 +310,7 @@ def test_the_teachers_spreadsheet_as_excel_saves_it(homework, delimiter, encodin
             [rows[0], *(r.values() for r in rows[::-1])]
         )
     assert outcomes(marks("typed.csv")) == ["right", "missing", "slip", "slip"]
-    assert "'01/02/2027' for da/dx is not a number" in Path("marks-report.txt").read_text("utf-8")
+    assert "'01/02/2027' for ∂a/∂x is not a number" in Path("marks-report.txt").read_text("utf-8")
 
 
 def test_the_empty_spreadsheet_shows_which_blanks_each_sheet_has(tmp_path):

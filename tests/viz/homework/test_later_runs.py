@@ -7,6 +7,7 @@ from random import Random
 import pytest
 
 from demos.cli import main
+from tests.viz.marking.students import fill_in, honest
 from viz import OwnFormula, mark_homework, set_homework
 
 # y = (wx)², with w = 0.5 and x = 4.
@@ -71,10 +72,10 @@ def test_old_files_and_cells_change_nothing_whatever_they_come_with(save, seed):
 
 def test_an_old_cell_is_named_and_leaves_a_resubmission_alone(save):
     mark(save("first", RIGHT | {"value y": "7"}), typed("p.csv", {"dy/dx": "9.50"}))
-    assert "with dy/dx = 9.50" in report()
+    assert "with ∂y/∂x = 9.5." in report()
     mark(save("second", RIGHT))
     assert mark(typed("p.csv", {"dy/dx": "9.5", "dy/dw": "16"})) == save.letter(RIGHT)
-    assert "p.csv, line 2 has dy/dx = 9.5" in report()
+    assert "p.csv, line 2 has ∂y/∂x = 9.5" in report()
 
 
 def test_a_correction_waits_for_the_choice_between_two_files(save):
@@ -99,7 +100,7 @@ def test_two_rows_are_doubled_only_if_both_are_new(save):
 def test_a_spreadsheet_that_is_used_again_keeps_its_earlier_correction(save):
     mark(save("a", RIGHT | {"dy/dx": "9", "dy/dw": "9"}), typed("fix.csv", {"dy/dx": "2"}))
     assert mark(typed("fix.csv", {"dy/dw": "16"})) == save.letter(RIGHT)
-    assert "fix.csv no longer has dy/dx = 2" in report()
+    assert "fix.csv no longer has ∂y/∂x = 2" in report()
 
 
 def test_a_run_is_taken_back_without_the_downloads(save):
@@ -109,3 +110,14 @@ def test_a_run_is_taken_back_without_the_downloads(save):
     for name in ("a/ada.json", "hw/teacher/handed-in/0002.json", "marks.csv"):
         Path(name).unlink()
     assert main(["mark", "hw"]) == 0 and Path("marks.csv").read_bytes() == before
+
+
+def test_a_slip_that_spares_most_of_the_work_is_carried_and_named(tmp_path):
+    (roster := tmp_path / "class.csv").write_text("name\nAda")
+    homework = set_homework(tmp_path / "hw", roster, level=3, seed=0)
+    for blank, kinds in ("value r", ["spared"]), ("value L", []):
+        answers = fill_in(homework.sheets[0], lambda s, at=blank: 0 if s.label == at else honest(s))
+        saved = {"set": homework.name, "sheet": 1, "student": "Ada", "answers": answers}
+        (file := tmp_path / "ada.json").write_text(json.dumps(saved))
+        book = mark_homework(tmp_path / "hw", file)
+        assert book.results[0].feedback.score > 0.8 and [n.kind for n in book.notices] == kinds

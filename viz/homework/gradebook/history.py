@@ -1,60 +1,39 @@
 """What has been handed in for a set, and which of it counts.
 
-What an earlier run has seen, a saved file or a cell, is never applied again. Within a run, saved
-files go first, and the cells of spreadsheets go over them.
+A run brings batches: first all its saved files, and then each spreadsheet. What an earlier batch
+has brought, a saved file or a cell, is never applied again.
 """
 
 from __future__ import annotations
 
 import json
 from collections import defaultdict
-from itertools import groupby
 from pathlib import Path
 
-from ...marking.answers import Blank
-from ..sheet import Worksheet
+from autograd_core.files import write_whole
+
 from .submissions import Submission
 
-Cell = tuple[Blank, str]
+Batch = list[Submission]
+Cell = tuple[str, str]  # a label, and what is typed for it
 
 
 class StudentHistory:
     """One student's answers, as the runs have built them up."""
 
-    def __init__(self, sheet: Worksheet) -> None:
-        self._sheet = sheet
+    def __init__(self) -> None:
         self.steps: list[Submission] = []  # saved files, and the new cells of rows, oldest first
         self.doubled_files: list[Submission] = []
         self.doubled_rows: list[Submission] = []
         self._doubled_at = 0  # where among the steps the chosen file will go
         self._seen_files: set[frozenset[Cell]] = set()
         self._seen_cells: set[Cell] = set()
-        self._last_read: dict[tuple[str, Blank], set[Cell]] = {}  # by spreadsheet and blank
+        self._last_read: dict[tuple[str, str], set[Cell]] = {}  # by spreadsheet and label
 
-    def cell(self, label: str, typed: str) -> Cell:
-        """It is the same cell after Excel has saved 0.50 as 0.5."""
-        blank = self._sheet.labels.blank(label)
-        try:
-            return blank, str(float(typed))
-        except ValueError:
-            return blank, typed
-
-    def cells(self, copy: Submission) -> frozenset[Cell]:
-        return frozenset(self.cell(label, typed) for label, typed in copy.answers.items() if typed)
-
-    def add(self, copies: list[Submission]) -> bool:
-        """Take in what one run found, and return whether any of it was new."""
-        before = [*self.steps], self.doubled_files, self.doubled_rows, {**self._last_read}
-        self._add_files([copy for copy in copies if not copy.is_a_row])
-        rows = [copy for copy in copies if copy.is_a_row]
-        for (_, file), own in groupby(rows, lambda row: (row.turn, row.file)):
-            self._add_rows(file, list(own))
-        return before != (self.steps, self.doubled_files, self.doubled_rows, self._last_read)
-
-    def _add_files(self, copies: list[Submission]) -> None:
-        versions = {self.cells(copy): copy for copy in copies}
-        new = [copy for cells, copy in versions.items() if cells not in self._seen_files]
-        chosen = [copy for copy in self.doubled_files if self.cells(copy) in versions]
+    def add_files(self, files: Batch) -> None:
+        versions = {frozenset(file.answers.items()): file for file in files}
+        new = [file for cells, file in versions.items() if cells not in self._seen_files]
+        chosen = [f for f in self.doubled_files if frozenset(f.answers.items()) in versions]
         self._seen_files.update(versions)
         if len(new) > 1:
             if not self.versions():  # Any corrections were for the files that these replace.
@@ -67,73 +46,65 @@ class StudentHistory:
             self.steps.insert(self._doubled_at, chosen[0])
             self.doubled_files = []
 
-    def _add_rows(self, file: str, rows: list[Submission]) -> None:
-        def new_part(row: Submission) -> Submission:
-            """A spreadsheet is compared with its own last state, so a cell can be edited back."""
-            answers = {}
-            for label, typed in row.answers.items():
-                cell = self.cell(label, typed)
-                if cell not in self._last_read.get((file, cell[0]), self._seen_cells):
-                    answers[label] = typed
-            return row._replace(answers=answers)
-
-        new = [row for row in map(new_part, rows) if row.answers]
-        new_cells = {cell for row in new for cell in self.cells(row)}
-        if len(dict(new_cells)) < len(new_cells):  # Some blank has two answers.
+    def add_rows(self, rows: Batch) -> None:
+        """A spreadsheet is compared with its own last state, so a cell can be edited back."""
+        table, cells = rows[0].table, {cell for row in rows for cell in row.answers.items()}
+        new = {c for c in cells if c not in self._last_read.get((table, c[0]), self._seen_cells)}
+        if len(dict(new)) < len(new):  # Some blank has two new answers.
             self.doubled_rows = rows
             return
-        self.steps += new
-        if new or any(row.file == file for row in self.doubled_rows):
+        for row in rows:
+            if changes := {label: x for label, x in row.answers.items() if (label, x) in new}:
+                self.steps.append(row._replace(answers=changes))
+        if new or any(row.table == table for row in self.doubled_rows):
             self.doubled_rows = []
-        read = defaultdict[tuple[str, Blank], set[Cell]](set)
-        for cell in {cell for row in rows for cell in self.cells(row)}:
-            read[file, cell[0]].add(cell)
-            self._seen_cells.add(cell)
-        self._last_read |= read
+        self._seen_cells |= cells
+        for label, _ in cells:
+            self._last_read[table, label] = {cell for cell in cells if cell[0] == label}
 
     def versions(self) -> list[Submission]:
         """The whole sheet after each step. A correction alone cannot stand for doubled files."""
         if self.doubled_files and self._doubled_at == 0:
             return []
-        versions = []
-        by_blank: dict[Blank, tuple[str, str]] = {}
+        versions, answers = [], dict[str, str]()
         for step in self.steps:
-            if not step.is_a_row:
-                by_blank.clear()
-            by_blank |= {self._sheet.labels.blank(pair[0]): pair for pair in step.answers.items()}
-            versions.append(step._replace(answers=dict(by_blank.values())))
+            answers = (answers if step.table else {}) | step.answers
+            versions.append(step._replace(answers=answers))
         return versions
 
 
 class History:
-    """A `StudentHistory` for each sheet's number. Each run that brings news adds one file."""
+    """A `StudentHistory` for each sheet's number, after the stored runs and then this one."""
 
-    def __init__(self, homework_folder: Path, sheets: list[Worksheet]) -> None:
-        self.folder = homework_folder / "teacher/handed-in"
-        self.column_file = homework_folder / "teacher/column.json"  # where the marks last went
-        self.students = {number: StudentHistory(sheet) for number, sheet in enumerate(sheets, 1)}
-        runs = sorted(self.folder.glob("[0-9][0-9][0-9][0-9].json"))
-        self._next_file = self.folder / f"{int(runs[-1].stem) + 1 if runs else 1:04}.json"
-        self._new: list[Submission] = []
-        for path in runs:
+    def __init__(self, folder: Path, run: list[Batch]) -> None:
+        self.folder, self.students = folder, defaultdict[int, StudentHistory](StudentHistory)
+        stored, last = sorted(folder.glob("[0-9][0-9][0-9][0-9].json")), None
+        self._next_file = folder / f"{int(stored[-1].stem) + 1 if stored else 1:04}.json"
+        for path in stored:
             try:
-                self.add([Submission(**stored) for stored in json.loads(path.read_bytes())])
-            except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+                last = [[Submission(**s) for s in batch] for batch in json.loads(path.read_bytes())]
+                self._add(last)
+            except (ValueError, TypeError, AttributeError, RecursionError):
                 raise ValueError(
                     f"{path} is damaged. Delete it, and mark the answers that it held again"
                 ) from None
+        self._unsaved = [] if run == last else run
+        self._add(self._unsaved)
 
-    def add(self, run: list[Submission]) -> None:
-        with_news = {n for n, copies in by_sheet(run).items() if self.students[n].add(copies)}
-        self._new = [copy for copy in run if copy.sheet in with_news]
+    def _add(self, run: list[Batch]) -> None:
+        for batch in run:
+            for number, own in by_sheet(batch).items():
+                student = self.students[number]
+                (student.add_rows if own[0].table else student.add_files)(own)
 
-    def files_to_write(self) -> dict[Path, bytes]:
-        text = json.dumps([submission._asdict() for submission in self._new], indent=1)
-        return {self._next_file: text.encode()} if self._new else {}
+    def save(self) -> None:
+        if self._unsaved:
+            stored = [[submission._asdict() for submission in batch] for batch in self._unsaved]
+            write_whole(self._next_file, json.dumps(stored, indent=1).encode())
 
 
-def by_sheet(run: list[Submission]) -> dict[int, list[Submission]]:
-    found = defaultdict[int, list[Submission]](list)
-    for copy in run:
-        found[copy.sheet].append(copy)
+def by_sheet(batch: Batch) -> dict[int, Batch]:
+    found = defaultdict[int, Batch](list)
+    for submission in batch:
+        found[submission.sheet].append(submission)
     return found

@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable
 from io import StringIO
 from pathlib import Path
 from typing import NamedTuple
@@ -18,9 +18,9 @@ from ...marking.feedback import Feedback
 from ...marking.marker import Mark
 from ...text.notation import clean
 from ..class_set import ClassSet
-from ..folders import is_ours, write_new, write_over_our_own
-from ..roster import Roster, Student, read_roster
-from .history import History, by_sheet
+from ..folders import is_ours, write_over_our_own
+from ..roster import Student, read_roster
+from .history import Batch, History, by_sheet
 from .saved_files import read_saved_files
 from .submissions import Notice, Submission
 from .typed_rows import read_typed_rows
@@ -41,30 +41,48 @@ class Gradebook:
 
     def __init__(
         self,
-        homework: ClassSet,
-        history: History,
-        handed_in: list[Submission | Notice],
-        roster: Roster,
+        folder: Path,
+        sources: Iterable[Path],
+        roster: FilePath | None,
         column: str | None,
         out_of: float | None,
     ) -> None:
-        self._homework, self._history = homework, history
-        self.notices = [item for item in handed_in if isinstance(item, Notice)]
-        submissions = [item for item in handed_in if isinstance(item, Submission)]
-        self._found_now = by_sheet(submissions)
-        self._files_now = {submission.file for submission in submissions}
-        history.add(submissions)
+        self._homework = homework = ClassSet.load(folder)
+        listed = homework.roster(folder) if roster is None else read_roster(roster)
+        self.notices: list[Notice] = []
+        run = self._read(sources)
+        self._found_now = by_sheet([submission for batch in run for submission in batch])
+        self._tables_now = {batch[0].table for batch in run}
+        self._history = History(folder / "teacher/handed-in", run)
         self.results = [self._mark(number) for number in range(1, len(homework.students) + 1)]
         scores = [
             (r.student, None if r.feedback is None else r.feedback.score) for r in self.results
         ]
-        if column is None and history.column_file.exists():
-            column, points = json.loads(history.column_file.read_bytes())
+        self._column_file = folder / "teacher/column.json"  # where the marks last went
+        if column is None and self._column_file.exists():
+            column, points = json.loads(self._column_file.read_bytes())
             out_of = points if out_of is None else out_of
-        self.upload = Upload(roster, scores, column, out_of, f"Backprop set {homework.name}")
+        self.upload = Upload(listed, scores, column, out_of, f"Backprop set {homework.name}")
         for student in self.upload.not_on_roster:
             detail = "the roster does not have them, so their mark is not in the file to upload"
             self.notices.append(Notice("unmatched", clean(student, 100), detail))
+
+    def _read(self, sources: Iterable[Path]) -> list[Batch]:
+        files, tables = Batch(), list[Batch]()
+        for path in sources:
+            if not path.exists():
+                raise FileNotFoundError(f"there is no {path}: give a folder, a .zip or a CSV")
+            is_a_table = not path.is_dir() and path.suffix.lower() not in (".zip", ".json")
+            found = list(
+                (read_typed_rows if is_a_table else read_saved_files)(self._homework, path)
+            )
+            self.notices += [item for item in found if isinstance(item, Notice)]
+            batch = [item for item in found if isinstance(item, Submission)]
+            if is_a_table:
+                tables.append(batch)
+            else:
+                files += batch
+        return [batch for batch in (files, *tables) if batch]
 
     def _mark(self, number: int) -> Result:
         student, sheet = self._homework.students[number - 1], self._homework.sheets[number - 1]
@@ -73,50 +91,42 @@ class Gradebook:
         def notice(kind: str, detail: str) -> None:
             self.notices.append(Notice(kind, f"{sheet.reader}, sheet {number}", detail))
 
-        def score(copy: Submission) -> str:
-            feedback = sheet.check(copy.answers)
-            return f"{copy.source} has {feedback.points:g}/{feedback.out_of:g}"
+        def score(version: Submission) -> str:
+            feedback = sheet.check(version.answers)
+            return f"{version.source} has {feedback.points:g}/{feedback.out_of:g}"
 
-        def differences(copy: Submission, *others: Submission) -> str:
-            """The answers of `copy` that none of the others has."""
-            known = {cell for other in others for cell in history.cells(other)}
-            own = [f"{k} = {x}" for k, x in copy.answers.items() if history.cell(k, x) not in known]
-            return clean(", ".join(own), 200)
-
-        for copies in filter(None, (history.doubled_files, history.doubled_rows)):
-            notice("doubled", f"{'; '.join(map(score, copies))}. Mark the right one by itself")
-        doubled = history.doubled_files + history.doubled_rows
+        if doubled := history.doubled_files + history.doubled_rows:
+            notice("doubled", f"{'; '.join(map(score, doubled))}. Mark the right one by itself")
         if not (versions := history.versions()):
             if not doubled:
                 notice("missing", "")
-            sources = [copy.source for copy in doubled]
-            return Result(student, "doubled" if doubled else "missing", None, sources)
+            return Result(student, "doubled" if doubled else "missing", None, _sources(doubled))
         latest, found = versions[-1], self._found_now.get(number, [])
-        start = max((n for n, step in enumerate(history.steps) if not step.is_a_row), default=0)
+        start = max((n for n, step in enumerate(history.steps) if not step.table), default=0)
         counted = history.steps[start:]
-        if earlier := [v for v in versions[:-1] if history.cells(v) != history.cells(latest)]:
-            change = f", with {differences(latest, earlier[-1])}" if latest.is_a_row else ""
+        if earlier := [version for version in versions if version.answers != latest.answers]:
+            change = f", with {_own_cells(latest, earlier[-1])}" if latest.table else ""
             notice("replaced", f"{score(latest)}{change}. Before it, {score(earlier[-1])}")
-        same = []
-        for copy in found:
-            if copy.is_a_row:
-                if copy not in doubled and (lost := differences(copy, latest)):
-                    notice("outdated", f"{copy.source} has {lost}. Later answers count")
-            elif history.cells(copy) == history.cells(counted[0]):
-                same.append(copy.source)
-            elif history.cells(copy) not in map(history.cells, doubled):
-                notice("outdated", f"{score(copy)}, and was marked before. Later answers count")
+        same = [file for file in found if not file.table and file.answers == counted[0].answers]
         if len(same) > 1:
-            notice("doubled", f"{' and '.join(same)} are the same, and are marked once")
-        for row in counted:
-            if row.is_a_row and row.file in self._files_now:
-                still = {k: x for k, x in row.answers.items() if latest.answers.get(k) == x}
-                if gone := differences(row._replace(answers=still), *found):
-                    notice("kept", f"{row.file} no longer has {gone}. That still counts")
+            notice("doubled", f"{' and '.join(_sources(same))} are the same, and are marked once")
+        for old in found:
+            if old in same or any(old.answers == other.answers for other in doubled):
+                continue
+            if not old.table:
+                notice("outdated", f"{score(old)}, and was marked before. Later answers count")
+            elif lost := _own_cells(old, latest):
+                notice("outdated", f"{old.source} has {lost}. Later answers count")
+        for row in (step for step in counted if step.table and step.table in self._tables_now):
+            still = {k: x for k, x in row.answers.items() if latest.answers[k] == x}
+            if gone := _own_cells(row._replace(answers=still), *found):
+                notice("kept", f"{row.table} no longer has {gone}. That still counts")
         feedback = sheet.check(latest.answers)
         for message in feedback.unreadable:
             notice("unreadable", message)
-        return Result(student, "marked", feedback, [*dict.fromkeys(c.source for c in counted)])
+        if feedback.spared > feedback.out_of / 2:
+            notice("spared", "after a slip, over half of the points needed no arithmetic")
+        return Result(student, "marked", feedback, _sources(counted))
 
     def commonest_mistakes(self) -> list[tuple[str, int]]:
         """Each kind of mistake, with the number of students who made it."""
@@ -165,9 +175,9 @@ class Gradebook:
         if table.exists() and is_ours(table, ledger, self._homework.name):
             self._refuse_to_drop_marks(table)
         write_over_our_own(files, ledger, self._homework.name)
-        write_new(self._history.files_to_write())
+        self._history.save()
         column = json.dumps([self.upload.heading, self.upload.out_of])
-        self._history.column_file.write_text(column, "utf-8")
+        self._column_file.write_text(column, "utf-8")
         return [table, report, folder, upload]
 
     def _refuse_to_drop_marks(self, table: Path) -> None:
@@ -220,24 +230,20 @@ def mark_homework(
     The file to upload has the marks under `column`, scaled to `out_of`. A newer export of the
     class, as `roster`, takes the place of the one that the set was made from.
     """
-    homework, folder = ClassSet.load(folder), Path(folder).expanduser()
-    listed = homework.roster(folder) if roster is None else read_roster(roster)
-    given = [source for source in (answers, *more_answers) if source is not None]
-    sources = dict.fromkeys(Path(source).expanduser() for source in given)
-    handed_in = [
-        item._replace(turn=turn) if isinstance(item, Submission) and item.is_a_row else item
-        for turn, source in enumerate(sources)
-        for item in _read(homework, source)
-    ]
-    return Gradebook(homework, History(folder, homework.sheets), handed_in, listed, column, out_of)
+    given = (Path(source).expanduser() for source in (answers, *more_answers) if source is not None)
+    return Gradebook(Path(folder).expanduser(), dict.fromkeys(given), roster, column, out_of)
 
 
-def _read(homework: ClassSet, path: Path) -> Iterator[Submission | Notice]:
-    if not path.exists():
-        raise FileNotFoundError(f"there is no {path}: give a folder of answers, a .zip or a CSV")
-    if path.is_dir() or path.suffix.lower() in (".zip", ".json"):
-        return read_saved_files(homework, path)
-    return read_typed_rows(homework, path)
+def _sources(submissions: Batch) -> list[str]:
+    return list(dict.fromkeys(submission.source for submission in submissions))
+
+
+def _own_cells(submission: Submission, *others: Submission) -> str:
+    """The answers that none of the others has."""
+    known = {cell for other in others for cell in other.answers.items()}
+    return clean(
+        ", ".join(" = ".join(c) for c in submission.answers.items() if c not in known), 200
+    )
 
 
 def _kinds(feedback: Feedback | None) -> dict[str, Mark]:

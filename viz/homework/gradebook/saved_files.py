@@ -14,7 +14,7 @@ from zipfile import BadZipFile, ZipFile, is_zipfile
 from ...formats.spreadsheet import decoded, has_decimal_commas
 from ...text.notation import clean
 from ..class_set import ClassSet
-from .submissions import Notice, Submission, with_decimal_points
+from .submissions import Notice, Submission, answers_on
 
 Opener = Callable[[], IO[Any]]
 
@@ -70,17 +70,17 @@ def _read(
 def _submission(homework: ClassSet, source: str, content: bytes) -> Submission | Notice:
     saved = json.loads(decoded(content, source))
     set_name, number, student = saved["set"], saved["sheet"], saved["student"]
-    answers = {label: str(typed) for label, typed in saved["answers"].items()}
+    typed = {label: str(text) for label, text in saved["answers"].items()}
     whose = clean(student, 100)
     if set_name != homework.name:
         return Notice("wrong set", source, f"it is by {whose}, for set {clean(set_name)}")
     is_a_sheet = type(number) is int and 0 < number <= len(homework.students)
     if not is_a_sheet or student != str(homework.students[number - 1]):
         return Notice("damaged", source, f"it names {whose}, whose sheet is not {clean(number)}")
-    blanks = set(map(homework.sheets[number - 1].labels.find, answers))
-    if None in blanks or len(blanks) < len(answers):
+    has_commas = has_decimal_commas(typed.values())
+    answers = answers_on(homework.sheets[number - 1], [*typed.items()], has_commas)
+    if answers is None:
         return Notice("damaged", source, f"it names {whose}, but has another sheet's blanks")
-    if not any(map(str.strip, answers.values())):
+    if not answers:
         return Notice("damaged", source, f"it is by {whose}, and was saved with no answers")
-    has_commas = has_decimal_commas(answers.values())
-    return Submission(source, number, with_decimal_points(answers, has_commas))
+    return Submission(source, number, answers)

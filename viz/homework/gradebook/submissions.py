@@ -2,24 +2,18 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
+
+from ..sheet import Worksheet
 
 
 class Submission(NamedTuple):
     source: str  # a file, or a line of a spreadsheet
     sheet: int
     answers: dict[str, str]
-    turn: int = 0  # its place among what one run was given, since two files can share a name
-
-    @property
-    def file(self) -> str:
-        return re.sub(r", line \d+$", "", self.source)
-
-    @property
-    def is_a_row(self) -> bool:
-        return self.file != self.source
+    table: str = ""  # the name of the spreadsheet, if it is a row of one
 
 
 class Notice(NamedTuple):
@@ -30,5 +24,18 @@ class Notice(NamedTuple):
     detail: str
 
 
-def with_decimal_points(answers: Mapping[str, str], has_commas: bool) -> dict[str, str]:
-    return {k: typed.replace(",", ".") if has_commas else typed for k, typed in answers.items()}
+def answers_on(
+    sheet: Worksheet, typed: Sequence[tuple[str, str]], has_commas: bool
+) -> dict[str, str] | None:
+    """The answers in one spelling, so that they are the same after Excel has saved 0.50 as 0.5.
+
+    It gives None if a label is not on the sheet, or if two are for the same blank.
+    """
+    answers = {}
+    for label, text in typed:
+        if (own := sheet.labels.spelling(label)) is None or own in answers:
+            return None
+        answers[own] = (text.replace(",", ".") if has_commas else text).strip()
+        with suppress(ValueError):
+            answers[own] = str(float(answers[own])).removesuffix(".0")
+    return {label: text for label, text in answers.items() if text}

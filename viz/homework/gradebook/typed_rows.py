@@ -11,7 +11,7 @@ from ...formats.spreadsheet import has_decimal_commas
 from ...text.notation import clean
 from ..class_set import NOT_ASKED, ClassSet
 from ..roster import ROUNDED_ID, Student, heading_key, is_about_a_student, read_table, student_in
-from .submissions import Notice, Submission, with_decimal_points
+from .submissions import Notice, Submission, answers_on
 
 _MOST_ROWS = 10_000
 _UNCLEAR = {
@@ -57,26 +57,25 @@ def read_typed_rows(homework: ClassSet, path: Path) -> Iterator[Submission | Not
             near = (f". Its {field} is on sheet {min(fit)}" for field, fit in fits.items() if fit)
             yield Notice("unmatched", source, f"{whose} fits no student{''.join(near)}")
         else:
-            yield from _on_sheet(homework, numbers.pop(), source, typed, has_commas)
+            sheet = homework.sheets[(number := numbers.pop()) - 1]
+            # Sheets differ, so some of a row's columns can be for other students alone.
+            if stray := [label for label, _ in typed if not sheet.labels.find(label)]:
+                yield Notice("unmatched", source, f"sheet {number} has no blank {', '.join(stray)}")
+            yield from _unclear(source, typed)
+            answers = answers_on(
+                sheet, [pair for pair in typed if pair[0] not in stray], has_commas
+            )
+            if answers is None:
+                yield Notice("damaged", source, "two of its columns answer the same blank")
+            elif answers:
+                yield Submission(source, number, answers, file)
 
 
-def _on_sheet(
-    homework: ClassSet, number: int, source: str, typed: list[tuple[str, str]], has_commas: bool
-) -> Iterator[Submission | Notice]:
-    """Sheets differ, so some of a row's columns can be for other students alone."""
-    find = homework.sheets[number - 1].labels.find
-    blanks = [blank for label, _ in typed if (blank := find(label))]
-    if len(set(blanks)) < len(blanks):
-        yield Notice("damaged", source, "two of its columns answer the same blank")
-        return
-    if stray := [label for label, _ in typed if not find(label)]:
-        yield Notice("unmatched", source, f"sheet {number} has no blank {', '.join(stray)}")
+def _unclear(source: str, typed: list[tuple[str, str]]) -> Iterator[Notice]:
     for label, text in typed:
         for pattern, doubt in _UNCLEAR.items():
             if re.fullmatch(pattern, text):
                 yield Notice("unclear", source, f"{text} for {label} {doubt}")
-    if answers := {label: text for label, text in typed if label not in stray}:
-        yield Submission(source, number, with_decimal_points(answers, has_commas))
 
 
 Directory = dict[str, dict[str, set[int]]]  # The sheets that each spelling of each field fits.
