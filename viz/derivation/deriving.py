@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from autograd_core import Array, Value, spelling
@@ -12,7 +12,7 @@ from ..algebra.terms import Term, in_order
 from ..canvas.scene import Scene
 from ..documents.deck import Deck
 from ..documents.handout import Handout
-from ..documents.saving import Content
+from ..documents.saving import Writers
 from ..graph.foreign import foreign_graph
 from ..graph.record import Record
 from ..text.notation import clean
@@ -44,9 +44,8 @@ class Derivation(Handout):
     def pages(self, paper: str = "a4") -> list[Scene]:
         return [page.recoloured(self._theme) for page in super().pages(paper)]
 
-    def writers(self, name: str, paper: str = "a4") -> dict[str, Callable[[], Content]]:
-        handouts = super().writers(name, paper)
-        return {**handouts, ".py": self.code, ".pptx": Deck([self]).as_powerpoint}
+    def writers(self, name: str, paper: str = "a4") -> Writers:
+        return Deck([self]).writers() | super().writers(name, paper) | {".py": self.code}
 
 
 def derive(

@@ -12,7 +12,7 @@ from autograd_core.files import FilePath
 from ..canvas.scene import Scene
 from ..formats.slides import MAX_SLIDES
 from ..limits import TooLargeError
-from .saving import save_as
+from .saving import Writers, save_as
 
 
 class Part(Protocol):
@@ -35,14 +35,17 @@ class Deck:
 
     def save(self, path: FilePath) -> Path:
         """Write one file: .pdf or .pptx."""
-        return save_as(path, {".pdf": self.as_pdf, ".pptx": self.as_powerpoint})
+        return save_as(path, self.writers())
 
-    def as_pdf(self) -> bytes:
+    def writers(self) -> Writers:
+        return {".pdf": self._pdf, ".pptx": self._powerpoint}
+
+    def _pdf(self) -> bytes:
         from ..formats.pdf import pdf
 
         return pdf(scene for scene, _ in self.slides())
 
-    def as_powerpoint(self) -> bytes:
+    def _powerpoint(self) -> bytes:
         from ..formats.powerpoint import powerpoint
 
         return powerpoint(self.slides())

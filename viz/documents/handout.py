@@ -15,7 +15,7 @@ from ..formats.markdown import markdown
 from ..formats.plain import plain
 from ..formats.web import framed, html, page
 from ..text.blocks import Block, Heading
-from .saving import Content, save_as
+from .saving import Writers, save_as
 
 
 class Handout:
@@ -42,7 +42,7 @@ class Handout:
         """Write it as .pdf, .md, .tex, .html or .txt. A PDF's `paper` can also be "letter"."""
         return save_as(path, self.writers(Path(path).name, paper))
 
-    def writers(self, name: str, paper: str = "a4") -> dict[str, Callable[[], Content]]:
+    def writers(self, name: str, paper: str = "a4") -> Writers:
         return {
             ".pdf": lambda: one_pdf([self], paper),
             ".md": lambda: markdown(self.blocks(), name),

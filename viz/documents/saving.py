@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import TypeAlias
 
 from autograd_core.files import FilePath, write_whole
 
 Content: TypeAlias = str | bytes | dict[str, str]  # one file, or several by name
+Writers: TypeAlias = dict[str, Callable[[], Content]]  # by suffix
 
 
-def files_for(path: FilePath, formats: Mapping[str, Callable[[], Content]]) -> dict[Path, bytes]:
+def files_for(path: FilePath, formats: Writers) -> dict[Path, bytes]:
     """What saving would write."""
     path = Path(path)
     if path.suffix.lower() not in formats:
@@ -21,7 +22,7 @@ def files_for(path: FilePath, formats: Mapping[str, Callable[[], Content]]) -> d
     return {path.with_name(n): c.encode() if isinstance(c, str) else c for n, c in files.items()}
 
 
-def save_as(path: FilePath, formats: Mapping[str, Callable[[], Content]]) -> Path:
+def save_as(path: FilePath, formats: Writers) -> Path:
     for file, content in files_for(path, formats).items():
         write_whole(file, content)
     return Path(path)

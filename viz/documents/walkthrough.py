@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from autograd_core import gc_paused, naming
@@ -33,15 +33,14 @@ class Walkthrough(Story):
         from ..formats.latex import latex
         from ..formats.markdown import markdown
         from .deck import Deck
-        from .saving import Content, save_as
+        from .saving import Writers, save_as
 
         def handout() -> list[Block]:
             return [Heading(self.title, 1), Figure(self.picture()), *sections(self.steps())]
 
-        formats: dict[str, Callable[[], Content]] = {
+        formats: Writers = {
             ".html": self._player,
-            ".pdf": Deck([self]).as_pdf,
-            ".pptx": Deck([self]).as_powerpoint,
+            **Deck([self]).writers(),
             ".gif": self._gif,
             ".md": lambda: markdown(handout(), Path(path).name),
             ".tex": lambda: latex(handout()),

@@ -289,14 +289,18 @@ class _RuleRun:
             return operand
         return self._standing_for(operand, [Value(value(e)) for e in entries_of(operand)])
 
-    def formula(self, upstream: algebra.Term) -> algebra.Term | None:
+    def formula(self, upstream: algebra.Term, part: Any = None) -> algebra.Term | None:
         """In upstream ⊙ local, the local slope keeps its own constants, as its numbers do."""
-        made = call_of(self.share)
+        part = self.share if part is None else part
+        made: Any = call_of(part)
+        if made and made.op.form == "sum" and upstream.name:
+            terms: Any = [self.formula(upstream, made.operands[0])]
+            return algebra.as_built(made, terms)
         if made and made.settings.get("op") is ops.mul and made.operands[0] is self.upstream:
             local = self.read(made.operands[1], upstream)
             if upstream.name and not local.is_number:
-                return algebra.Term(ops.mul, [upstream, local], self.share.shape)
-        return None if self.share is None else self.read(self.share, upstream)
+                return algebra.Term(ops.mul, [upstream, local], part.shape)
+        return None if part is None else self.read(part, upstream)
 
     def read(self, part: Any, upstream: algebra.Term | None = None) -> algebra.Term:
         def known(thing: Any) -> algebra.Term | None:
