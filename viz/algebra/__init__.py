@@ -1,1 +1,1 @@
-"""Formulas with shapes and no numbers, which walkthroughs and `derive` both build and write."""
+"""Walkthroughs and `derive` both build and write these formulas, with shapes and no numbers."""

@@ -1,1 +1,1 @@
-"""`derive`: gradients as formulas and as code, composed from the rules in the op tables."""
+"""`derive` gives gradients as formulas and as code, composed from the rules in the op tables."""

@@ -1,4 +1,4 @@
-"""The backward pass on terms: the chain rule, with a name for each part that is shared."""
+"""This is the backward pass on terms: the chain rule, with a name for each part that is shared."""
 
 from __future__ import annotations
 

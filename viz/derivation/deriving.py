@@ -1,4 +1,4 @@
-"""`derive`: the gradients of a computation as formulas, and as code."""
+"""`derive` gives the gradients of a computation as formulas, and as code."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A derivation as 16:9 slides. Its sections stand side by side, as far as there is room."""
+"""This file sets a derivation as 16:9 slides, with its sections side by side where they fit."""
 
 from __future__ import annotations
 

@@ -1,1 +1,1 @@
-"""What the public calls return: a picture, a walkthrough or a handout, to show or to save."""
+"""The public calls return these: a picture, a walkthrough or a handout, to show or to save."""

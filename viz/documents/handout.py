@@ -1,4 +1,4 @@
-"""`Handout`: blocks to print or to hand out."""
+"""A `Handout` has blocks to print or to hand out."""
 
 from __future__ import annotations
 
@@ -59,7 +59,7 @@ class Handout:
 
 
 def one_pdf(handouts: Iterable[Handout], paper: str = "a4") -> bytes:
-    """Each starts a new page."""
+    """Join the handouts. Each starts a new page."""
     from ..formats.pdf import pdf
 
     return pdf(page for handout in handouts for page in handout.pages(paper))

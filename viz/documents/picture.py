@@ -1,4 +1,4 @@
-"""`Picture`: what `draw` and `draw_network` return."""
+"""A `Picture` is what `draw` and `draw_network` return."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ LAYOUTS = ("gradwalk", "dot")
 
 
 class Picture:
-    """It shows itself in a notebook, and `save` writes it to a file."""
+    """A Picture shows itself in a notebook, and `save` writes it to a file."""
 
     def __init__(
         self,
@@ -72,7 +72,7 @@ class Picture:
 
     @cached_property
     def graphviz(self) -> Digraph:
-        """The same graph, to restyle and `render`. With layout="dot", `save` shows your changes."""
+        """This is the graph to restyle and `render`. With layout="dot", `save` shows changes."""
         from ..formats.dot import digraph
 
         return digraph(self._diagram(), self._words(), palette.theme_named(self._theme))
@@ -82,7 +82,7 @@ class Picture:
 
     @property
     def source(self) -> str:
-        """The same graph as DOT text."""
+        """This is the same graph as DOT text."""
         return str(self.graphviz.source)
 
     def save(self, path: FilePath) -> Path:
@@ -114,7 +114,7 @@ class Picture:
         return svg(self.scene).encode()
 
     def _repr_html_(self) -> str:
-        """An image, and not inline SVG, which a notebook that is not trusted would take apart."""
+        """Give an image, since a notebook that is not trusted would take inline SVG apart."""
         data = b64encode(self._rendered("svg")).decode()
         words = escape(self._words() or f"A graph of {self._size} nodes")
         return f'<img src="data:image/svg+xml;base64,{data}" alt="{words}" style="max-width:100%">'
@@ -123,7 +123,7 @@ class Picture:
         return self._rendered("svg").decode()
 
     def _repr_pdf_(self) -> bytes:
-        """For an export to LaTeX, which would otherwise need Inkscape."""
+        """A notebook's export to LaTeX would otherwise need Inkscape."""
         return self._rendered("pdf")
 
     def __repr__(self) -> str:
@@ -131,7 +131,7 @@ class Picture:
 
 
 def side_by_side(*pictures: Picture) -> Picture:
-    """The pictures in one row, as one."""
+    """Put the pictures in one row, as one."""
 
     def diagram() -> Diagram:
         whole = Diagram([], [])
@@ -158,7 +158,7 @@ def side_by_side(*pictures: Picture) -> Picture:
 
 
 def room_under(notes: Sequence[Block], title: str = "") -> Point:
-    """What a slide leaves for a graph, beside its legend and these notes."""
+    """Give the room that a slide leaves for a graph, beside its legend and these notes."""
     used = caption(notes, _SLIDE[0] - 40).height + _GAP if notes else 0
     used += _TITLE if title else 0
     return _SLIDE[0] - 2 * _MARGIN, max(250, _SLIDE[1] - 2 * _MARGIN - 24 - _GAP - used)
@@ -170,7 +170,7 @@ def captioned(
     notes: Sequence[Block] = (),
     margin: float = _MARGIN,
 ) -> Scene:
-    """A graph with its legend and any notes beneath."""
+    """Paint a graph with its legend and any notes beneath."""
     parts: list[Drawing] = [graph, legend(*key)] if key else [graph]
     if notes:
         parts.append(caption(notes, max(graph.width, _SLIDE[0] - 40)))

@@ -1,4 +1,4 @@
-"""Saves in the format that a file's suffix names."""
+"""This file saves in the format that a file's suffix names."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ Writers: TypeAlias = dict[str, Callable[[], Content]]  # by suffix
 
 
 def files_for(path: FilePath, formats: Writers) -> dict[Path, bytes]:
-    """What saving would write."""
+    """Give the files that saving would write."""
     path = Path(path)
     if path.suffix.lower() not in formats:
         raise ValueError(f"cannot save {str(path)!r}: the name must end in {', '.join(formats)}")

@@ -1,4 +1,4 @@
-"""`Walkthrough`: frames of explanation over one picture, in every form that a teacher needs."""
+"""A `Walkthrough` has frames of explanation over one picture, in each form a teacher needs."""
 
 from __future__ import annotations
 

@@ -1,1 +1,1 @@
-"""One writer for each file format, and the player's assets."""
+"""Here is one writer for each file format, with the player's assets."""

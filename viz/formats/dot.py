@@ -1,4 +1,4 @@
-"""A Diagram as a Graphviz graph, to restyle or to have the `dot` program place."""
+"""This file writes a Diagram as a Graphviz graph, to restyle or to have `dot` place."""
 
 from __future__ import annotations
 
@@ -55,7 +55,7 @@ def digraph(diagram: Diagram, caption: str, theme: Mapping[str, str]) -> graphvi
 
 
 def rendered(graph: graphviz.Digraph, kind: str) -> bytes:
-    """The "svg", "png" or "pdf" that `dot` makes of it."""
+    """Return the "svg", "png" or "pdf" that `dot` makes of it."""
     if kind == "png":
         graph = graph.copy()
         graph.attr(dpi="192")

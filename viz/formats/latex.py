@@ -1,4 +1,4 @@
-"""Blocks as a LaTeX document, with pictures in TikZ."""
+"""This file writes blocks as a LaTeX document, with pictures in TikZ."""
 
 from __future__ import annotations
 
@@ -121,7 +121,7 @@ def _block(block: Block) -> str:
 
 
 def tikz(scene: Scene) -> str:
-    """One picture to \\input. It shrinks to the width of the line."""
+    """Write one picture to \\input. It shrinks to the width of the line."""
     if sum(1 for _ in scene.flattened()) > _MOST_ITEMS:
         raise TooLargeError("this picture is too large for TeX's memory: save it as .pdf")
     head = "% It needs \\usepackage{amsmath,tikz}.\n\\providecommand{\\glyph}[2]{[U+#2]}%\n"
@@ -159,7 +159,7 @@ def _tikz(placed: Placed) -> str:
     options += [
         f"{key}={_colour(c)}" for key, c in (("draw", item.stroke), ("fill", item.fill)) if c
     ]
-    options += ["dashed"] * item.dashed
+    options += ["dashed"] if item.dashed else []
     if isinstance(item, Rect):
         options += [f"rounded corners={item.radius * scale:.2f}pt"]
         path = f"{at(item.x, item.y)} rectangle {at(item.x + item.width, item.y + item.height)}"

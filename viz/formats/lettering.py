@@ -1,4 +1,4 @@
-"""The outlines of letters, from DejaVu Sans or else from an installed font that has them."""
+"""This file gives the outlines of letters, from DejaVu Sans or an installed font that has them."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _INDIC = re.compile("[\u0900-\u0dff\u0f00-\u109f\u1780-\u17ff]")  # whose letter
 
 @lru_cache(maxsize=2000)
 def lettering(text: str, bold: bool) -> Path:
-    """At size 1. Outlines are far quicker to paint again than text is."""
+    """Give the outlines at size 1. They are far quicker to paint again than text is."""
     if matplotlib.__version_info__ < (3, 11) and (
         RIGHT_TO_LEFT.search(text) or _INDIC.search(text)
     ):
@@ -40,7 +40,7 @@ def lettering(text: str, bold: bool) -> Path:
 
 
 def _accent(mark: str, before: str, bold: bool) -> Path:
-    """Over the middle of the last letter. Matplotlib 3.10 would put it through a capital."""
+    """Put it over the last letter's middle. Matplotlib 3.10 would put it through a capital."""
     path = _outlines(" " + mark, bold)  # alone, it would get a dotted circle to stand on
     own, letter = path.get_extents(), _outlines(before[-1], bold).get_extents()
     middle = width_of(before[:-1], 1, bold) + (letter.x0 + letter.x1) / 2
@@ -48,7 +48,14 @@ def _accent(mark: str, before: str, bold: bool) -> Path:
     return path.transformed(Affine2D().translate(*shift))
 
 
+def can_print(text: str) -> bool:
+    """Say whether the installed fonts have all its letters."""
+    return None not in map(_family_for, text)
+
+
 def _outlines(text: str, bold: bool) -> Path:
+    if not can_print(text):
+        warnings.warn(f"No installed font can print {text!r}: save as .svg or .html.", stacklevel=1)
     families = dict.fromkeys(["DejaVu Sans", *filter(None, map(_family_for, text))])
     font = FontProperties(
         family=list(families), style="normal", weight=700 if bold and len(families) == 1 else 400
@@ -58,7 +65,8 @@ def _outlines(text: str, bold: bool) -> Path:
 
 
 @cache
-def _family_for(character: str) -> str:
+def _family_for(character: str) -> str | None:
+    """Name a font that has the letter. That is "" if DejaVu Sans does, and None if none does."""
     if character.isspace() or get_font(font_file(False)).get_char_index(ord(character)):
         return ""
     for font in sorted(fontManager.ttflist, key=lambda font: ("Sans" not in font.name, font.name)):
@@ -66,5 +74,4 @@ def _family_for(character: str) -> str:
             is_real = "Last Resort" not in font.name and font.weight == 400
             if is_real and get_font(font.fname).get_char_index(ord(character)):
                 return str(font.name)
-    warnings.warn(f"No installed font has {character!r}: save as .svg or .html.", stacklevel=1)
-    return ""
+    return None

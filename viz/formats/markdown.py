@@ -1,4 +1,4 @@
-"""Blocks as Markdown with maths."""
+"""This file writes blocks as Markdown with maths."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from .svg import svg
 
 
 def markdown(blocks: Sequence[Block], name: str) -> dict[str, str]:
-    """The file `name` and its picture, in the forms that GitHub shows."""
+    """Give the file `name` and its picture, in the forms that GitHub shows."""
     parts: list[str] = []
     files: dict[str, str] = {}
     for block in blocks:

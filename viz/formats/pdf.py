@@ -1,4 +1,4 @@
-"""Scenes as the pages of a PDF, whose text can be searched and copied."""
+"""This file writes scenes as the pages of a PDF, whose text can be searched and copied."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ def _font(bold: bool) -> Any:
 
 
 def _letters(canvas: Any, text: str, size: float, bold: bool) -> str:
-    """As type if DejaVu has them all, and they stand one after another from left to right."""
+    """Set the letters as type if DejaVu has them all, and they run singly from left to right."""
     glyphs = _font(bold).face.charToGlyph
     is_simple = all(ord(c) in glyphs and c <= "\uffff" and not combining(c) for c in text)
     if RIGHT_TO_LEFT.search(text) or not is_simple:
@@ -64,7 +64,7 @@ def _letters(canvas: Any, text: str, size: float, bold: bool) -> str:
 
 
 def _as_outlines(text: str, size: float, bold: bool) -> str:
-    """Shapes that carry their text, so that it can still be copied."""
+    """Draw shapes that carry their text, so that it can still be copied."""
     from matplotlib.transforms import Affine2D
 
     from .lettering import lettering

@@ -1,4 +1,4 @@
-"""Blocks as plain text."""
+"""This file writes blocks as plain text."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ def plain(blocks: Iterable[Block]) -> str:
         match block:
             case Heading(line, level):
                 text = text_of(line)
-                lines += ["", text, "=-"[level > 1] * min(len(text), 78)]
+                lines += ["", text, ("-" if level > 1 else "=") * min(len(text), 78)]
             case Paragraph(line):
                 text = text_of(line)
                 lines += [text] if lines and lines[-1].startswith(("--", "==")) else ["", text]
@@ -40,8 +40,10 @@ def equation_lines(equation: Equation) -> list[str]:
     for piece, note in zip(pieces, [*notes, ""], strict=True):
         spare, width = height - len(piece), max(len(piece[0]), len(note))
         column = [""] * (spare // 2) + piece + [""] * (spare - spare // 2)
-        columns.append([line.center(width) for line in column + [note] * any(notes)])
-    return [" ".join(row).rstrip() for row in zip(*columns, strict=True)] + [""] * (height > 1)
+        column += [note] if any(notes) else []
+        columns.append([line.center(width) for line in column])
+    lines = [" ".join(row).rstrip() for row in zip(*columns, strict=True)]
+    return [*lines, ""] if height > 1 else lines
 
 
 def _term_lines(term: Term) -> list[str]:

@@ -1,4 +1,4 @@
-"""Scenes as PowerPoint slides, made of shapes and text that can be edited."""
+"""This file writes scenes as PowerPoint slides, made of shapes and text that can be edited."""
 
 from __future__ import annotations
 
@@ -59,7 +59,7 @@ def powerpoint(slides: Iterable[tuple[Scene, str]]) -> bytes:
 
 
 def _empty_deck() -> Any:
-    """The template of python-pptx, made 16:9, with its notes master listed as Keynote needs."""
+    """Make the template of python-pptx 16:9, and list its notes master as Keynote needs."""
     from pptx import Presentation
     from pptx.opc.constants import RELATIONSHIP_TYPE
     from pptx.oxml import parse_xml
@@ -132,7 +132,7 @@ def _shapes(scene: Scene, x: float, y: float, scale: float, ids: Iterator[int]) 
 
 
 def _together(shapes: list[_Shape], ids: Iterator[int]) -> str:
-    """As one group, if there are several."""
+    """Write the shapes as one group, if there are several."""
     xml = "".join([f'<p:sp><p:nvSpPr><p:cNvPr id="{next(ids)}"{rest}' for _, rest in shapes])
     if len(shapes) < 2:
         return xml

@@ -1,4 +1,4 @@
-"""Scenes as pixels, painted by Matplotlib's Agg renderer."""
+"""This file paints scenes as pixels, with Matplotlib's Agg renderer."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def png(scene: Scene, scale: float = 2) -> bytes:
 
 
 def gif(frames: Iterable[Image.Image], pauses: Sequence[int]) -> bytes:
-    """A GIF that loops. `pauses` are in milliseconds."""
+    """Make a GIF that loops. `pauses` are in milliseconds."""
     first, *rest = (frame.quantize(255, Image.Quantize.FASTOCTREE) for frame in frames)
     options: Any = {"duration": list(pauses), "loop": 0, "optimize": False}
     first.save(file := BytesIO(), "gif", save_all=True, append_images=rest, **options)

@@ -1,4 +1,4 @@
-"""A Story as 16:9 slides: for a PDF, a PowerPoint deck, a GIF or numbered pictures."""
+"""This file sets a Story as 16:9 slides, for a PDF, a deck, a GIF or numbered pictures."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ def still_slide(picture: Scene, title: Line) -> Scene:
 
 
 class Slides:
-    """One for each frame. A picture that is too large is seen through a window that moves."""
+    """Each frame has a slide. A picture that is too large is seen through a window that moves."""
 
     def __init__(self, story: Story, most: int = MAX_SLIDES) -> None:
         self.theme = palette.theme_named(story.theme)

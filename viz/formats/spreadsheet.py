@@ -1,4 +1,4 @@
-"""CSV files: read as spreadsheets save them, and written so that text stays text in one."""
+"""This file reads CSV as spreadsheets save it, and writes it so that text stays text in one."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ def decoded(content: bytes, name: object) -> str:
 
 
 def encoding_of(content: bytes, name: object) -> str:
-    """One of the three encodings that Excel and Notepad save."""
+    """Name which it has of the three encodings that Excel and Notepad save."""
     if content.startswith((b"PK\3\4", b"\xd0\xcf")):  # an .xlsx or an .xls
         raise ValueError(f"{name} is a workbook or an archive: save it as CSV, or unpack it")
     is_wide = content.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
@@ -53,7 +53,7 @@ def encoding_of(content: bytes, name: object) -> str:
 def read_csv(
     text: str, name: object, most: int, is_heading: Callable[[str], bool] = lambda cell: False
 ) -> Rows:
-    """The table's first row, and up to `most` more. A title above it is left out.
+    """Read the table's first row, and up to `most` more. A title above it is left out.
 
     It starts at the line with the most headings, or else at the first that has several cells.
     """
@@ -87,7 +87,7 @@ def read_csv(
 def _lines(
     text: str, name: object, delimiter: str, strict: bool = True
 ) -> Iterator[tuple[int, list[str]]]:
-    """Without empty rows, or empty cells at the end of a row."""
+    """Give the rows, without empty ones or empty cells at the end of a row."""
     file, line = StringIO(text, newline=""), 1
     reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=strict)
     try:
@@ -106,6 +106,6 @@ def _lines(
 
 
 def has_decimal_commas(cells: Iterable[str]) -> bool:
-    """0,25 shows it. 1,250 does not, and by itself is left unread."""
+    """0,25 shows that they have. 1,250 does not, and by itself is left unread."""
     numbers = (number for cell in cells for number in _WITH_COMMA.findall(cell))
     return any(not _MAYBE_THOUSANDS.fullmatch(number) for number in numbers)

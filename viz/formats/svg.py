@@ -1,4 +1,4 @@
-"""A Scene as SVG."""
+"""This file writes a Scene as SVG."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def svg(scene: Scene, attributes: str = "") -> str:
 
 
 def fitting_svg(scene: Scene) -> str:
-    """SVG that shrinks to the width of a page or a notebook, and is never cropped."""
+    """Write SVG that shrinks to the width of a page or a notebook, and is never cropped."""
     return svg(scene, ' style="max-width:100%;height:auto"')
 
 

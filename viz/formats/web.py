@@ -1,4 +1,4 @@
-"""Blocks as HTML, and the page around them. A page is one file that needs no network."""
+"""This file writes blocks as HTML, in a page that is one file and needs no network."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def page(title: Line, body: str, *styles: str, theme: palette.Theme = "light") -
 
 
 def data_script(data: Mapping[str, Any], scripts: Iterable[str]) -> str:
-    """Scripts that share one scope, and the data that they find in the element #data."""
+    """Write scripts that share one scope, and the data that they find in the element #data."""
     text = json.dumps(
         data, ensure_ascii=False, allow_nan=False, check_circular=False, separators=(",", ":")
     )
@@ -56,7 +56,7 @@ def data_script(data: Mapping[str, Any], scripts: Iterable[str]) -> str:
 
 
 def framed(document: str, height: int, title: Line, text: str = "") -> str:
-    """A page inside a notebook. Its own frame keeps it apart from the others.
+    """Put a page inside a notebook. Its own frame keeps it apart from the others.
 
     A notebook that is not trusted drops the frame, and shows `text`.
     """
@@ -70,7 +70,7 @@ def framed(document: str, height: int, title: Line, text: str = "") -> str:
 
 
 def html(blocks: Iterable[Block]) -> str:
-    """For the body of a `page`, whose theme it takes."""
+    """Write blocks for the body of a `page`, whose theme it takes."""
     return "".join([_equation(b) if isinstance(b, Equation) else _block(b) for b in blocks])
 
 
@@ -121,13 +121,13 @@ def _matrix(matrix: Matrix) -> str:
 
 
 def lettered(line: Line) -> str:
-    """On one line, as in a sentence or a title."""
+    """Write it on one line, as in a sentence or a title."""
     return escape(in_order(line), quote=False) if isinstance(line, str) else typeset(line, False)
 
 
 @lru_cache(maxsize=32768)
 def typeset(math: Math, stacked: bool = True) -> str:
-    """With true scripts, and with fractions of two storeys if `stacked`."""
+    """Write it with true scripts, and with fractions of two storeys if `stacked`."""
     if not math.colour:
         return _in_ink(math, stacked)
     tag = "b" if math.colour == palette.GRADIENT and math.is_number else "span"
