@@ -20,7 +20,7 @@ from ..text.style import Style
 from .code import CodeWriter
 from .forward import Forward
 from .lines import Lines
-from .sizes import depends_on_sizes
+from .sizes import input_shapes
 from .slides import slides
 from .unknowns import parsed
 
@@ -89,7 +89,8 @@ def derive(
     # With all its digits, a record is the graph as it was built, and not as it rounds on paper.
     record = Record(output, names, expand=False, digits=17, name_inputs=True)
     forward = Forward(record, names or {})
-    if lacks_values and depends_on_sizes(forward.output, forward.inputs):
+    shapes = input_shapes(forward.output, forward.inputs).values() if lacks_values else ()
+    if any(isinstance(size, int) and size > 1 for shape in shapes for size in shape):
         raise ValueError(
             "indexing, reshaping, joining, convolution and pooling depend on the sizes, so every "
             "name needs a value"

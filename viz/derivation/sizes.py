@@ -1,4 +1,7 @@
-"""This file finds the shapes of the inputs for which a derivation holds."""
+"""This file finds the shapes of the inputs for which a derivation holds.
+
+An axis is an int if its size is fixed, and otherwise a (term, position) pair.
+"""
 
 from __future__ import annotations
 
@@ -14,78 +17,58 @@ _LETTERS = "mnpqrs"
 
 def input_shapes(output: Term, inputs: Sequence[Term]) -> dict[Term, tuple[int | str, ...]]:
     """A letter stands for any size, and is the same letter where two sizes must be equal."""
-    sizes = _Sizes()
+    same_as: dict[Any, Any] = {}
+
+    def root(axis: Any) -> Any:
+        while axis in same_as:
+            axis = same_as[axis]
+        return axis
+
     for term in in_order([output]):
-        sizes.add(term)
-    found = {term: [sizes.root(axis) for axis in sizes.axes[term]] for term in inputs}
+        pairs = list(zip(*_equal_axes(term), strict=False)) if term.op else []
+        if term.shape == (1,):  # the rules do not divide by the size of such a vector
+            pairs.append(((term, 0), 1))
+        for pair in pairs:
+            a, b = sorted(map(root, pair), key=lambda axis: isinstance(axis, int))
+            if a != b:
+                same_as[a] = b
+    found = {term: list(map(root, _axes(term))) for term in inputs}
     free = dict.fromkeys(a for axes in found.values() for a in axes if not isinstance(a, int))
     letters = {a: _LETTERS[i] if i < len(_LETTERS) else f"n{i}" for i, a in enumerate(free)}
     return {term: tuple(letters.get(axis, axis) for axis in axes) for term, axes in found.items()}
 
 
-def depends_on_sizes(output: Term, inputs: Sequence[Term]) -> bool:
-    sizes = (size for shape in input_shapes(output, inputs).values() for size in shape)
-    return any(isinstance(size, int) and size > 1 for size in sizes)
+def _axes(*terms: Term) -> list[Any]:
+    return [(term, position) for term in terms for position in range(term.ndim)]
 
 
-class _Sizes:
-    """An axis is an int if its size is fixed, and otherwise a (term, position) pair."""
-
-    def __init__(self) -> None:
-        self.axes: dict[Term, list[Any]] = {}
-        self._same_as: dict[Any, Any] = {}
-
-    def root(self, axis: Any) -> Any:
-        while axis in self._same_as:
-            axis = self._same_as[axis]
-        return axis
-
-    def add(self, term: Term) -> None:
-        self.axes[term] = own = [(term, position) for position in range(term.ndim)]
-        op, given = term.op, [self.axes[operand] for operand in term.operands]
-        first = term.operands[0] if term.operands else term
-        if op is None:
-            pass
-        elif isinstance(op, Op) or op is array_ops.mapped or _name(op) == "softmax":
-            for operand in term.operands:
-                self._broadcast(operand, term)
-        elif op in (array_ops.matvec, array_ops.vecmat, array_ops.matmul, array_ops.dot):
-            a, b = given
-            self._equate([a[-1], *own], [b[0], *a[:-1], *b[1:]])
-        elif op in (array_ops.linear, array_ops.batch_linear):
-            W, x, b = given
-            self._equate([x[-1], *own, *b], [W[1], *x[:-1], W[0], W[0]])
-        elif op is array_ops.transpose:
-            self._equate(own, given[0][::-1])
-        elif op is array_ops.reshape and term.size in term.shape and term.size in first.shape:
-            long = given[0][first.shape.index(term.size)]  # a vector, a row or a column as another
-            axes = [1 if size == 1 else long for size in (*term.shape, *first.shape)]
-            self._equate([*own, *given[0]], axes)
-        elif _name(op) == "outer":
-            self._equate(own, given[0] + given[1])
-        elif _name(op) in ("sum", "mean", "max", "min"):
-            along, kept = term.settings["axis"], term.ndim == len(given[0])
-            axes = [1 if along in (None, i) else axis for i, axis in enumerate(given[0])]
-            self._equate(own, axes if kept else [axis for axis in axes if axis != 1])
-        elif getattr(op, "letter", "") == "L" and len(given[0]) == len(given[1]):
-            self._equate(*given)
-        elif not _name(op).endswith("penalty"):  # indexing and the like hold for one size only
-            for each in (term, *term.operands):
-                self._equate(self.axes[each], list(map(int, each.shape)))
-        if term.shape == (1,):  # the rules do not divide by the size of such a vector
-            self._equate(own, [1])
-
-    def _broadcast(self, operand: Term, whole: Term) -> None:
-        start = whole.ndim - operand.ndim
-        pairs = zip(operand.shape, whole.shape[start:], self.axes[whole][start:], strict=True)
-        self._equate(self.axes[operand], [axis if a == b else 1 for a, b, axis in pairs])
-
-    def _equate(self, these: Sequence[Any], those: Sequence[Any]) -> None:
-        for a, b in zip(these, those, strict=False):
-            a, b = sorted((self.root(a), self.root(b)), key=lambda axis: isinstance(axis, int))
-            if a != b:
-                self._same_as[a] = b
-
-
-def _name(op: Any) -> str:
-    return str(getattr(op, "name", op))
+def _equal_axes(term: Term) -> tuple[list[Any], list[Any]]:
+    """Give two lists of axes, which the term's op needs to be equal pair by pair."""
+    op, own, given = term.op, _axes(term), list(map(_axes, term.operands))
+    name, every = getattr(op, "name", op), _axes(term, *term.operands)
+    sizes = [int(each.shape[position]) for each, position in every]
+    if isinstance(op, Op) or name in ("mapped", "softmax"):  # shapes line up at their ends
+        places = [position - each.ndim for each, position in every]
+        pairs = zip(places, sizes, strict=True)
+        return every, [own[place] if size == term.shape[place] else 1 for place, size in pairs]
+    if op is array_ops.outer:
+        return own, given[0] + given[1]
+    if name in ("matvec", "vecmat", "matmul", "dot"):
+        a, b = given
+        return [a[-1], *own], [b[0], *a[:-1], *b[1:]]
+    if name in ("linear", "batch_linear"):
+        W, x, b = given
+        return [x[-1], *own, *b], [W[1], *x[:-1], W[0], W[0]]
+    if op is array_ops.transpose:
+        return own, given[0][::-1]
+    if op is array_ops.reshape and set(sizes) <= {1, term.size}:  # as a vector to a column
+        long = given[0][term.operands[0].shape.index(term.size)]
+        return every, [1 if size == 1 else long for size in sizes]
+    if name in ("sum", "mean", "max"):
+        axes = [1 if term.settings["axis"] in (None, i) else a for i, a in enumerate(given[0])]
+        return own, axes if len(own) == len(axes) else [axis for axis in axes if axis != 1]
+    if getattr(op, "letter", "") == "L" and len(given[0]) == len(given[1]):
+        return given[0], given[1]
+    if name.endswith("penalty"):
+        return [], []
+    return every, sizes  # indexing and the like hold for one size only
