@@ -9,7 +9,6 @@ from math import isclose
 from typing import Any, NamedTuple
 
 from autograd_core import (
-    Array,
     Step,
     Value,
     gc_paused,
@@ -19,6 +18,7 @@ from autograd_core import (
     tangent_steps,
     topological_order,
     total,
+    values_of,
 )
 
 from ..text import notation
@@ -66,10 +66,8 @@ class Record:
         only: Sequence[Value] = (),
         highlight: Sequence[Value] = (),
     ) -> None:
-        outputs: list[Any] = output.values() if isinstance(output, Array) else [output]
-        if isinstance(output, list | tuple) and output:
-            outputs = list(output)
-        lit: list[Any] = focus.values() if isinstance(focus, Array) else [focus]
+        several = output if isinstance(output, list | tuple) and output else [output]
+        outputs, lit = values_of(*several), values_of(focus)
         require_values(*outputs, *(node for node in (*lit, wrt) if node is not None))
         self.style = digits if isinstance(digits, Style) else Style(digits=digits)
         self.digits = self.style.digits

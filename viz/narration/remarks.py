@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
-from autograd_core import Array, Value, require_values
+from autograd_core import Array, Value, require_values, values_of
 
 from ..graph.arrays import nodes_of
 from ..text.blocks import Block, Frame, Paragraph
@@ -34,8 +34,7 @@ class Choices(TypedDict, total=False):
 def nodes_in(chosen: Any, ours: Callable[[Any], Any]) -> list[Value]:
     """List the nodes of a Value, an Array or a list of those. `ours` takes another engine's."""
     is_several = isinstance(chosen, Iterable) and not isinstance(chosen, Array | str)
-    things = map(ours, chosen if is_several else [] if chosen is None else [chosen])
-    nodes = [node for t in things for node in (t.values() if isinstance(t, Array) else [t])]
+    nodes = values_of(*map(ours, chosen if is_several else [] if chosen is None else [chosen]))
     require_values(*nodes)
     return nodes
 
