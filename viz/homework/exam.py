@@ -14,11 +14,11 @@ from ..marking.answers import Blank
 from ..marking.feedback import Feedback
 from ..marking.marker import Mark, Marker
 from ..narration.narrator import narrate_all
-from ..narration.scalar_steps import SUBSCRIPT_NOTE, narrate
-from ..text.blocks import Block, Heading, Paragraph, equation
-from ..text.notation import Math, maths, sentence
+from ..narration.scalar_steps import SUBSCRIPT_NOTE
+from ..text.blocks import Block, Heading, Paragraph, Table, equation
+from ..text.notation import Math, maths, number, sentence
 from . import model
-from .figures import as_matrices, with_answers
+from .figures import with_answers
 from .fill_in import NAME_LINE, NOBODY, SPACE, Owner
 from .sheet import Cell, Worksheet
 
@@ -69,8 +69,6 @@ class ExamQuestion(Worksheet):
         self._trained = [blank.node for blank in self._asked if blank.kind == "new"]
         if self._own_points:
             self.points = self._own_points
-        asks_an_array = any(isinstance(part.node, Array) for part in self._parts)
-        self._is_in_matrices = asks_an_array or record.arrays.has_array_ops
 
     def _why_not(self, key: Any) -> str:
         if isinstance(key, Array):
@@ -79,7 +77,7 @@ class ExamQuestion(Worksheet):
             return f"{key!r}: the output does not depend on it"
         if str(key).startswith("new ") and not self._lr:
             return f"{key!r}: a new weight needs a learning rate"
-        labels = list(dict.fromkeys(cell.label for cell in self._cells))
+        labels = self.blanks
         if self._record.arrays.has_array_ops:
             labels = model.named_blanks(self._record, self._trained)
         return f"{key!r}: the blanks are {', '.join(labels)}"
@@ -119,8 +117,7 @@ class ExamQuestion(Worksheet):
         record = self._record
         mentioned = {node for b in (*self._asked, *self._parts) for node in (b.node, b.input)}
         blocks: list[Block] = [] if self.reader else [NAME_LINE]
-        state = model.in_matrices if self._is_in_matrices else model.in_scalars
-        blocks += state(record, mentioned)
+        blocks += model.stated(record, mentioned)
         if any(blank.position is not None for blank in self._asked):
             blocks.append(Paragraph(SUBSCRIPT_NOTE))
         if self._trained:
@@ -130,8 +127,14 @@ class ExamQuestion(Worksheet):
             task += f" Total points: {sum(self.points.values()):g}."
         if any(blank not in self._asked for part in self._parts for blank in part.entries()):
             task += " An entry with a dash is not asked for."
-        equations = (self._equation(part, filled) for part in self._parts)
-        return [*blocks, *self._prompt, Paragraph(task), *equations]
+        blocks += [*self._prompt, Paragraph(task)]
+        if any(isinstance(part.node, Array) for part in self._parts):
+            return blocks + [self._equation(part, filled) for part in self._parts]
+        rows = [
+            [cell.asked, number(self.points[cell.label]), cell.written if filled else None]
+            for cell in self._cells
+        ]
+        return [*blocks, Table(["Find", "Points", "Answer"], rows)]
 
     def _equation(self, part: Blank, filled: bool) -> Block:
         cells = list(map(self._asked.get, part.entries()))
@@ -143,7 +146,5 @@ class ExamQuestion(Worksheet):
     def _answers(self, pictures: bool) -> list[Block]:
         record, blocks = self._record, self._questions(pictures, filled=True)
         if pictures:
-            picture = as_matrices if self._is_in_matrices else with_answers
-            blocks += [Heading("The graph"), picture(record)]
-        steps = narrate_all(record, False) if self._is_in_matrices else narrate(record)
-        return blocks + self._working(steps)
+            blocks += [Heading("The graph"), with_answers(record, bool(record.arrays.nodes))]
+        return blocks + self._working(narrate_all(record, False))

@@ -37,14 +37,12 @@ def with_blanks(record: Record) -> Figure:
     return _legible(diagram, _Givens(record, grads=False))
 
 
-def with_answers(record: Record) -> Figure:
+def with_answers(record: Record, as_matrices: bool = False) -> Figure:
     shown = Annotations(record)
+    if as_matrices:
+        return Figure(picture_of(shown, expand=False).scene)
     shown.slopes = len(record.nodes) < 10
     return _legible(as_boxes(shown), shown)
-
-
-def as_matrices(record: Record) -> Figure:
-    return Figure(picture_of(Annotations(record), expand=False).scene)
 
 
 def _legible(boxes: Diagram, shown: Annotations) -> Figure:

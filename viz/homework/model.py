@@ -10,12 +10,13 @@ from autograd_core import Array, Value
 
 from ..graph.array_formulas import formula_of, name_of
 from ..graph.arrays import ArrayNode, Quantity, behind, entries_of, is_view, nodes_of
+from ..graph.names import places
 from ..graph.record import Record
 from ..narration.matrices import characters
 from ..narration.scalar_steps import listed
 from ..text import symbols
 from ..text.blocks import Block, Equation, Matrix, Paragraph, Term, equation
-from ..text.notation import Math, call, clean, maths, name, number, sentence
+from ..text.notation import Math, call, clean, indexed, maths, name, number, sentence
 
 _LONGEST_PART = 40  # A longer part of a formula is given a name and a line of its own.
 _LONGEST_LINE = 50  # in characters
@@ -35,48 +36,26 @@ def named_blanks(record: Record, trained: Sequence[Value]) -> list[str]:
     ]
 
 
-def in_scalars(record: Record, mentioned: Collection[Any]) -> list[Block]:
-    """Give each named result a line. A part with no name is written where it is used."""
-    texts: dict[Value, Math] = dict(record.names)
-    lines, givens = list[Block](), []
-    for node in record.nodes:
-        if node.operation is None:
-            givens.append(maths("@ = @", texts[node], number(record.value(node), 10)))
-            continue
-        operands = [
-            symbols.variable(texts[x], seen, 7) if isinstance(x, Value) else seen
-            for x, seen in zip(node.operands, node.numbers, strict=True)
-        ]
-        formula, users = symbols.formula(node.operation, operands, 7), record.users[node]
-        # A wide sum is written with dots, which would hide a part that has no line.
-        is_a_part = len(users) == 1 and len(users[0].operands) <= 4
-        is_wanted = node in mentioned or node not in record.unnamed
-        if is_a_part and not is_wanted and len(formula.text) <= _LONGEST_PART:
-            texts[node] = formula
-        else:
-            lines.append(equation(record.names[node], formula))
-    return _stated(lines, listed(givens, ""), record.nodes)
-
-
-def in_matrices(record: Record, mentioned: Collection[Any]) -> list[Block]:
+def stated(record: Record, mentioned: Collection[Any]) -> list[Block]:
+    """`mentioned` has the nodes and arrays that the blanks speak of."""
     # A softmax or a loss on arrays is made of scalar ops that the model does not show.
     made_by = record.arrays.node_at
     shown = [n for n in record.nodes if n not in made_by or made_by[n].op.form == "entrywise"]
-    return _stated(_matrix_lines(record, mentioned), _given_matrices(record), shown)
+    model = [Paragraph("The model is"), *_lines(record, mentioned)]
+    return [*model, Paragraph("with"), *_givens(record), *definitions(shown)]
 
 
-def _stated(lines: list[Block], givens: list[Block], nodes: list[Value]) -> list[Block]:
-    return [Paragraph("The model is"), *lines, Paragraph("with"), *givens, *definitions(nodes)]
-
-
-def _matrix_lines(record: Record, mentioned: Collection[Any]) -> list[Block]:
+def _lines(record: Record, mentioned: Collection[Any]) -> list[Block]:
+    """Give each named result a line. A part with no name is written where it is used."""
     arrays = record.arrays
     steps = list(dict.fromkeys(arrays.node_at.get(n, n) for n in record.nodes if n.op))
     operands = [operand for step in steps for operand in step.operands]
     uses = Counter(base for operand in operands for base in behind(operand))
     # An entry that is used alone goes by its array's name, so that array needs a line.
     alone = [e for thing in uses if thing not in arrays.made_by for e in nodes_of(thing)]
-    wanted = {*mentioned, *map(arrays.holder.get, (*alone, *mentioned))}
+    wanted = {record.output, *mentioned, *map(arrays.holder.get, (*alone, *mentioned))}
+    # A wide sum is written with dots, which would hide a part that has no line.
+    wanted |= {operand for step in steps if len(step.operands) > 4 for operand in step.operands}
     parts: set[Quantity] = set()
     found: list[Block] = []
     views = [a for a in arrays.every if a in record.names and a.values() and _gathers(record, a)]
@@ -92,7 +71,19 @@ def _matrix_lines(record: Record, mentioned: Collection[Any]) -> list[Block]:
             parts.add(result)
         else:
             found.append(equation(record.names[result], formula))
-    return found + [_definition(record, view) for view in views]
+    found += [_definition(record, view) for view in views]
+    inner = [node for node in record.nodes if node in arrays.node_at and node in wanted]
+    return found + [line for node in inner for line in _inside_an_array_op(record, node)]
+
+
+def _inside_an_array_op(record: Record, node: Value) -> list[Block]:
+    """Say what a node is, unless its name shows that it is an entry of a result."""
+    if (array := record.arrays.holder.get(node)) is not None and array in record.names:
+        meaning = indexed(record.names[array], *dict(places(array))[node])
+    else:
+        meaning = formula_of(record, node, record.unnamed)
+    is_told = meaning.text == record.names[node].text or node in record.arrays.made_by
+    return [] if is_told else [equation(record.names[node], meaning)]
 
 
 def _gathers(record: Record, array: Array) -> bool:
@@ -107,18 +98,21 @@ def _definition(record: Record, array: Array) -> Block:
     return equation(record.names[array], in_shape(array, entries))
 
 
-def _given_matrices(record: Record) -> list[Block]:
+def _givens(record: Record) -> list[Block]:
     """The inputs, the weights and the constant arrays, with every entry."""
     constants = [a for a in record.arrays.every if a in record.names and not a.values()]
-    rows: list[list[Term]] = []
+    rows, scalars = list[list[Term]](), []
     for thing in (*record.arrays.among(n for n in record.nodes if not n.op), *constants):
         numbers = [number(record.value(entry), 10) for entry in entries_of(thing)]
+        if not isinstance(thing, Array):
+            scalars.append(maths("@ = @", record.names[thing], *numbers))
+            continue
         fact = [maths("@ =", record.names[thing]), in_shape(thing, numbers)]
         if rows and characters([*rows[-1], *fact]) <= _LONGEST_LINE:
             rows[-1] += maths(",  "), *fact
         else:
             rows.append([*fact])
-    return list(map(Equation, rows))
+    return [*map(Equation, rows), *listed(scalars, "")]
 
 
 def in_shape(thing: Quantity, entries: Sequence[Math]) -> Math | Matrix:

@@ -14,7 +14,7 @@ from autograd_core.files import FilePath
 
 from ..formats.spreadsheet import GUESSED_ENCODING, Rows, encoding_of, read_csv
 
-MAX_STUDENTS = 2000
+MAX_STUDENTS = 5000
 ROUNDED_ID = re.compile(r"(?i)\d([.,]\d+)?E\+\d+")  # Excel saves 202301000123 as 2.02301E+11
 
 # For each field, its headings without spaces or accents. An earlier one wins.

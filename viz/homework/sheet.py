@@ -56,7 +56,7 @@ class Worksheet(Handout):
     @property
     def blanks(self) -> list[str]:
         """The label of each blank in the tables, in their order, as `check` takes it."""
-        return list(self.points)
+        return list(dict.fromkeys(cell.label for cell in self._cells))
 
     @cached_property
     def points(self) -> dict[str, float]:

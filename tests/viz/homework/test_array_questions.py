@@ -119,6 +119,11 @@ def test_a_layer_s_weights_can_be_asked_for_as_a_matrix():
     assert len(sheet.blanks) == 4 and "z⁽¹⁾ = W⁽¹⁾ x + b⁽¹⁾" in lines(sheet)
 
 
+def test_the_model_says_what_each_name_in_a_blank_stands_for():
+    y = nn.MLP(2, [2, 1], seed=0)([0.5, 3]).named("y")
+    assert {"y = a⁽²⁾₁", "v₂ = w⁽¹⁾₁₂ · 3"} < {*lines(worksheet(y, ask=["v2"]))}
+
+
 def test_a_formula_may_hold_matrices_of_constants():
     [sheet] = exercises(seed=1, formula="q = [[1, 2], [3, 4]] @ [a, b]; L = sum(q^2)")
     assert sheet.blanks[:2] == ["value q₁", "value q₂"] and "∂L/∂a = ________" in lines(sheet)

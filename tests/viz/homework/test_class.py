@@ -372,7 +372,7 @@ def test_a_row_that_is_unclear_is_listed(homework):
         ("name\nAda\nBob\n2 students", [], "line 4: '2 students' does not look like"),
         ("name,id\nAda,1\nPrinted:,2027-01-02", [], "line 3: 'Printed:' does not look like"),
         ("name,id\nAda,1\n\nEnd of list", [], "line 4: 'End of list' does not look like"),
-        pytest.param("name" + "\nAda" * 2001, [], "more than 2,000 rows", id="long"),
+        pytest.param("name" + "\nAda" * 5001, [], "more than 5,000 rows", id="long"),
         ("name\nAda", ["--formula", "x^2", "x=1-9"], "as x=1..9"),
         ("name\nAda", ["--formula", "x^2", "x=1..1e308"], "at most 1e+12"),
         ("name\nAda", ["--formula", "x+" * 70 + "x"], "holds 60 nodes"),

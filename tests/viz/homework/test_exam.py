@@ -21,12 +21,9 @@ def test_the_sheet_states_the_model_and_its_key_is_the_same_page_filled_in(tmp_p
     sheet = worksheet(L, ask={w: 3, b: 2}, prompt="Show <b>all</b> your working.\nUse no notes.")
     lines = [" ".join(line.split()) for line in str(sheet).splitlines()]
     assert {"z = w · x + b", "L = (z - y)²", "w = 2, x = 3, b = -1, y = 12"} < {*lines}
-    assert [line for line in lines if "∂" in line] == [
-        "∂L/∂w = ________ (3 points)",
-        "∂L/∂b = ________ (2 points)",
-    ]
+    assert [line for line in lines if "∂" in line] == ["∂L/∂w 3 ________", "∂L/∂b 2 ________"]
     key = [" ".join(line.split()) for line in str(sheet.key).splitlines()]
-    assert key[2 : len(lines)] == [*lines[2:-2], "∂L/∂w = -42 (3 points)", "∂L/∂b = -14 (2 points)"]
+    assert key[2 : len(lines)] == [*lines[2:-2], "∂L/∂w 3 -42", "∂L/∂b 2 -14"]
     page = sheet.save(tmp_path / "q.html").read_text("utf-8")
     assert re.findall('<input name="(.*?)"', page) == ["∂L/∂w", "∂L/∂b"] and "&lt;b&gt;all" in page
     [printed] = PdfReader(sheet.save(tmp_path / "q.pdf")).pages
