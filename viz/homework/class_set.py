@@ -6,6 +6,7 @@ import json
 from functools import cached_property
 from pathlib import Path
 from unicodedata import category
+from warnings import catch_warnings, filterwarnings
 
 from autograd_core import naming
 from autograd_core.files import FilePath
@@ -33,7 +34,7 @@ class ClassSet:
     def __init__(self, students: list[Student], problems: list[Problem]) -> None:
         self.students, self.problems = students, problems
         self.name = name_of_set(json.dumps([students, [[*p.stored().values()] for p in problems]]))
-        self.notes: list[str] = []  # on how the roster was read
+        self.notes: list[str] = []  # on how the roster was read, and its names printed
 
     def __repr__(self) -> str:
         summary = f"Set {self.name}, for a class of {len(self.students)}."
@@ -111,15 +112,31 @@ def set_homework(
     folder, listed = Path(folder).expanduser(), read_roster(roster)
     problems = choose(len(listed.students), level, generator(seed, f"level {level}"), formula)
     homework = ClassSet(listed.students, problems)
-    homework.notes = listed.notes
+    homework.notes = listed.notes + _unprintable(listed.students)
     files = {folder / _RECORD: homework.record()}
     files[folder / _ROSTER] = Path(roster).expanduser().read_bytes()
     refuse_to_replace(files)  # before the slow part
-    files[folder / "teacher/print.pdf"] = one_pdf(homework.sheets, paper)
-    files[folder / "teacher/keys.pdf"] = one_pdf((sheet.key for sheet in homework.sheets), paper)
+    with catch_warnings():
+        filterwarnings("ignore", "No installed font")  # The notes say so once, for all the names.
+        for number, sheet in enumerate(homework.sheets, 1):
+            for name in (f"{homework.file_stem(number)}.{suffix}" for suffix in {"html", format}):
+                files |= files_for(folder / "students" / name, sheet.writers(name, paper))
+        files[folder / "teacher/print.pdf"] = one_pdf(homework.sheets, paper)
+        files[folder / "teacher/keys.pdf"] = one_pdf([s.key for s in homework.sheets], paper)
     files[folder / "teacher/answers.csv"] = homework.empty_answers()
-    for number, sheet in enumerate(homework.sheets, 1):
-        for name in (f"{homework.file_stem(number)}.{suffix}" for suffix in {"html", format}):
-            files |= files_for(folder / "students" / name, sheet.writers(name, paper))
     write_new(files)
     return homework
+
+
+def _unprintable(students: list[Student]) -> list[str]:
+    if all(student.name.isascii() for student in students):
+        return []  # Matplotlib, which finds the fonts, is slow to import.
+    from ..formats.lettering import can_print
+
+    sheets = [f"{n} ({s.name})" for n, s in enumerate(students, 1) if not can_print(s.name)]
+    note = (
+        f"The PDFs show boxes for the name on {len(sheets)} of the sheets, as no font was found "
+        f"for it: {', '.join(sheets[:5])}. Each still has its number and id, and the pages "
+        "in students/ print rightly from a browser."
+    )
+    return [note] if sheets else []

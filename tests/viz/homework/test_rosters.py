@@ -229,3 +229,10 @@ def test_a_name_that_may_be_misread_is_shown(name, encoding, read_as, capsys):
 def test_a_roster_as_it_is_really_saved(text, encoding, tmp_path):
     (path := tmp_path / "class.csv").write_bytes(text.encode(encoding))
     assert read_roster(path).students == [Student("Zoë Müller", "1"), Student("Al Kim", "2")]
+
+
+def test_a_name_that_no_font_can_print_is_named(capsys):
+    unknown = "\U0003134a"  # a Chinese character that is too rare for any usual font
+    set_and_hand_in(f"name\nZoë\n{unknown}")
+    said = capsys.readouterr()
+    assert f"2 ({unknown})" in said.out and "Zoë" not in said.out and not said.err
