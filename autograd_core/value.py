@@ -250,6 +250,10 @@ def apply_wide(op: Op, operands: Sequence[Any]) -> Value:
             sources.append(operand)
             numbers.append(float(operand.data))
             continue
+        if type(operand) is float and isfinite(operand):
+            sources.append(None)
+            numbers.append(operand)
+            continue
         if type(operand) not in ORDINARY and not has_looked:
             if handler := find_handler(op, operands):
                 return handler(op, operands)  # type: ignore[no-any-return]

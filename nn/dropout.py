@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from autograd_core import Array, Op
+from autograd_core import Array, Op, Value
 
 from .checks import fraction
 from .module import Module
@@ -38,7 +38,8 @@ class Dropout(Module):
             return self.forward([x])[0]
         keep = 1 - self.rate
         x = x if isinstance(x, Array) else list(x)
-        if self.rate == 0 or (self.inverted and not self.training):
+        is_off = not isinstance(self.rate, Value) and self.rate == 0  # a page leaves the rate open
+        if is_off or (self.inverted and not self.training):
             return x
         if not self.training:
             return x * keep if isinstance(x, Array) else [value * keep for value in x]

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from autograd_core import Array, Value, affine, linear
+from autograd_core import Array, Value, affine, gc_paused, linear
 
 from .activations import (
     Activation,
@@ -65,6 +65,7 @@ class Layer(LayerBase, Module):
     A list gives a list. An Array gives an Array, and a matrix is a batch of rows.
     """
 
+    @gc_paused()
     def __init__(
         self,
         inputs: int,

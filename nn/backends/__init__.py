@@ -1,7 +1,7 @@
 """These are the compiled engine's back ends. Nothing here is needed to understand backprop.
 
-`recording` notes the ops of one sample as `nodes`, with each of its matrix `products` as one.
-`lowering` breaks the other wide ops up, and `program` holds the result. Three back ends run a
-program: `numpy`, `numba`, and `javascript` for the training page. Each takes its derivatives from
-the op table, and `descent` is the training loop that the first two share.
+`recording` runs a model on tracers, which builds the `nodes` of one sample: ops of one or two
+operands, and matrix products. `program` holds the result. Three back ends run a program: `numpy`,
+`numba`, and `javascript` for the training page. Each takes its derivatives from the op table. The
+first two share the training loop in `descent`, and the weights' arrangement in `memory`.
 """

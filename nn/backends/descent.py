@@ -37,12 +37,12 @@ def take_steps(
     descent: Descent,
     data: Any,
     stop: int,
-    rates: Any,
+    rate: float,
     losses: Any,
 ) -> None:
     """Take steps up to `stop`, or until one is spoilt by a bad number.
 
-    The three functions are the back end's. `rates` and `losses` start at the epoch under way.
+    The three functions are the back end's. `losses` starts at the epoch under way.
     """
     counts, tally, order, size = descent.counts, descent.tally, descent.order, descent.batch_size
     start, count, first_cost, total = int(counts[0]), float(counts[1]), tally[0], tally[1]
@@ -57,9 +57,7 @@ def take_steps(
         cost = cost_of(tape, descent, data, rows, batches == 1 and step > start)
         first_cost = first_cost if step else cost
         count += 1
-        if exploded(cost, first_cost) or not update(
-            tape, descent, count, rates[epoch - first_epoch]
-        ):
+        if exploded(cost, first_cost) or not update(tape, descent, count, rate):
             stop = step
             break
         total += cost * len(rows)

@@ -13,7 +13,7 @@ from typing import Any
 from autograd_core import ops
 
 from ..support.updates import exploded
-from .nodes import Product
+from .nodes import NO_BIAS, Product
 from .program import Program
 from .recording import CompileError
 from .tracing import traced
@@ -65,22 +65,26 @@ def _code(rule: Any, *arguments: Any) -> str:
     return _written(traced(rule, *arguments))
 
 
+def _weight(position: int) -> str:
+    return "0" if position == NO_BIAS else f"w[{position}]"
+
+
 class Script:
     """A Script writes a page's functions, from a program whose dropout rates are left open."""
 
     def __init__(self, program: Program) -> None:
         self._program = program
-        weights = sum(len(row) for product in program.products for row in product.rows)
+        self._products = [node for node in program.nodes if isinstance(node, Product)]
+        weights = sum(len(row) for product in self._products for row in product.rows)
         if (terms := 2 * weights + sum(len(n.operands) for n in program.nodes)) > MAX_TERMS:
             raise CompileError(f"a page holds {MAX_TERMS:,} terms, and this model has {terms:,}")
         self._has_loops = weights > _MOST_WRITTEN_OUT
-        families = {
+        families: dict[str, Any] = {
             "X[x+{}]": program.x,
             "Y[y+{}]": program.y,
             "counters[{}]": program.counters,
             "rates[{}]": program.rates,
-            "w[{}]": program.parameters,
-            "L{}": program.products,
+            "L{}": self._products,
             "v{}": [output for node in program.nodes for output in node.outputs],
         }
         self._names = {n: form.format(i) for form in families for i, n in enumerate(families[form])}
@@ -92,16 +96,15 @@ class Script:
         """Return the function in these lines, after what it needs for each layer that is a loop."""
         if not self._has_loops:
             return "\n".join(lines)
-        place, made = {leaf: i for i, leaf in enumerate(self._program.parameters)}, [_LAYER]
-        for product in self._program.products:
-            rows = [[place[weight] for weight in row[:-1]] for row in product.rows]
+        made = [_LAYER]
+        for product in self._products:
+            rows = [list(row[:-1]) for row in product.rows]
             made.append(f"const {self._name(product)}=layer({rows});")
         return "(()=>{{{}return {}}})()".format("".join(made), "\n".join(lines))
 
     def _forward(self) -> list[str]:
         lines: list[str] = []
         for node in self._program.nodes:
-            assert node.op
             name, operands = self._name(node), list(map(self._name, node.operands))
             if not isinstance(node, Product):
                 lines.append(f"const {name}={_code(node.op.forward, *operands)};")
@@ -110,7 +113,7 @@ class Script:
                 lines += [f"{name}.x[{i}]={x};" for i, x in enumerate(operands)]
                 lines.append(f"{name}.forward(w);")
             for j, (row, entry) in enumerate(zip(node.rows, node.outputs, strict=True)):
-                *weights, bias = map(self._name, row)
+                *weights, bias = map(_weight, row)
                 if self._has_loops:
                     z = f"{name}.z[{j}]+{bias}"
                 else:
@@ -121,42 +124,43 @@ class Script:
     def _backward(self) -> list[str]:
         """By the chain rule, a node's gradient is the sum of upstream × local over its uses."""
         program, lines = self._program, []
-        terms: dict[Any, list[str]] = defaultdict(list, {program.results[0]: ["share"]})
+        terms: dict[str, list[str]] = defaultdict(list, {self._name(program.results[0]): ["share"]})
         for node in filter(program.carrying.__contains__, reversed(program.nodes)):
-            lines += [f"const d{self._name(o)}={'+'.join(terms[o]) or 0};" for o in node.outputs]
+            lines += [
+                f"const d{v}={'+'.join(terms[v]) or 0};" for v in map(self._name, node.outputs)
+            ]
             if isinstance(node, Product):
                 lines += self._through_product(node, terms)
                 continue
-            assert node.op
             out, *operands = map(self._name, (node, *node.operands))
-            sides = zip(node.operands, node.op.partials, program.passes_back(node), strict=True)
+            sides = zip(operands, node.op.partials, program.passes_back(node), strict=True)
             for operand, rule, is_wanted in sides:
                 if is_wanted:
                     terms[operand].append(
                         f"d{out}*{_code(rule, out, *operands)}".removesuffix("*1")
                     )
-        used = ((i, terms[leaf]) for i, leaf in enumerate(program.parameters) if terms[leaf])
+        used = ((i, own) for i in range(program.size) if (own := terms[_weight(i)]))
         return lines + [f"g[{i}]+={'+'.join(own)};" for i, own in used]
 
-    def _through_product(self, product: Product, terms: dict[Any, list[str]]) -> list[str]:
+    def _through_product(self, product: Product, terms: dict[str, list[str]]) -> list[str]:
         name, deltas = self._name(product), [f"d{self._name(z)}" for z in product.outputs]
+        inputs = list(map(self._name, product.operands))
         for row, delta in zip(product.rows, deltas, strict=True):
-            operands = [row[-1]] if self._has_loops else [*row[:-1], *product.operands, row[-1]]
-            slopes = traced(ops.affine.all_partials, "", list(map(self._name, operands)))
+            *weights, bias = map(_weight, row)
+            operands = [bias] if self._has_loops else [*weights, *inputs, bias]
+            slopes = traced(ops.affine.all_partials, "", operands)
             for operand, slope in zip(operands, slopes, strict=True):
                 terms[operand].append(f"{delta}*{_written(slope)}".removesuffix("*1"))
         if not self._has_loops:
             return []
-        for i, operand in enumerate(product.operands):
+        for i, operand in enumerate(inputs):
             terms[operand].append(f"{name}.dx[{i}]")
         return [*(f"{name}.dz[{j}]={d};" for j, d in enumerate(deltas)), f"{name}.backward(w,g);"]
 
     def as_loss(self) -> str:
         """Write the mean loss of the rows order[from…to]. The code adds its gradient to `g`."""
         program = self._program
-        used = {operand for node in program.nodes for operand in node.operands} | {
-            program.results[0]
-        }
+        used = {program.results[0], *(each for node in program.nodes for each in node.operands)}
         unused = (output for node in program.nodes for output in node.outputs if output not in used)
         checks = "".join(f"+0*{self._name(output)}" for output in unused)
         return self._with_layers(

@@ -9,16 +9,18 @@ from functools import cached_property
 from itertools import compress
 from typing import Any
 
-from autograd_core import Value
+from autograd_core import Value, ops
 
 from ..dropout import Dropout
-from .lowering import Lowering, carrying
-from .nodes import Node, Product
+from .nodes import Leaf, Node, Product, detach
 from .recording import CompileError, Recording
+
+# If an operand of one of these is not finite, then nor is its result.
+_PASS_BAD_NUMBERS_ON = ops.add, ops.sub, ops.mul, ops.neg, ops.affine, detach
 
 
 class Program:
-    """This is the lowered recording of `function(x, y)`, which returns a list of Values.
+    """This is the recording of `function(x, y)`, which returns a list of Values.
 
     `wanted` says which parameters need the gradient of the first result. With `open_rates`, each
     dropout's rate is an input.
@@ -33,29 +35,26 @@ class Program:
         widths: tuple[int, int],
         open_rates: bool = False,
     ) -> None:
-        self._recording = recording = Recording()
-        self.dropouts = dropouts
+        recording = Recording(parameters, wanted)
+        self.size, self.dropouts, self.node_of = len(parameters), dropouts, recording.node_of
         counts = *widths, len(dropouts), len(dropouts) if open_rates else 0
-        x, y, counters, rates = sources = [[recording.source() for _ in range(n)] for n in counts]
-        self.x, self.y, self.counters, self.rates = map(recording.nodes_of, sources)
-        with _drawing_from(dropouts, counters, rates), recording.disguising(parameters):
-            results = recording.nodes_of(function(x, y))
+        self.x, self.y, self.counters, self.rates = sources = [
+            [Leaf() for _ in range(count)] for count in counts
+        ]
+        x, y, counters, rates = (list(map(recording.tracer_of, leaves)) for leaves in sources)
+        with recording.borrowing_parameters(), _drawing_from(dropouts, counters, rates):
+            self.results = recording.nodes_of(function(x, y))
             self.draws = [dropout.drawn for dropout in dropouts]  # for each sample
-            asked = set(compress(recording.parameters, wanted))
-            self._lowering = Lowering(recording, asked, results[:1])
-        self.parameters, self.nodes = recording.parameters, self._lowering.nodes
-        self.results = list(map(self._lowering.successor, results))
-        self.carrying = carrying(self.nodes, asked, self.results[:1])
-        self.from_data = {*self.x, *self.y}  # and the nodes that are computed from those alone
-        for node in self.nodes:
-            inputs = (operand for operand in node.operands if type(operand) is not float)
-            if not isinstance(node, Product) and self.from_data.issuperset(inputs):
-                self.from_data.add(node)
-        self.products = [node for node in self.nodes if isinstance(node, Product)]
 
-    def node_of(self, tracer: Any) -> Any:
-        """Return the node behind a tracer that `function` saw."""
-        return self._lowering.successor(self._recording.node_of(tracer))
+        self.nodes = _needed(recording.nodes, {*recording.asked_for, *self.results})
+        self.carrying = _carrying(self.nodes, recording.varying, self.results[0])
+        self.from_data: set[Any] = {*self.x, *self.y}  # and what is computed from those alone
+        self.matrices: dict[Any, int] = {}  # each has its rows, and a number
+        for node in self.nodes:
+            if isinstance(node, Product):
+                node.matrix = self.matrices.setdefault(tuple(node.rows), len(self.matrices))
+            elif all(type(each) is float or each in self.from_data for each in node.operands):
+                self.from_data.add(node)
 
     def passes_back(self, node: Node) -> tuple[bool, ...]:
         """Say for each operand whether it gets a gradient from this node."""
@@ -77,12 +76,36 @@ class Program:
         batches: dict[tuple[Any, ...], list[Node]] = defaultdict(list)
         for node in nodes:
             sources = tuple(map(levels.__getitem__, node.operands))
-            level = 1 + max(sources)
+            level = 1 + max(sources, default=0)
             levels.update(dict.fromkeys(node.outputs, level))
-            constants = tuple(type(operand) is float for operand in node.operands)
-            kind = id(node.rows) if isinstance(node, Product) else (node.op, sources, constants)
-            batches[node not in self.from_data, level, kind, self.passes_back(node)].append(node)
+            makers = tuple([getattr(operand, "op", type(operand)) for operand in node.operands])
+            kind = node.matrix if isinstance(node, Product) else (node.op, sources, makers)
+            gradients = node in self.carrying, self.passes_back(node)
+            batches[node not in self.from_data, level, kind, gradients].append(node)
         return [batches[key] for key in sorted(batches, key=lambda key: key[:2])]
+
+
+def _needed(nodes: list[Node], values: set[Any]) -> list[Node]:
+    """All that was asked for must run, since it may fail. The rules' spare terms need not."""
+    for node in reversed(nodes):
+        if not values.isdisjoint(node.outputs):
+            values.update(node.operands)
+    return [node for node in nodes if not values.isdisjoint(node.outputs)]
+
+
+def _carrying(nodes: list[Node], varying: set[Any], result: Any) -> set[Any]:
+    """Return what lies on a path by which the result's gradient reaches a wanted parameter."""
+    reached = varying & {result}
+    for node in reversed(nodes):
+        if not reached.isdisjoint(node.outputs):
+            reached.update([node], varying.intersection(compress(node.operands, node.flows)))
+    return reached
+
+
+def to_be_checked(nodes: Sequence[Node]) -> list[Any]:
+    """Return the values where a bad number could hide, as an infinity does behind a tanh."""
+    passed_on = {each for n in nodes if n.op in _PASS_BAD_NUMBERS_ON for each in n.operands}
+    return [output for node in nodes for output in node.outputs if output not in passed_on]
 
 
 @contextmanager
@@ -95,9 +118,7 @@ def _drawing_from(
         for dropout, counter in zip(dropouts, counters, strict=True):
             dropout.first_counter, dropout.drawn = counter, 0
         for dropout, rate in zip(dropouts, rates, strict=False):
-            # At rate 0 a Dropout takes a short cut, which here would be for good.
-            never_zero = {"__slots__": (), "__eq__": lambda *_: False}
-            dropout.rate, rate.__class__ = rate, type("Rate", (type(rate),), never_zero)
+            dropout.rate = rate
         yield
         if any(dropout.drawn and not dropout.training for dropout in dropouts):
             raise CompileError("forward turns dropout on by itself")

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import repeat
+from itertools import compress, count, repeat
 from threading import RLock, get_ident
 from typing import Any, ClassVar
 
@@ -14,15 +14,16 @@ from autograd_core import (
     Op,
     StandIn,
     Value,
+    array_ops,
     ops,
     to_float,
     topological_order,
 )
 
 from ..datum import Datum
+from ..support.logits import shares, softmax_entry
 from ..support.updates import assign
-from . import products
-from .nodes import Leaf, Node, Product
+from .nodes import NO_BIAS, Leaf, Node, Product, carry, detach
 
 _one_at_a_time = RLock()  # a recording borrows the model's own parameters
 
@@ -32,12 +33,6 @@ class CompileError(RuntimeError):
 
     def __init__(self, reason: str) -> None:
         super().__init__(f'cannot compile: {reason}. Use engine="eager" or "auto".')
-
-
-def _refusal(what: str) -> CompileError:
-    return CompileError(
-        f"the model or the loss {what}, so one recording would not hold for every sample"
-    )
 
 
 def _is_being_recorded(tracer: Value) -> bool:
@@ -51,7 +46,9 @@ def _trap(what: str, usual: Any) -> Any:
     def refuse(tracer: Tracer, *arguments: object) -> Any:
         if not _is_being_recorded(tracer):
             return usual(tracer, *arguments)
-        tracer.recording.refusal = _refusal(what)
+        tracer.recording.refusal = CompileError(
+            f"the model or the loss {what}, so one recording would not hold for every sample"
+        )
         raise tracer.recording.refusal
 
     return refuse
@@ -71,6 +68,11 @@ class Tracer(StandIn):
 
     __slots__ = ()
     recording: ClassVar[Recording]
+    # A borrowed parameter has none of these.
+    _node: Any
+    operation: Any = property(lambda self: vars(self).get("_made_by"))
+    operands: Any = property(lambda self: vars(self).get("_made_from", ()))
+    numbers = operands
 
     data: Any = _trapped_field("data", "reads .data")
     grad: Any = _trapped_field("grad", "reads .grad")
@@ -85,109 +87,172 @@ class Tracer(StandIn):
     is_standing_in = property(_is_being_recorded)
 
     def take_over(self, op: Op, operands: Sequence[Any]) -> Any:
-        return self.recording.emit(op, operands)
+        return self.recording.record(op, operands)
 
     def take_over_array(self, op: ArrayOp, operands: Sequence[Any], settings: Any) -> Any:
-        found = products.record_array_op(self.recording, op, operands)
+        found = self.recording.record_product(op, operands)
         return found or super().take_over_array(op, operands, settings)
 
-    @property
-    def operation(self) -> Op | None:  # type: ignore[override]
-        op: Op | None = self.recording.node_of(self).op if _is_being_recorded(self) else None
-        return op
-
-    @property
-    def operands(self) -> tuple[Any, ...]:
-        return tuple(map(self.recording.tracer_of, self.recording.node_of(self).operands))
-
-    numbers = operands
-
     def detach(self) -> Any:
-        return self.recording.emit(ops.identity, [self], flows=(False,))
+        return detach(self)
 
 
 class Recording:
-    """This lists the nodes in order, even unused ones: they can fail all the same."""
+    """This lists the nodes in order. A wide op is broken up, unless it is a matrix product."""
 
-    def __init__(self) -> None:
-        self.nodes: list[Node] = []
-        self.parameters: dict[Leaf, Value] = {}
+    def __init__(self, parameters: Sequence[Value], wanted: Sequence[bool]) -> None:
+        """`wanted` says of each parameter whether its gradient is needed."""
+        self._parameters, self._wanted = parameters, set(compress(count(), wanted))
+        self._positions = dict(zip(map(id, parameters), count()))
         self.refusal: CompileError | None = None
         self.thread = get_ident()
-        self.add: Callable[..., Any] = self.add_once  # `lowering` puts its own in this place
         self._kind = type("Tracer", (Tracer,), {"__slots__": (), "recording": self})
-        self._source_kind = type("Tracer", (self._kind, Datum), {"__slots__": ()})  # no parameter
-        self._nodes: dict[int, Any] = {}
-        self._tracers: dict[Any, Value] = {}
-        self._known: dict[tuple[Any, ...], Any] = {}
-        self.last_neurons: Product | None = None  # the product that `affine` last added to
+        # A module that keeps a tracer of this kind does not take it for a parameter.
+        self._result_kind: Any = type("Tracer", (self._kind, Datum), {"__slots__": ()})
+        # A parameter that is used outside any matrix is a bias in a product that has no inputs.
+        self._loose = self._last_neurons = Product(())
+        self.nodes: list[Node] = [self._loose]
+        self.asked_for: list[Any] = []  # by the model and the loss, and not by an op's own rules
+        self.varying: set[Any] = set()  # the values that depend on a wanted parameter
+        self._known: dict[Any, Any] = {}  # so that nothing is recorded twice
 
-    def source(self) -> Any:
-        """Return a tracer for a number that differs from row to row."""
-        tracer = self.tracer_of(Leaf())
-        tracer.__class__ = self._source_kind
+    @contextmanager
+    def borrowing_parameters(self) -> Iterator[None]:
+        """Turn the parameters into tracers inside the block."""
+        with _one_at_a_time:
+            if set(map(type, self._parameters)) - {Value}:
+                raise CompileError("a parameter is of a subclass of Value")
+            try:
+                assign(self._parameters, repeat(self._kind), "__class__")
+                yield
+            except FloatOnlyError as error:
+                raise CompileError(str(error)) from error
+            finally:
+                assign(self._parameters, repeat(Value), "__class__")
+        if self.refusal:  # the user's code caught the error
+            raise self.refusal
+
+    def tracer_of(self, node: Any, op: Op | None = None, operands: Sequence[Any] = ()) -> Any:
+        """Return a new tracer for a node. A loss may ask it which op and operands made it."""
+        tracer = Value(0.0)
+        tracer.__class__ = self._result_kind
+        vars(tracer).update(_node=node, _made_by=op, _made_from=operands)
         return tracer
 
     def node_of(self, operand: Any) -> Any:
         """Return the node behind a tracer. Anything else is a constant, and becomes a float."""
-        if isinstance(operand, self._kind):
-            return self._nodes[id(operand)]
+        if isinstance(operand, self._result_kind):
+            return operand._node
+        if (position := self._positions.get(id(operand))) is not None:
+            if (key := ("parameter", position)) not in self._known:
+                self._known[key] = self._add_row(self._loose, (), operand)
+            return self._known[key]
         if isinstance(operand, Value):
             topological_order(operand)  # refuses if it was computed from a parameter earlier
             operand = operand.data
         return to_float(operand)
 
     def nodes_of(self, operands: Sequence[Any]) -> tuple[Any, ...]:
-        nodes = tuple(map(self._nodes.get, map(id, operands)))
-        if all(nodes):
-            return nodes
-        return tuple(
-            [node or self.node_of(given) for node, given in zip(nodes, operands, strict=True)]
-        )
+        return tuple(map(self.node_of, operands))
 
-    def tracer_of(self, node: Any) -> Any:
-        if type(node) is float or node in self.parameters:
-            return self.parameters.get(node, node)
-        if node not in self._tracers:
-            tracer = self._tracers[node] = Value(0.0)
-            tracer.__class__, self._nodes[id(tracer)] = self._kind, node
-        return self._tracers[node]
-
-    def emit(self, op: Op, operands: Sequence[Any], flows: Sequence[bool] = ()) -> Any:
+    def record(self, op: Op, operands: Sequence[Any]) -> Any:
         """Record one op, and return the tracer for its result."""
-        return self.tracer_of(self.add(op, self.nodes_of(operands), flows))
+        earlier = len(self.asked_for)
+        node = self._broken_up(op, operands) if op.is_wide else self._add(op, *operands)
+        self.asked_for[earlier:] = [node]
+        return self.tracer_of(node, op, operands)
 
-    def add_once(self, op: Op, operands: tuple[Any, ...], flows: Sequence[bool] = ()) -> Any:
-        """The same op on the same operands is recorded only once."""
+    def _add(self, op: Op, *given: Any) -> Any:
+        operands = self.nodes_of(given)
+        if op is ops.add and 0 in operands:
+            return operands[operands[0] == 0]
         if op is ops.power and operands[1] == 2:  # a product is far quicker than pow
             op, operands = ops.mul, (operands[0], operands[0])
-        if (key := (op, operands, tuple(flows))) not in self._known:
-            self._known[key] = products.record_neuron(self, operands) if op is ops.affine else None
-            if not self._known[key]:
-                self._known[key] = node = Node(op, operands, flows)
-                self.nodes.append(node)
-        return self._known[key]
+        if (op, operands) not in self._known:
+            self._known[op, operands] = node = Node(op, operands)
+            self.nodes.append(node)
+            if not self.varying.isdisjoint(compress(operands, node.flows)):
+                self.varying.add(node)
+        return self._known[op, operands]
 
-    def restart(self) -> list[Node]:
-        """Hand over the nodes so far, and forget them."""
-        nodes, self.nodes = self.nodes, []
-        self._known.clear()
-        return nodes
+    def _broken_up(self, op: Op, operands: Sequence[Any]) -> Any:
+        """Record a wide op as its own arithmetic, and return the last node of that."""
+        if op is ops.affine and (entry := self._neuron(operands)):
+            return entry
+        if op in (ops.affine, ops.total):
+            return self.node_of(op.forward(list(operands)))
+        if op is softmax_entry:  # the entries of a softmax all share their arithmetic
+            index, *logits = operands
+            if (key := (op, self.nodes_of(logits))) not in self._known:
+                self._known[key] = self.nodes_of(shares(logits))
+            return self._known[key][int(index)]
+        # Any other op's slopes are those that it states, and not those of its arithmetic.
+        nodes = self.nodes_of(operands)
+        operands = [n if type(n) is float else o for n, o in zip(nodes, operands, strict=True)]
+        out = self.tracer_of(self._add(detach, op.forward(operands)))
+        if self.varying.isdisjoint(nodes):
+            return out._node
+        assert op.all_partials
+        edges = zip(nodes, operands, op.all_partials(out, operands), strict=True)
+        carried = [carry(operand, slope) for node, operand, slope in edges if node in self.varying]
+        return self.node_of(sum(carried, out))
 
-    @contextmanager
-    def disguising(self, parameters: Sequence[Value]) -> Iterator[None]:
-        """Turn the parameters into tracers inside the block."""
-        with _one_at_a_time:
-            if set(map(type, parameters)) - {Value}:
-                raise CompileError("a parameter is of a subclass of Value")
-            self.parameters = {Leaf(): parameter for parameter in parameters}
-            self._nodes.update(zip(map(id, parameters), self.parameters, strict=True))
-            try:
-                assign(parameters, repeat(self._kind), "__class__")
-                yield
-            except FloatOnlyError as error:
-                raise CompileError(str(error)) from error
-            finally:
-                assign(parameters, repeat(Value), "__class__")
-        if self.refusal:  # the user's code caught the error
-            raise self.refusal
+    def _neuron(self, terms: Sequence[Any]) -> Any:
+        """Return the node for w·x + b. Neurons that are called in turn on one x share a product."""
+        half = len(terms) // 2
+        for weights, x in (terms[:half], terms[half:-1]), (terms[half:-1], terms[:half]):
+            if row := self._positions_of(weights):
+                if self._last_neurons.operands != (inputs := self.nodes_of(x)):
+                    self._last_neurons = Product(inputs)
+                    self.nodes.append(self._last_neurons)
+                return self._add_row(self._last_neurons, row, terms[-1])
+        return None
+
+    def record_product(self, op: ArrayOp, operands: Sequence[Any]) -> Any:
+        """Record a product with a matrix of parameters, or return None if this is no such thing.
+
+        The result's tracers are nested as `op.forward` would nest them.
+        """
+        if op in (array_ops.linear, array_ops.matvec):
+            W, x, *bias = operands
+            return self._times_each(W.rows(), [x.entries], *bias)[0]
+        if op is array_ops.vecmat:
+            x, W = operands
+            return self._times_each(W.columns(), [x.entries])[0]
+        if op is array_ops.batch_linear:
+            W, X, bias = operands
+            rows = self._times_each(W.rows(), X.rows(), bias)
+            return rows[0] and rows
+        if op is array_ops.matmul:
+            A, B = operands
+            if (rows := self._times_each(B.columns(), A.rows()))[0]:
+                return rows
+            columns = self._times_each(A.rows(), B.columns())
+            return columns[0] and [list(row) for row in zip(*columns, strict=True)]
+        return None
+
+    def _times_each(self, W: list[Any], vectors: list[Any], b: Any = 0.0) -> list[Any]:
+        if not all(rows := list(map(self._positions_of, W))):
+            return [None]
+        results, biases = [], getattr(b, "entries", [b] * len(rows))
+        for vector in vectors:
+            self.nodes.append(product := Product(self.nodes_of(vector)))
+            entries = list(map(self._add_row, repeat(product), rows, biases))
+            self.asked_for += entries
+            results.append([self.tracer_of(entry, ops.affine) for entry in entries])
+        return results
+
+    def _positions_of(self, weights: Sequence[Any]) -> tuple[int, ...]:
+        """Return the position of each, or none at all unless they are all parameters."""
+        try:
+            return tuple(map(self._positions.__getitem__, map(id, weights)))
+        except KeyError:
+            return ()
+
+    def _add_row(self, product: Product, weights: tuple[int, ...], bias: Any) -> Any:
+        """Return the new entry. A bias that is no parameter is added afterwards."""
+        product.rows.append(row := (*weights, self._positions.get(id(bias), NO_BIAS)))
+        product.outputs.append(entry := Leaf())
+        if not (self._wanted.isdisjoint(row) and self.varying.isdisjoint(product.operands)):
+            self.varying.add(entry)
+        return self._add(ops.add, self.tracer_of(entry), bias) if row[-1] == NO_BIAS else entry

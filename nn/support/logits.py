@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import reduce
+from operator import is_, mul
 from typing import Any, TypeGuard
 
 from autograd_core import (
@@ -57,20 +58,14 @@ def log_odds(p: Operand, operands_of: Callable[[Value], Sequence[Any]] = operand
     return None
 
 
-def logits_behind(probabilities: Sequence[Operand]) -> list[Any]:
+def logits_behind(probabilities: Sequence[Any]) -> Sequence[Any]:
     """Return the logits if these are all the entries of one softmax, in order, or else none."""
-    logits = made_by(probabilities[0], softmax_entry)[1:]
-    if len(logits) != len(probabilities):
-        return []
-    wanted = _identities(getattr(probabilities[0], "operands", ()))[1:]
-    for position, p in enumerate(probabilities):
-        if not is_made_by(p, softmax_entry) or _identities(p.operands) != [(position,), *wanted]:
-            return []
-    return logits
-
-
-def _identities(operands: Sequence[Any]) -> list[Any]:
-    return [id(z) if isinstance(z, Value) else (z,) for z in operands]
+    if not all(is_made_by(p, softmax_entry) for p in probabilities):
+        return ()
+    made = [p.operands for p in probabilities]
+    logits = made[0][1:]
+    is_whole = [index for index, *_ in made] == list(range(len(logits)))
+    return logits if is_whole and all(all(map(is_, own[1:], logits)) for own in made) else ()
 
 
 def is_made_by(p: Any, op: Op) -> TypeGuard[Value]:
@@ -86,8 +81,8 @@ def made_by(p: Operand, op: Op) -> list[Any]:
 
 
 def _shifted(logits: Sequence[Any]) -> list[Any]:
-    peak = reduce(maximum, logits)  # a common shift cancels, and keeps exp from overflowing
-    return [z - peak for z in logits]
+    largest = reduce(peak, logits)  # a common shift cancels, and keeps exp from overflowing
+    return [z - largest for z in logits]
 
 
 def shares(logits: Sequence[Any]) -> list[Any]:
@@ -107,24 +102,23 @@ def _softmax_partials(out: Any, terms: Sequence[Any]) -> list[Any]:
     return [0.0, *(out * (1 - out) if j == index else -out * p for j, p in row)]
 
 
-def _surprises(logits: Sequence[Any]) -> list[Any]:
-    """Return −ln p for each class."""
-    shifted = _shifted(logits)
-    sizes = [exp(z) for z in shifted]
-    normaliser = log(sum(sizes[1:], sizes[0]))
-    return [normaliser - z for z in shifted]
+def _log_sum_exp(logits: Sequence[Any]) -> Any:
+    sizes = [exp(z) for z in logits]
+    return log(sum(sizes[1:], sizes[0]))
 
 
 def _cross_entropy(terms: Sequence[Any]) -> Any:
     count = len(terms) // 2  # the terms are the logits, then as many targets
-    return sum(y * s for y, s in zip(terms[count:], _surprises(terms[:count]), strict=True))
+    shifted, targets = _shifted(terms[:count]), terms[count:]
+    return _log_sum_exp(shifted) * sum(targets) - sum(map(mul, targets, shifted))
 
 
 def _cross_entropy_partials(out: Any, terms: Sequence[Any]) -> list[Any]:
     count = len(terms) // 2
     logits, targets = terms[:count], terms[count:]
     errors = [p - y for p, y in zip(_probabilities(logits), targets, strict=True)]
-    return errors + _surprises(logits)
+    normaliser = _log_sum_exp(shifted := _shifted(logits))
+    return errors + [normaliser - z for z in shifted]  # a target's slope is its −ln p
 
 
 def _cross_entropy_written(call: Any, *terms: Any) -> Any:
@@ -132,7 +126,15 @@ def _cross_entropy_written(call: Any, *terms: Any) -> Any:
     return call("CE", call("softmax", *terms[:count]), call("", *terms[count:]))
 
 
+def no_gradient(out: Any, *operands: Any) -> float:
+    """This is the slope toward an operand that a compiled backward pass can leave out."""
+    return 0.0
+
+
 # fmt: off
+peak = Op("peak", "The larger of two logits, as a shift that cancels", maximum.forward,
+          no_gradient, no_gradient, symbol="max")
+
 # Its operands are the entry's index, and then all the logits.
 softmax_entry = Op("softmax", "softmax(z): an entry p is exp of its own z, over the sum of exp of "
                    "every z. Its slope is p · (1 − p) toward its own z, and −p · q toward the z of "

@@ -66,7 +66,7 @@ def _descent(job: Job, dropouts: list[Dropout]) -> dict[str, Any]:
         "shuffleCounter": job.shuffle_counter,
         "counters": [dropout.first_counter + dropout.drawn for dropout in dropouts],
         "controls": {
-            "rate": job.rate(0),
+            "rate": job.rate(),
             "batch": job.batch_size,
             "optimizer": type(optimizer).__name__,
             "momentum": choices["SGD"].settings()[0],
@@ -107,7 +107,7 @@ def for_showing(
         "rates": [dropout.rate for dropout in dropouts],
         "outputs": first_tile,
         "layers": layers,
-        "readsInputs": program.results[first_tile : first_tile + len(inputs)] == list(program.x),
+        "readsInputs": program.results[first_tile : first_tile + len(inputs)] == tuple(program.x),
     }
 
 

@@ -6,7 +6,6 @@ state, up to the step before. The eager engine takes that one step, so both rais
 
 from __future__ import annotations
 
-from contextlib import suppress
 from itertools import compress
 from typing import Any
 
@@ -84,7 +83,7 @@ class CompiledEngine:
         self.read_again()
         # These do no work, but load the kernels.
         tape.evaluate(self._data, descent.order[:0], None, False)
-        self._train(job.step, np.empty(0))
+        self._train(job.step)
 
     def read_again(self) -> None:
         """Take the numbers from the model, the optimizer and the Job. It undoes `write_back`."""
@@ -117,39 +116,29 @@ class CompiledEngine:
     def run_until(self, epoch: int) -> None:
         job = self.job
         while job.step < epoch * job.batches:
-            first = job.step // job.batches
             stop = min(job.step + self._steps_at_once, epoch * job.batches)
-            rates = self._rates_for(range(first, (stop - 1) // job.batches + 1))
-            stop = min(stop, (first + len(rates)) * job.batches)
-            job.step, losses = self._train(stop, rates)
-            job.losses += losses[: job.step // job.batches - first].tolist()
-            job.optimizer.lr = float(rates[min(job.step // job.batches - first, len(rates) - 1)])
+            self._train(stop)
             if job.step < stop:
                 self.write_back()
                 self._sound = []  # the model is ahead of the arrays until they are read again
                 EagerEngine(job).step()
                 self.read_again()
 
-    def _train(self, stop: int, rates: Any) -> tuple[int, Any]:
-        """Go as far towards step `stop` as is sound. Returns that step, and the epochs' losses."""
-        counts, losses = self._descent.counts, np.empty(len(rates))
-        self._tape.train(self._descent, self._data, stop, rates, losses)
-        if (reached := int(counts[0])) < stop:
-            for array, sound in zip((*self._state, counts), self._sound, strict=True):
-                array[...] = sound
-            self._tape.forget_bad_numbers()
-            counts[2] = -1  # the order has been shuffled since
-            return self._train(reached, rates)
-        self._keep()
-        return reached, losses
-
-    def _rates_for(self, epochs: range) -> Any:
-        if not self.job.schedule:
-            return np.full(len(epochs), self.job.rate(0))
-        rates = [self.job.rate(epochs[0])]
-        with suppress(Exception):  # it is raised again when its epoch comes
-            rates.extend(map(self.job.rate, epochs[1:]))
-        return np.array(rates, dtype=float)
+    def _train(self, stop: int) -> None:
+        """Go as far towards step `stop` as is sound."""
+        job, counts = self.job, self._descent.counts
+        losses = np.empty(stop // job.batches - job.step // job.batches)
+        self._tape.train(self._descent, self._data, stop, job.rate(), losses)
+        if (reached := int(counts[0])) == stop:
+            self._keep()
+            job.step = stop
+            job.losses += losses.tolist()
+            return
+        for array, sound in zip((*self._state, counts), self._sound, strict=True):
+            array[...] = sound
+        self._tape.forget_bad_numbers()
+        counts[2] = -1  # the order has been shuffled since
+        self._train(reached)
 
     def evaluate(
         self, data: tuple[Table, Table], slopes: bool = False

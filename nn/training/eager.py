@@ -38,8 +38,6 @@ class EagerEngine:
         """Run the forward pass, the backward pass and the update on the next batch."""
         job, optimizer = self.job, self.job.optimizer
         epoch, batch = divmod(job.step, job.batches)
-        if job.schedule and batch == 0:
-            optimizer.lr = job.rate(epoch)
         if job.batches > 1 and self._shuffled_for != epoch:
             shuffle(self._order, job.shuffle_counter + epoch * job.rows)
             self._shuffled_for = epoch

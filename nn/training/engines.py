@@ -15,7 +15,9 @@ from typing import Any, TypeVar
 
 from autograd_core import Value, gc_paused, ops, topological_order
 
+from ..backends.nodes import Product
 from ..backends.program import Program
+from ..support.logits import peak
 from .objective import Objective, flattened
 
 Built = TypeVar("Built")
@@ -44,10 +46,10 @@ def _saves(seconds: float, samples: float, objective: Objective, output: Callabl
 
 def step_seconds(program: Program, rows: int) -> tuple[float, float]:
     """Return the time for one step on this many rows, with NumPy and with Numba."""
-    nodes, size = len(program.nodes), len(program.parameters)
+    nodes, size = len(program.nodes), program.size
     # NumPy does a chain of sums or of maxima in one call.
-    calls = 3 + sum(batch[0].op not in (ops.add, ops.maximum) for batch in program.batches)
-    weights = sum(len(product.rows) * len(product.operands) for product in program.products)
+    calls = 3 + sum(batch[0].op not in (ops.add, peak) for batch in program.batches)
+    weights = sum(len(n.rows) * len(n.operands) for n in program.nodes if isinstance(n, Product))
     # Numba's products slow down once the weights no longer fit in the processor's cache.
     per_weight = 6e-11 if size < 200_000 else 2e-10
     return (

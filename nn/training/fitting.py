@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from autograd_core import Value, kind_of
+from autograd_core import Value, gc_paused, kind_of
 
 from ..checks import non_negative, positive, whole
 from ..data import Table
@@ -58,18 +58,16 @@ def fit(
     epochs = whole("epochs", epochs, 0)
     if patience is not None and whole("patience", patience) and validation is None:
         raise ValueError("patience watches the validation loss: give validation=(X_val, y_val)")
-    is_foreseeable = getattr(schedule, "pure", False)
     job.clip_norm = None if clip_norm is None else positive("clip_norm", clip_norm)
     job.max_step = None if max_step is None else positive("max_step", max_step)
-    job.schedule = schedule if is_foreseeable else None
     every = snapshots if snapshots is True else whole("snapshots", snapshots, 0)
-    watchful_schedule = None if is_foreseeable else schedule
-    run = Run(job, engine, epochs, patience, watchful_schedule, callback, every)
+    run = Run(job, engine, epochs, patience, schedule, callback, every)
     job.objective.name_the_model()
     with mode(model, training=True):
         return run.to_the_end(progress)
 
 
+@gc_paused()
 def prepare(
     model: Module,
     X: Any,

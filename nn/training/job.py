@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -28,7 +28,6 @@ class Job:
     shuffle_counter: int
     clip_norm: float | None = None
     max_step: float | None = None
-    schedule: Callable[[int], float] | None = None  # one that can be asked for epochs ahead
 
     # How far the run has come.
     step: int = 0
@@ -41,11 +40,9 @@ class Job:
         self.batches = -(-self.rows // self.batch_size)
         self.parameters: list[Value] = [*dict.fromkeys(self.penalised + self.optimizer.parameters)]
 
-    def rate(self, epoch: int) -> float:
-        """Return the learning rate for this epoch."""
-        if self.schedule is None:
-            return non_negative("lr", self.optimizer.lr)
-        return non_negative(f"schedule({epoch})", self.schedule(epoch))
+    def rate(self) -> float:
+        """Return the learning rate, which you may have set at any time."""
+        return non_negative("lr", self.optimizer.lr)
 
     def program(self, wanted: Sequence[bool], open_rates: bool = False) -> Program:
         """Record one sample's loss, and after it the outputs if those give its class."""

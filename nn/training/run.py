@@ -30,7 +30,7 @@ class Run:
     engine_name: str
     epochs: int
     patience: int | None
-    schedule: Callable[[int], float] | None  # one that may look at the run, or change it
+    schedule: Callable[[int], float] | None
     callback: Callable[[int, History], object] | None
     snapshots: bool | int
 
@@ -60,7 +60,9 @@ class Run:
         try:
             next_snapshot = self._snapshot(0) if self.snapshots else self.epochs
             while done < self.epochs:
-                if self.schedule:
+                if getattr(self.schedule, "pure", False):
+                    self._set_rate(done)
+                elif self.schedule:
                     self._hand_over(self._set_rate, done)
                 stride = 1 if is_watched else self.engine.epochs_at_once
                 done = min(done + stride, next_snapshot, self.epochs)
@@ -87,7 +89,8 @@ class Run:
             return CompiledEngine(job, self.engine_name, self.epochs)
 
         # After each hook, code of your own is recorded afresh, which costs about 30 samples.
-        hooks = 0 if job.objective.is_built_in() else bool(self.callback) + bool(self.schedule)
+        is_a_hook = self.schedule and not getattr(self.schedule, "pure", False)
+        hooks = 0 if job.objective.is_built_in() else bool(self.callback) + bool(is_a_hook)
         samples = self.epochs * (job.rows - 30 * hooks)
         work = job.objective, samples, lambda: job.objective.first_output
         return try_compiled(self.engine_name, *work, compiled, warns=True) or EagerEngine(job)

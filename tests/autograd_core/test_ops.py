@@ -3,7 +3,7 @@
 import mpmath as mp
 import pytest
 
-import nn.backends.lowering  # noqa: F401 (so that the table is whole)
+import nn.backends.nodes  # noqa: F401 (so that the table is whole)
 from autograd_core import BUILT_IN, NumericError, Value, gradients, maximum, minimum, tangents
 
 mp.mp.dps = 50
@@ -58,7 +58,7 @@ REFERENCE = {
     "ratio": (lambda a, b: a / b, PAIRS),
     "first_max": (max, [(1.5, -2, 0.25), (0.1, 0.7, 0.3)]),
 }
-NOT_CALCULUS = {"equals", "greater", "at_least", "at_most", "survives", "carry"}
+NOT_CALCULUS = {"equals", "greater", "at_least", "at_most", "survives", "carry", "detach", "peak"}
 CASES = [(name, point) for name, (_, points) in REFERENCE.items() for point in points]
 
 

@@ -97,8 +97,8 @@ def _cost(tape: Tape, descent: Descent, data: Any, rows: Any, same_rows: bool) -
     return cost
 
 
-def _train(tape: Tape, descent: Descent, data: Any, stop: int, rates: Any, losses: Any) -> None:
-    _take_steps(_shuffle, _cost, _update, tape, descent, data, stop, rates, losses)
+def _train(tape: Tape, descent: Descent, data: Any, stop: int, rate: float, losses: Any) -> None:
+    _take_steps(_shuffle, _cost, _update, tape, descent, data, stop, rate, losses)
 
 
 def _evaluate(tape: Tape, data: Any, order: Any, outputs: Any, backward: bool) -> float:
@@ -120,8 +120,8 @@ class NumbaTape:
         outputs = np.empty((0, 0)) if outputs is None else outputs
         return evaluate(self._tape, data, order, outputs, backward)  # type: ignore[no-any-return]
 
-    def train(self, descent: Descent, data: Any, stop: int, rates: Any, losses: Any) -> None:
-        train(self._tape, descent, data, stop, rates, losses)
+    def train(self, descent: Descent, data: Any, stop: int, rate: float, losses: Any) -> None:
+        train(self._tape, descent, data, stop, rate, losses)
 
     def forget_bad_numbers(self) -> None:
         for array in (self._tape.values, self._tape.slopes):  # what is left gets multiplied by 0

@@ -8,7 +8,8 @@ from typing import Any
 
 from autograd_core import BUILT_IN, Op
 
-from .. import lowering  # noqa: F401 (it adds an op to the table)
+from ...support.logits import no_gradient
+from .. import nodes  # noqa: F401 (it adds ops to the table)
 from . import elementary
 from .vectors import inlined, inner
 
@@ -54,9 +55,8 @@ def _switch(header: str, cases: list[tuple[int, str, Any]]) -> Any:
             f"            {statement.replace('RULE', f'rule_{case}')}",
             "        return",
         ]
-    scope: dict[str, Any] = {f"rule_{case}": compiled(rule) for case, _, rule in cases} | {
-        "__name__": __name__
-    }
+    scope: dict[str, Any] = {f"rule_{case}": compiled(rule) for case, _, rule in cases}
+    scope["__name__"] = __name__
     exec("\n".join(lines), scope)
     return inner(scope["switch"])
 
@@ -75,5 +75,6 @@ backward_run = _switch(
         (2 * CODES[op] + side, _CHAIN_RULE.format(_operands(op)), rule)
         for op in OPS
         for side, rule in enumerate(op.partials)
+        if rule is not no_gradient
     ],
 )

@@ -107,8 +107,6 @@ def _backward(tape: Tape, active: int, is_later_block: bool) -> None:
                     at(values, second), at(slopes, here), at(slopes, (operand + i) * lanes),
                     1.0 if how == ADDS else 0.0,
                 )  # fmt: skip
-    for i in range(len(tape.loads)):
-        tape.grads[tape.loads[i, 1]] += add_up(at(slopes, tape.loads[i, 0] * lanes), active)
 
 
 @pasted
@@ -123,8 +121,8 @@ def sweep(
     """
     values, lanes, mean, result = tape.values, tape.lanes, 0.0, tape.results[0] * tape.lanes
     fill(at(tape.grads, tape.in_matrices), len(tape.grads) - tape.in_matrices, 0.0)
-    for i in range(len(tape.loads)):
-        fill(at(values, tape.loads[i, 0] * lanes), lanes, tape.weights[tape.loads[i, 1]])
+    for i in range(len(tape.copies)):
+        tape.weights[tape.copies[i, 0]] = tape.weights[tape.copies[i, 1]]
     first = 0
     while first < len(order):
         rows = order[first : first + lanes]
@@ -139,8 +137,8 @@ def sweep(
                 values[slot * lanes + lane] = counter + (first + min(lane, len(rows) - 1)) * draws
         _forward(tape, active)
         for i in range(len(tape.checked)):
-            start, count = tape.checked[i, 0] * lanes, tape.checked[i, 1] * lanes
-            if not math.isfinite(add_up(at(values, start), count)):
+            start, stop = tape.checked[i, 0] * lanes, tape.checked[i, 1] * lanes
+            if not math.isfinite(add_up(at(values, start), stop - start)):
                 return math.nan
         mean += add_up(at(values, result), len(rows)) / len(order)
         for lane in range(len(rows) if len(outputs) else 0):
@@ -152,4 +150,6 @@ def sweep(
                 at(tape.slopes, result)[lane] = 1 / len(order) if lane < len(rows) else 0.0
             _backward(tape, active, first > 0)
         first += lanes
+    for i in range(len(tape.copies) if backward else 0):
+        tape.grads[tape.copies[i, 1]] += tape.grads[tape.copies[i, 0]]
     return mean

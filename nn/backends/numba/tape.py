@@ -7,15 +7,16 @@ ready at the same time get neighbouring slots, so that one instruction covers a 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import filterfalse, groupby, pairwise
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from autograd_core import ops
 
-from ..nodes import Node, Product
-from ..program import Program
+from ..memory import Places, aligned, runs_over
+from ..nodes import NO_BIAS, Node, Product
+from ..program import Program, to_be_checked
 from ..recording import CompileError
 from .rules import CODES
 from .vectors import WIDTH
@@ -32,10 +33,10 @@ class Tape(NamedTuple):
     # Each row is (op code, out slot, slot a, slot b, slot count, gradient to a, gradient to b, 0)
     # or (DENSE, out slot, input slot, inputs, neurons, gradient to inputs, to weights, place).
     code: Any
-    loads: Any  # (slot, place) for each parameter that is used outside a dense layer
+    copies: Any  # (place, place of the original) for each copy of a parameter
     dropouts: Any  # (slot, counter, draws for each sample) for each Dropout
     results: Any  # slots
-    checked: Any  # (first slot, count) for each run where a bad number could hide
+    checked: Any  # (start, stop) for each run of slots where a bad number could hide
     lanes: int
     values: Any  # slots × lanes
     slopes: Any  # the gradient of each value
@@ -48,31 +49,41 @@ class Tape(NamedTuple):
 
 def laid_out(program: Program, rows: int) -> tuple[Tape, Any]:
     """Return the tape for batches of this many rows, and the place of each parameter."""
-    layout = _Layout(program)
+    places = Places(program, _arranged)
+    layout = _Layout(program, places.starts)
     result_slots = [layout.slot_for(result) for result in program.results]
-    layout.place([*filterfalse(layout.places.__contains__, program.parameters)])
+    checked = map(layout.slot_for, to_be_checked(program.nodes))
     first_counter = len(program.x) + len(program.y)
-    lanes = _lanes(rows, layout.slots, layout.size)
+    lanes = _lanes(rows, layout.slots, places.size)
     values = aligned(layout.slots * lanes + WIDTH)  # a vector may reach past a layer's last input
     for slot, constant in layout.constants:
         values[slot * lanes : (slot + 1) * lanes] = constant
     needs_clearing = layout.plan_gradients(result_slots[0]) or lanes == 1
     tape = Tape(
         code=_integers(layout.code, 8),
-        loads=_integers(layout.loads, 2),
+        copies=np.column_stack([places.copies, places.originals]),
         dropouts=_integers([(s, 0, n) for s, n in enumerate(program.draws, first_counter)], 3),
         results=np.array(result_slots, dtype=np.int64),
-        checked=_integers(layout.runs_to_check(), 2),
+        checked=_integers(runs_over(checked, 32 // lanes), 2),
         lanes=lanes,
         values=values,
         slopes=aligned(len(values)),
         needs_clearing=needs_clearing,
         ones=np.ones(lanes),
-        weights=aligned(padded(layout.size)),
-        grads=aligned(padded(layout.size)),
-        in_matrices=layout.in_matrices,
+        weights=aligned(padded(places.size)),
+        grads=aligned(padded(places.size)),
+        in_matrices=places.in_matrices,
     )
-    return tape, np.array([*map(layout.places.__getitem__, program.parameters)], dtype=np.int64)
+    return tape, places.of_parameters
+
+
+def _arranged(matrix: Any) -> Any:
+    """Return W with each row padded to whole vectors, and then b, padded too."""
+    neurons, inputs = matrix[:, :-1].shape
+    block = np.full(neurons * row_length(inputs) + padded(neurons), NO_BIAS)
+    W, b = np.split(block, [neurons * row_length(inputs)])
+    W.reshape(neurons, -1)[:, :inputs], b[:neurons] = matrix[:, :-1], matrix[:, -1]
+    return block
 
 
 def _lanes(rows: int, slots: int, places: int) -> int:
@@ -85,26 +96,18 @@ def _lanes(rows: int, slots: int, places: int) -> int:
 
 
 class _Layout:
-    """This gives out slots and places, and writes the instructions, level by level."""
+    """This gives out slots, and writes the instructions, level by level."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, starts: list[int]) -> None:
         self.program, sources = program, program.x + program.y + program.counters
         self.code: list[list[int]] = []
-        self.loads: list[tuple[int, int]] = []
         self.constants: list[tuple[int, float]] = []
-        self.places: dict[Any, int] = {}
-        self.size = 0  # in places
         self.slots = len(sources)
-        self._safe = set(range(self.slots))
-        self._slots = {source: slot for slot, source in enumerate(sources)}
-        self._matrices: dict[Any, int] = {}
-        for product in program.products:
-            self._place_matrix(product.rows)
-        self.in_matrices = self.size
+        self._slots: dict[Any, int] = {source: slot for slot, source in enumerate(sources)}
         for batch in program.batches:
             if isinstance(batch[0], Product):
                 for product in batch:
-                    self._add_product(product)
+                    self._add_product(product, starts[product.matrix])
             else:
                 self._add_alike(batch, program.passes_back(batch[0]))
 
@@ -113,26 +116,11 @@ class _Layout:
         return self.slots - count
 
     def slot_for(self, operand: Any) -> int:
-        """A parameter or a constant gets a new slot for each use, to keep runs whole."""
+        """A constant gets a new slot for each use, to keep runs whole."""
         if operand in self._slots:
             return self._slots[operand]
-        if type(operand) is not float:
-            self.place([] if operand in self.places else [operand])
-            self.loads.append((self.slots, self.places[operand]))
-        else:
-            self.constants.append((self.slots, operand))
+        self.constants.append((self.slots, operand))
         return self._new_slots()
-
-    def place(self, entries: Sequence[Any], room: int = 0) -> None:
-        self.places.update(zip(entries, range(self.size, self.size + len(entries)), strict=True))
-        self.size += room or len(entries)
-
-    def _place_matrix(self, rows: tuple[tuple[Any, ...], ...]) -> None:
-        if id(rows) not in self._matrices:
-            self._matrices[id(rows)] = self.size
-            for row in rows:
-                self.place(row[:-1], row_length(len(row) - 1))
-            self.place([row[-1] for row in rows], padded(len(rows)))
 
     def _add_alike(self, nodes: list[Node], wants: Sequence[bool]) -> None:
         op = nodes[0].op
@@ -150,24 +138,17 @@ class _Layout:
             else:
                 self.code.append(row)
 
-    def _add_product(self, product: Product) -> None:
+    def _add_product(self, product: Product, place: int) -> None:
         wants_inputs = any(self.program.passes_back(product))
-        slots = [self._slots.get(operand, -2) for operand in product.operands]
+        slots = [self._slots.get(operand, -2) for operand in product.operands] or [0]
         if min(slots) < 0 or any(after != before + 1 for before, after in pairwise(slots)):
             copies = [Node(ops.identity, (operand,)) for operand in product.operands]
             self._add_alike(copies, [wants_inputs])
             slots = [self._slots[copies[0]]]
         sizes = len(product.operands), len(product.outputs)
-        self._safe.update(range(slots[0], slots[0] + sizes[0]))
         out = self._new_slots(sizes[1])
         self._slots.update(zip(product.outputs, range(out, self.slots), strict=True))
-        place = self._matrices[id(product.rows)]
         self.code.append([DENSE, out, slots[0], *sizes, wants_inputs, True, place])
-
-    def runs_to_check(self) -> list[tuple[int, int]]:
-        """The data is finite, and a layer passes any bad input on to its outputs."""
-        runs = groupby(range(self.slots), self._safe.__contains__)
-        return [(first, 1 + len(rest)) for is_safe, (first, *rest) in runs if not is_safe]
 
     def plan_gradients(self, result: int) -> bool:
         """The first gradient to reach a slot or a matrix sets it, which saves clearing them all.
@@ -196,13 +177,6 @@ def padded(count: int) -> int:
 def row_length(inputs: int) -> int:
     """Count a matrix row's places. Rows a power of two apart would share cache lines."""
     return padded(inputs) | (8 if inputs > 64 else 0)
-
-
-def aligned(count: int) -> Any:
-    """Return zeros that start on a cache line."""
-    room = np.zeros(count + 8)
-    start = -room.ctypes.data // 8 % 8
-    return room[start : start + count]
 
 
 def _integers(rows: Sequence[Sequence[int]], width: int) -> Any:

@@ -5,14 +5,15 @@ On a small batch a call's overhead is all of its time, so a run allocates and lo
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import partial
+from math import prod
 from typing import Any
 
 import numpy as np
 
 from ...randomness import uniform
+from ..memory import aligned
 
 _OPPOSITES = {"less": "greater_equal", "greater": "less_equal", "equal": "not_equal"}
 _OPPOSITES |= {opposite: test for test, opposite in _OPPOSITES.items()}
@@ -34,12 +35,14 @@ class Calls:
     def __init__(self) -> None:
         self._calls: list[Callable[[], Any]] = []
         self._known: dict[Any, Any] = {}  # the arrays that hold expressions for good
-        self._spare: dict[Any, list[Any]] = defaultdict(list)  # reused, to stay in the cache
-        self._borrowed: dict[Any, Any] = {}
-        self._uses: Counter[Any] = Counter()
+        self._stack: dict[Any, Any] = {}  # for results on the way, by their shape and depth
 
     def add(self, function: Callable[..., Any], *arguments: Any) -> None:
         self._calls.append(partial(function, *arguments))
+
+    def product(self, a: Any, b: Any, out: Any) -> None:
+        """Plan `out[...] = a @ b`. `dot` is quicker to call, but it clears `out` first."""
+        self.add(*([a.dot] if out.size < 4000 else [np.matmul, a]), b, out)
 
     def finished(self) -> Callable[[], None]:
         """Return a function that makes the calls so far. Later calls may use what these compute."""
@@ -57,45 +60,37 @@ class Calls:
             out[...] = expression
             return
         expression = _simplified(expression)
-        self._count_uses(expression)
-        if (result := self._evaluate(expression, out)) is not out:
+        # Working in place touches less memory, which is most of the time that a large call takes.
+        bottom = {} if _reads(expression, out) else {(out.shape, False, 0): out}
+        if (result := self._evaluate(expression, 0, bottom, out)) is not out:
             self.add(out.__setitem__, ..., result)
         elif for_good:
             self._known[expression] = out
-        self._release(expression)
 
-    def _count_uses(self, expression: Any) -> None:
-        if type(expression) is tuple and expression not in self._known:
-            self._uses[expression] += 1
-            for operand in expression[1:] if self._uses[expression] == 1 else ():
-                self._count_uses(operand)
-
-    def _release(self, expression: Any) -> None:
-        if expression in self._uses:
-            self._uses[expression] -= 1
-            if not self._uses[expression]:
-                del self._uses[expression]
-                if (array := self._borrowed.pop(expression, None)) is not None:
-                    self._spare[array.shape, array.dtype == bool].append(array)
-
-    def _evaluate(self, expression: Any, out: Any = None) -> Any:
+    def _evaluate(self, expression: Any, depth: int, bottom: dict[Any, Any], out: Any) -> Any:
+        """Return an array for the result: `out` if that fits, or else the stack's at this depth."""
         if type(expression) is not tuple:
             return expression.array if isinstance(expression, Held) else np.array(expression)
-        for computed in (self._known, self._borrowed):
-            if expression in computed:
-                return computed[expression]
-        name, *operands = expression
-        arrays = [self._evaluate(operand) for operand in operands]
-        for operand in operands:
-            self._release(operand)
+        if expression in self._known:
+            return self._known[expression]
+        name, arrays, free = expression[0], [], depth
+        for operand in expression[1:]:
+            arrays.append(self._evaluate(operand, free, bottom, None))
+            free += type(operand) is tuple and operand not in self._known
         shape, is_test = np.broadcast(*arrays).shape, name in _OPPOSITES
         if out is None or out.shape != shape:
-            spare = self._spare[shape, is_test]
-            out = spare.pop() if spare else np.empty(shape, bool if is_test else float)
-            # These two are often asked for again: by a gate's slope, and by a sigmoid's loss.
-            (self._known if name in ("flag", "exp") else self._borrowed)[expression] = out
+            if name in (
+                "flag",
+                "mask",
+                "exp",
+            ):  # a gate's slope and a sigmoid's loss ask for these again
+                out = self._known[expression] = _new(shape, False)
+            elif (out := bottom.get(key := (shape, is_test, depth), self._stack.get(key))) is None:
+                out = self._stack[key] = _new(shape, is_test)
         if name == "flag":
             self.add(out.view(np.int64).__setitem__, ..., *arrays)
+        elif name == "mask":
+            self.add(out.__setitem__, ..., *arrays)
         elif name == "uniform":
             self.add(lambda: np.copyto(out, uniform(arrays[0].astype(np.int64))))
         elif name.startswith("bits "):
@@ -105,20 +100,39 @@ class Calls:
         return out
 
 
+def _new(shape: tuple[int, ...], is_test: bool) -> Any:
+    return np.empty(shape, bool) if is_test else aligned(prod(shape)).reshape(shape)
+
+
+def _reads(expression: Any, array: Any) -> bool:
+    if type(expression) is tuple:
+        return any(_reads(operand, array) for operand in expression[1:])
+    return isinstance(expression, Held) and np.may_share_memory(expression.array, array)
+
+
 def _simplified(expression: Any) -> Any:
+    """Return the same numbers from fewer or quicker calls."""
     if type(expression) is not tuple:
         return expression
-    name, *operands = expression[0], *map(_simplified, expression[1:])
-    if name == "multiply" and 1 in operands:
-        return operands[operands[0] == 1]
-    if name != "where":
-        return name, *operands
-    # np.where stumbles on tests that it cannot predict, and is five times as slow as this sum of
-    # integers on the floats' own bits: no + flag × (yes − no). It is as exact, and ignores a NaN
-    # in the branch that is not taken.
-    test, yes, no = operands
-    if yes == 0:
-        test, yes, no = (_OPPOSITES[test[0]], *test[1:]), no, yes
+    match expression[0], *map(_simplified, expression[1:]):
+        case ("multiply", 1.0, a) | ("multiply", a, 1.0):
+            return a
+        case "multiply", a, b if a == b:
+            return "square", a
+        case "where", (test, *sides), 0.0, no:
+            return _choice((_OPPOSITES[test], *sides), no, 0.0)
+        case "where", test, yes, no:
+            return _choice(test, yes, no)
+        case call:
+            return call
+
+
+def _choice(test: Any, yes: Any, no: Any) -> Any:
+    """np.where stumbles on tests that it cannot predict, and is five times as slow as these."""
+    if no == 0 and (yes == 1 or isinstance(yes, Held)):
+        return ("mask", test) if yes == 1 else ("multiply", ("mask", test), yes)
+    # This is no + flag × (yes − no) in integers, on the floats' own bits. It is exact, and ignores
+    # a NaN in the branch that is not taken.
     if no == 0:
         return "bits multiply", ("flag", test), yes
     return "bits add", no, ("bits multiply", ("flag", test), ("bits subtract", yes, no))

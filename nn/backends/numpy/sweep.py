@@ -4,16 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import chain
+from math import prod
 from typing import Any
 
 import numpy as np
 
 from autograd_core import ops
 
-from ..nodes import Node, Product
+from ..memory import aligned, runs_over
+from ..nodes import Node, Product, carry
 from ..tracing import traced
 from .calls import Calls, Held
 from .layout import Layout
+
+_CALL_COST = 5000  # a call takes about as long as checking this many numbers
 
 
 class Sweep:
@@ -22,30 +26,28 @@ class Sweep:
     def __init__(self, layout: Layout, lanes: int, weights: Any, grads: Any, learns: bool) -> None:
         self.layout, self.lanes, self.weights, self.grads = layout, lanes, weights, grads
         program, self._calls, self.learns = layout.program, Calls(), learns
-        self.values = values = np.zeros((len(layout.contents), lanes))
-        self.slopes = np.zeros(values.shape)
+        shape = len(layout.contents), lanes
+        self.values = values = aligned(prod(shape)).reshape(shape)
+        self.slopes = aligned(values.size).reshape(shape)
         for slot, content in enumerate(layout.contents):
             if type(content) is float:
                 values[slot] = content
-        sources = np.split(
-            values[: layout.first_loose], np.cumsum([len(program.x), 1, len(program.y)])
-        )
-        self.x, _, self.y, self.counters = (source.T for source in sources)
+        ends = np.cumsum([len(program.x), 1, len(program.y), len(program.counters)])
+        self.x, _, self.y, self.counters, _ = (source.T for source in np.split(values, ends))
         self.results = [layout.slots[result] for result in program.results]
         self.result, self.seed = values[self.results[0]], self.slopes[self.results[0]]
-        self.computed = values[layout.first_loose : layout.first_constant].reshape(-1)
+        self.checked = [values[a:b] for a, b in runs_over(layout.checked, _CALL_COST // lanes)]
         self._read_before: dict[Any, Held] = {}
         self._reached = {self.results[0]}
         self._written: set[int] = set()  # the matrices that have their first gradient
 
-        loose = slice(layout.first_loose, layout.first_loose + len(layout.loose))
-        places = layout.loose_places
+        copies, originals = layout.places.copies, layout.places.originals
         early = [batch for batch in layout.batches if batch[0] in program.from_data]
         for batch in early:
             self._apply(batch)
         self.prepare = self._calls.finished()
-        if layout.loose:
-            self._calls.add(lambda: np.copyto(values[loose].T, weights[places]))
+        if len(copies):
+            self._calls.add(lambda: weights.put(copies, weights[originals]))
         for batch in layout.batches[len(early) :]:
             (self._multiply if isinstance(batch[0], Product) else self._apply)(batch)
         self.forward = self._calls.finished()
@@ -53,8 +55,8 @@ class Sweep:
         for batch in reversed(layout.batches if learns else ()):
             if batch[0] in program.carrying:
                 (self._multiply_back if isinstance(batch[0], Product) else self._pass_back)(batch)
-        if layout.loose:
-            self._calls.add(lambda: np.add.at(grads, places, self.slopes[loose].sum(axis=1)))
+        if len(copies):
+            self._calls.add(lambda: np.add.at(grads, originals, grads[copies]))
         self.backward = self._calls.finished()
 
     def _read(self, table: Any, slots: Sequence[int], whole: bool = False) -> Held:
@@ -80,18 +82,16 @@ class Sweep:
         ]
 
     def _apply(self, batch: Sequence[Any]) -> None:
-        op, count, out = (
-            batch[0].op,
-            len(batch[0].operands),
-            self._read(self.values, self._slots(batch)),
-        )
-        if count <= 2:
+        op, out = batch[0].op, self._read(self.values, self._slots(batch))
+        if len(batch[0].operands) <= 2:
             self._calls.assign(out.array, traced(op.forward, *self._operands(batch)), for_good=True)
             return
-        terms = self._read(self.values, self._slots(chain(*_sides(batch))), whole=True)
-        rows, flat = terms.array.reshape(count, -1), out.array.reshape(-1)
+        # A `carry` is 0, so a sum need not read it.
+        sides = [side for side in _sides(batch) if getattr(side[0], "op", None) is not carry]
+        terms = self._read(self.values, self._slots(chain(*sides)), whole=True)
+        rows, flat = terms.array.reshape(len(sides), -1), out.array.reshape(-1)
         if op is ops.add:
-            self._calls.add(np.ones(count).dot, rows, flat)
+            self._calls.add(np.ones(len(sides)).dot, rows, flat)
         else:
             self._calls.add(np.maximum.reduce, rows, 0, None, flat)
 
@@ -142,37 +142,34 @@ class Sweep:
     def _factors(self, batch: Sequence[Product], vector: Any, table: Any) -> tuple[Any, Any, Any]:
         """Return W with b as its last column, x above a row of ones, and W x + b."""
         rows, layout = batch[0].rows, self.layout
-        place, first = layout.matrices[id(rows)], layout.slots[batch[0].outputs[0]]
+        place, first = layout.places.starts[batch[0].matrix], layout.slots[batch[0].outputs[0]]
         matrix = vector[place : place + len(rows) * len(rows[0])].reshape(len(rows), -1)
         x = self._read(self.values, layout.inputs_of(batch), whole=True).array
         z = table[first : first + len(rows) * len(batch)]
         return matrix, x.reshape(len(rows[0]), -1), z.reshape(len(rows), -1)
 
     def _multiply(self, batch: Sequence[Product]) -> None:
-        W, x, z = self._factors(batch, self.weights, self.values)
-        self._calls.add(W.dot, x, z)
+        self._calls.product(*self._factors(batch, self.weights, self.values))
 
     def _multiply_back(self, batch: Sequence[Product]) -> None:
         """The weights get δxᵀ, and the inputs Wᵀδ."""
         W, _, _ = self._factors(batch, self.weights, self.values)
         dW, x, delta = self._factors(batch, self.grads, self.slopes)
-        place, calls = self.layout.matrices[id(batch[0].rows)], self._calls
-        if place in self._written:
-            calls.add(delta.dot, x.T, share := np.empty(dW.shape))
+        calls = self._calls
+        if batch[0].matrix in self._written:
+            calls.product(delta, x.T, share := np.empty(dW.shape))
             calls.add(np.add, dW, share, dW)
         else:
-            calls.add(delta.dot, x.T, dW)
-        self._written.add(place)
+            calls.product(delta, x.T, dW)
+        self._written.add(batch[0].matrix)
         if any(self.layout.program.passes_back(batch[0])):
-            slots = self.layout.inputs_of(batch)
-            inputs = slots[: -len(batch)]
-            dx = _view(self.slopes, slots)  # the slot of ones takes a gradient that no one reads
-            if dx is not None and self._reached.isdisjoint(inputs):
-                calls.add(W.T.dot, delta, dx.reshape(x.shape))
-                self._reached.update(inputs)
-            else:
-                calls.add(W.T.dot, delta, dx := np.empty(x.shape))
-                self._accumulate(inputs, Held(dx[:-1].reshape(-1, self.lanes)))
+            inputs = self.layout.inputs_of(batch)[: -len(batch)]
+            dx = _view(self.slopes, inputs) if self._reached.isdisjoint(inputs) else None
+            share = np.empty((len(inputs), self.lanes)) if dx is None else dx
+            calls.product(W.T[:-1], delta, share.reshape(len(x) - 1, -1))
+            if dx is None:
+                self._accumulate(inputs, Held(share))
+            self._reached.update(inputs)
 
 
 def _sides(batch: Sequence[Node]) -> list[tuple[Any, ...]]:

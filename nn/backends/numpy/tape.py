@@ -9,6 +9,7 @@ import numpy as np
 
 from ...randomness import uniform
 from ..descent import Descent, take_steps
+from ..memory import aligned
 from ..program import Program
 from .calls import all_finite
 from .layout import Layout
@@ -23,12 +24,12 @@ class NumPyTape:
 
     def __init__(self, program: Program, rows: int) -> None:
         self._layout = layout = Layout(program)
-        self.places = layout.places
-        self.weights, self.grads, self._block_grads = np.zeros((3, layout.size))
+        self.places, size = layout.places.of_parameters, layout.places.size
+        self.weights, self.grads, self._block_grads = (aligned(size) for _ in range(3))
         self.counters = np.zeros(len(program.dropouts), dtype=np.int64)
         self._draws = np.array(program.draws, dtype=np.int64)
         # A large matrix is read once for each block, so it calls for large blocks.
-        numbers = max(_NUMBERS_IN_A_BLOCK, 8 * layout.size)
+        numbers = max(_NUMBERS_IN_A_BLOCK, 8 * size)
         self._most_lanes = min(_ROWS_IN_A_BLOCK, 1 + numbers // len(layout.contents))
         self._sweeps: dict[tuple[int, bool], Sweep] = {}
         self._update: Any = None
@@ -59,7 +60,7 @@ class NumPyTape:
                 samples = first + np.arange(len(rows))
                 sweep.counters[...] = self.counters + np.outer(samples, self._draws)
             sweep.forward()
-            if not all_finite(sweep.computed):
+            if not all(map(all_finite, sweep.checked)):
                 return math.nan
             sweep.seed.fill(1 / count)
             total += float(sweep.seed.dot(sweep.result))
@@ -72,10 +73,10 @@ class NumPyTape:
         return total
 
     @np.errstate(all="ignore")
-    def train(self, descent: Descent, data: Any, stop: int, rates: Any, losses: Any) -> None:
+    def train(self, descent: Descent, data: Any, stop: int, rate: float, losses: Any) -> None:
         self._update = self._update or Update(descent, self.weights, self.grads)
         kernels = _shuffle, NumPyTape._cost, NumPyTape._step
-        take_steps(*kernels, self, descent, data, stop, rates.tolist(), losses)
+        take_steps(*kernels, self, descent, data, stop, rate, losses)
 
     def _cost(self, descent: Descent, data: Any, rows: Any, same_rows: bool) -> Any:
         cost = self._mean(data, rows, None, True, same_rows)

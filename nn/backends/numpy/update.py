@@ -16,6 +16,7 @@ from ..tracing import traced
 from .calls import Calls, Held, all_finite
 
 _sign = ops.absolute.partials[0]
+_PIECE = 16_384  # so many weights stay in the cache for all the calls of one rule
 
 
 def _penalty(weight: Any, l1: float, l2: float) -> tuple[Any, Any]:
@@ -40,13 +41,15 @@ class Update:
         self._finish_gradient = calls.finished()
 
         self._directions = grads if descent.rule == PLAIN else descent.scratch
-        if descent.rule != PLAIN:
+        for start in range(0, len(weights) if descent.rule != PLAIN else 0, _PIECE):
+            arrays = grads, *descent.memory, self._directions
+            grad, first, second, directions = (array[start : start + _PIECE] for array in arrays)
             rule = Adam.rule if descent.rule == ADAM else SGD.rule
-            state = map(Held, (grads, *descent.memory, self._count))
+            state = map(Held, (grad, first, second, self._count))
             direction, *memory = traced(rule, *state, list(descent.settings))
-            for kept, expression in zip(descent.memory, memory, strict=True):
+            for kept, expression in zip((first, second), memory, strict=True):
                 calls.assign(kept, expression, for_good=True)
-            calls.assign(self._directions, direction)
+            calls.assign(directions, direction)
         self._find_directions = calls.finished()
 
         change = "multiply", Held(self._rate), Held(self._directions)

@@ -255,6 +255,16 @@ def test_an_embedding_and_an_array_output(engine):
         model.predict([0, 3], engine)
 
 
+def test_a_pure_schedule_sets_the_rate_of_each_epoch(engine):
+    def schedule(epoch):
+        return 0.25 / (epoch + 1)
+
+    schedule.pure, model = True, MLP(1, [1], bias=False)
+    model.layers[0].set_weights([[1]])
+    fit(model, [1], [0], "mse", SGD(model.parameters()), 3, schedule=schedule, engine=engine)
+    assert weights(model) == pytest.approx([(1 - 1 / 2) * (1 - 1 / 4) * (1 - 1 / 6)])
+
+
 def test_a_schedule_can_build_on_the_last_rate(engine):
     model = MLP(2, [1], seed=0)
     sgd = SGD(model.parameters(), lr=0.25)
