@@ -124,3 +124,9 @@ def test_values_as_python_numpy_and_matlab_write_them(typed):
 def test_an_unclear_array_is_refused(typed, message):
     with pytest.raises(ValueError, match=f"the value of W.*{message}"):
         parse_values(f"W={typed}")
+
+
+def test_a_missing_value_is_asked_for_once_by_the_name_as_typed():
+    asked = []
+    result = parse(r"\theta x₁ + θ", {}, missing=lambda name: asked.append(name) or 3)
+    assert (asked, result.data) == ([r"\theta", "x₁"], 12)

@@ -302,3 +302,8 @@ def test_a_class_index_is_read_as_one_hot(values):
 def test_the_next_step_and_the_last_have_different_identifiers():
     code = derive("h_{t} = tanh(w*h_{t-1}); h_{t+1} = tanh(w*h_t); L = h_{t+1}^2").code()
     assert "ht_plus_1 = " in code and "ht_1_" not in code
+
+
+def test_a_loss_on_single_numbers_that_a_gradient_uses():
+    found = function_of(derive("L = sin(mse(x, y))", {"x": 0, "y": 0}))(x=3, y=1)
+    assert found == pytest.approx({"x": 4 * math.cos(4), "y": -4 * math.cos(4)})
