@@ -37,7 +37,7 @@ def _unpacked(stored: str) -> str:
             return content.decode()
     except (ValueError, zlib.error):
         pass
-    raise ValueError("this link's CSV is missing or cut short: choose “Open a CSV…” to add it")
+    raise ValueError("this link's CSV is missing or cut short: open the file itself")
 
 
 class OwnTable:

@@ -202,7 +202,9 @@ def test_a_large_table_is_handed_out_as_a_long_link_or_as_a_short_one_and_the_fi
         page.goto(link)
         if link != whole:
             expect(page.locator("#network-fault")).to_contain_text("missing or cut short")
-            page.set_input_files("#file", file)
+            with page.expect_file_chooser() as chooser:
+                page.click("#network-fault button")
+            chooser.value.set_files(file)
         expect(page.locator("#training-loss")).to_have_text(loss)
 
 

@@ -85,6 +85,7 @@ const networkView = (() => {
     training?.close();
     [built, model, table] = [asked, reply.answer, columns?.answer];
     byId("network-fault").textContent = reply.error ?? "";
+    if (asked.data === "csv" && !table) byId("network-fault").append(" ", make("button", { onclick: () => byId("file").click() }, "Open the CSV…"));
     offerNet(Boolean(model));
     drawColumns();
     drawControls();
