@@ -25,7 +25,7 @@ def shown_of(count: int, most: int, kept: Collection[int] = ()) -> list[int]:
         shown = []
         for before, position in pairwise([-1, *sorted(wanted), count]):
             shown += [DOTS, position] if position > before + 1 else [position]
-        if len(shown) - 1 <= most or len(wanted) <= max(1, len(kept)):
+        if len(shown) - 1 <= most or len(wanted) == 1:
             return shown[:-1]
         wanted.pop()
 
@@ -84,12 +84,13 @@ class Step(NamedTuple):
         share = (1 / self.divisor,) if self.divisor > 1 else ()
         return [term + share for term in products(self.parts, i, j)]
 
+    def _sums(self) -> list[tuple[Products, float]]:
+        return [(self.entry(i, j), self.result.rows[i][j]) for i, j in self.result.places()]
+
     def holds(self) -> bool:
         """It does not where an output's slope has rounded to 0, and the loss has worked from z."""
-        return all(
-            isclose(sum(map(prod, self.entry(i, j))), self.result.rows[i][j], abs_tol=1e-9)
-            for i, j in self.result.places()
-        )
+        worked = ((sum(map(prod, terms)), total) for terms, total in self._sums())
+        return all(isclose(*pair, rel_tol=1e-6, abs_tol=1e-9) for pair in worked)
 
     def symbols(self) -> list[Math]:
         terms = [p.symbol if isinstance(p, Operand) else _sign(p, 6) for p in self.parts]
@@ -99,10 +100,9 @@ class Step(NamedTuple):
 
     def numbers(self, digits: Digits) -> list[Term]:
         """Write the operands with enough digits for a reader to get the result from them."""
-        sums = ((self.entry(i, j), self.result.rows[i][j]) for i, j in self.result.places())
         # Where dots hide some of the terms, more digits would help no one.
         most = 1 + max(len(p.shown[1]) for p in self.parts if isinstance(p, Operand))
-        needed = (for_products(terms, total, digits) for terms, total in sums if len(terms) <= most)
+        needed = (for_products(own, n, digits) for own, n in self._sums() if len(own) <= most)
         shown = max(needed, default=digits)
         terms: list[Term] = [
             p.matrix(shown) if isinstance(p, Operand) else _sign(p, significant(shown))

@@ -69,8 +69,8 @@ class Equations:
         return Equation(parts[1:])
 
     def start(self) -> list[Block]:
-        named = enumerate(self.run.names()[0], 1)
-        names = [sentence(indexed(name("x"), i), f" is “{clean(own)}”") for i, own in named]
+        named = ((indexed(name("x"), i), own) for i, own in enumerate(self.run.names()[0], 1))
+        names = [sentence(x, f" is “{clean(own)}”") for x, own in named if own != x.text]
         told = sentence(": ", joined(", ", names, 5)) if names else ""
         return [Paragraph(sentence("Start from the input", told, ".")), self.stated(self._a(-1))]
 

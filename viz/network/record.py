@@ -122,7 +122,7 @@ class NetworkPass:
         is_of_classes = (
             self.objective.loss_name in ("cross_entropy", "kl") or self.model.class_names
         )
-        spelt_out = self.target_by_output()
+        spelt_out = self.target_by_output() if self.layers else []
         return [spelt_out.index(1)] if is_of_classes and spelt_out[1:] and 1 in spelt_out else []
 
     @property

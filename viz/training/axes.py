@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from colorsys import hsv_to_rgb
 from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 
 from .. import palette
 
@@ -21,6 +24,12 @@ def styled(ax: Axes | None = None) -> Axes:
     ax.spines[["left", "bottom"]].set_color(palette.LINE)
     ax.tick_params(color=palette.LINE, labelcolor=palette.MUTED)
     return ax
+
+
+def nth_colour(index: int, first: Sequence[str] = palette.SERIES) -> str:
+    if index < len(first):
+        return first[index]
+    return to_hex(hsv_to_rgb(index * 0.618 % 1, 0.7, 0.75))
 
 
 def legend_below(ax: Axes, **options: Any) -> None:

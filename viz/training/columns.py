@@ -40,10 +40,8 @@ def two_of(columns: Columns, names: list[str], given: list[str]) -> list[int]:
         return [0, 1]
     if columns is None or len(as_row(columns)) != 2:
         example = tuple(given[:2]) if given[0] != "x₁" else (0, 1)
-        raise ValueError(
-            f"the plane holds two inputs, and X has {len(names)}"
-            + f": pick two, as in columns={example}" * (len(names) > 1)
-        )
+        remedy = f": pick two, as in columns={example}" if len(names) > 1 else ""
+        raise ValueError(f"the plane holds two inputs, and X has {len(names)}{remedy}")
     # Where columns are named by whole numbers, a whole number is a name and never a position.
     is_numbered = all(name.removeprefix("-").isdecimal() for name in given)
     positions = range(0) if is_numbered else range(-len(names), len(names))

@@ -25,6 +25,7 @@ from .columns import Columns, column_names, shortened, two_of
 
 MOST_NUMBERS = 2_000_000
 _PARTS = ("random", "trainer", "recording", "dom", "colours", "plane", "net", "losses", "training")
+_OWN_NAME = re.compile(f"^([wb])[{RAISED}]*(?=[{LOWERED}]|$)")  # as a neuron names its parameters
 SCRIPTS = [f"training/assets/{name}.js" for name in _PARTS]
 
 
@@ -94,15 +95,10 @@ def described(
 def _labels(parameters: Sequence[Value], layers: list[dict[str, Any]]) -> list[str]:
     """Each weight shows its layer's number, in brackets so that it is no power."""
     labels = [clean(p.label or "θ" + subscript(i)) for i, p in enumerate(parameters, 1)]
-    for number, layer in enumerate(layers, 1):
-        for place in chain.from_iterable(layer["weights"]):
-            if place >= 0 and len(layers) > 1:
-                labels[place] = re.sub(
-                    f"^([wb])[{RAISED}]*(?=[{LOWERED}]|$)",
-                    rf"\1{superscript(number)}",
-                    labels[place],
-                )
-    return [re.sub(f"^([wb])([{RAISED}]+)", r"\1⁽\2⁾", label) for label in labels]
+    for number, layer in enumerate(layers if len(layers) > 1 else (), 1):
+        for place in set(chain(*layer["weights"])) - {-1}:
+            labels[place] = _OWN_NAME.sub(rf"\1⁽{superscript(number)}⁾", labels[place])
+    return labels
 
 
 def _rows(data: tuple[Table, Table]) -> dict[str, Any]:

@@ -47,11 +47,15 @@ class Plane:
             return "shaded with the other column at its median"
         return f"shaded with the other {others} columns at their medians" if others else ""
 
-    def whole_rows(self, points: Any) -> Any:
-        """Inputs for the model at these points, with the other columns at their medians."""
-        rows = np.tile(self.medians, (len(points), 1))
-        rows[:, self.chosen] = points
-        return rows
+    def grid(self, resolution: int) -> tuple[tuple[float, float, float, float], Any]:
+        """Give a margin around the points, and the model's input for each cell, from the bottom."""
+        spans = np.ptp(self.points, axis=0)
+        margin = 0.15 * np.where(spans, spans, 1)
+        low, high = self.points.min(axis=0) - margin, self.points.max(axis=0) + margin
+        middles = low + (np.arange(resolution)[:, None] + 0.5) / resolution * (high - low)
+        rows = np.tile(self.medians, (resolution**2, 1))
+        rows[:, self.chosen] = np.stack(np.meshgrid(*middles.T), axis=-1).reshape(-1, 2)
+        return (low[0], high[0], low[1], high[1]), rows
 
 
 def sample_tables(X: Any, y: Any, model: Module | None = None) -> tuple[Table, Table]:
@@ -69,9 +73,5 @@ def _class_indexes(targets: Any) -> tuple[Any, list[int]]:
             f"a plot shows up to {MOST_CLASSES} classes: y must be their names, or -1 and 1, "
             f"or class numbers from 0 to {MOST_CLASSES - 1}"
         )
-    names = (
-        sorted({-1, 1, *labels.tolist()})
-        if labels.min() < 0
-        else list(range(max(2, labels.max() + 1)))
-    )
-    return np.searchsorted(names, labels), names
+    known = {-1, 1, *labels.tolist()} if labels.min() < 0 else range(max(2, labels.max() + 1))
+    return np.searchsorted(sorted(known), labels), sorted(known)

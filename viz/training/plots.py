@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from matplotlib.ticker import MaxNLocator
 
-from autograd_core import Value, gradients, kind_of
+from autograd_core import Value, gradients, kind_of, total
 from nn import History, Module
 from nn.activations import Activation, checked, function_of, name_of
 from nn.data.classification import require_an_output_for_each
 
 from .. import palette
-from .axes import legend_below, literal, styled
+from .axes import legend_below, literal, nth_colour, styled
 from .columns import Columns
 from .plane import Plane, sample_tables
-from .shading import class_grid, grid_around, nth_colour, shade
 
 Losses = History | Iterable[float | Value]
 _MARKERS = "o^sDvP*X"  # shapes as well as colours, for a print in grey
@@ -90,14 +90,17 @@ def plot_boundary(
     `columns` picks two of many, by name or position. The others are held at their medians.
     """
     plane = Plane(X, y, columns, model)
-    extent, grid = grid_around(plane.points, resolution)
-    outputs = np.array(model.predict(plane.whole_rows(grid))).reshape(len(grid), -1)
+    extent, rows = plane.grid(resolution)
+    scores = np.array(model.predict(rows)).reshape(resolution, resolution, -1)
     if model.class_names:
-        require_an_output_for_each(model.class_names, outputs.shape[1])
-    aims = model.binary_labels if model.binary_labels and len(plane.numbers) == 2 else plane.numbers
-    scores = class_grid(outputs, aims).reshape(resolution, resolution, -1)
+        require_an_output_for_each(model.class_names, scores.shape[2])
+    if scores.shape[2] == 1:  # A lone output favours the label that it is nearest to.
+        aims = (len(plane.numbers) == 2 and model.binary_labels) or plane.numbers
+        scores = -np.abs(scores - np.array(aims)) / (aims[1] - aims[0])
     ax = _scatter(plane, styled(ax), legend, plane.held)
-    ax.imshow(shade(scores), extent=extent, origin="lower", aspect="auto", interpolation="bilinear")
+    ax.imshow(
+        _shade(scores), extent=extent, origin="lower", aspect="auto", interpolation="bilinear"
+    )
     for index in range(1, scores.shape[2]):
         lead = scores[..., index] - np.delete(scores, index, axis=2).max(axis=2)
         if lead.min() < 0 < lead.max():
@@ -105,16 +108,21 @@ def plot_boundary(
     return ax
 
 
+def _shade(scores: Any) -> Any:
+    """Give the winner's colour, fading to white where its lead is small."""
+    ranked = np.sort(scores)
+    lead = np.clip(ranked[..., -1:] - ranked[..., -2:-1], 0, 1)
+    colours = np.array([to_rgb(nth_colour(i, palette.CLASSES)) for i in range(scores.shape[2])])
+    return 1 + (colours[scores.argmax(axis=2)] - 1) * (0.05 + 0.4 * lead)
+
+
 def _scatter(plane: Plane, ax: Axes, legend: bool, note: str = "") -> Axes:
     size = float(np.clip(900 / len(plane.points) ** 0.7, 8, 170))
     for index, name in enumerate(plane.class_names):
         xs, ys = plane.points[plane.classes == index].T
-        look: Any = {
-            "color": nth_colour(index, palette.CLASSES),
-            "marker": _MARKERS[index % len(_MARKERS)],
-        }
-        look |= {"edgecolor": "white", "linewidth": min(1, size / 60), "zorder": 3}
-        ax.scatter(xs, ys, size, label=literal(name), **look)
+        colour, marker = nth_colour(index, palette.CLASSES), _MARKERS[index % len(_MARKERS)]
+        edge: Any = {"edgecolor": "white", "linewidth": min(1, size / 60)}
+        ax.scatter(xs, ys, size, colour, marker=marker, label=literal(name), zorder=3, **edge)
     across, up = map(literal, plane.axis_names)
     ax.set(xlabel=f"{across}\n({literal(note)})" if note else across, ylabel=up)
     if legend:
@@ -157,12 +165,10 @@ def plot_activations(
     ax = styled(ax)
     chosen = [activations] if isinstance(activations, str) or callable(activations) else activations
     zs = np.linspace(-reach, reach, 400).tolist()
+    leaves = list(map(Value, zs))
     for index, activation in enumerate(map(checked, chosen)):
-        leaves = list(map(Value, zs))
         outputs = list(map(function_of(activation), leaves))
-        slopes = [
-            gradients(output, [leaf])[0] for output, leaf in zip(outputs, leaves, strict=True)
-        ]
+        slopes = gradients(total(outputs), leaves)  # Each output depends on its own z alone.
         colour, name = nth_colour(index), literal(name_of(activation))
         ax.plot(zs, [output.data for output in outputs], color=colour, linewidth=2.5, label=name)
         ax.plot(zs, slopes, "--", color=colour, linewidth=1.6, label=f"slope of {name}")

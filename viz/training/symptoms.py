@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import hypot, inf, sqrt, tanh
 from statistics import fmean, pstdev
 from typing import NamedTuple
@@ -28,7 +28,7 @@ class Finding(NamedTuple):
         return f"{self.kind[0].upper()}{self.kind[1:]}: {self.evidence} {self.remedy}"
 
 
-def _places(layer: int, positions: Sequence[int]) -> tuple[tuple[int, int], ...]:
+def _places(layer: int, positions: Iterable[int]) -> tuple[tuple[int, int], ...]:
     return tuple((layer, position) for position in positions)
 
 
@@ -125,24 +125,16 @@ def identical_neurons(seen: Measurements) -> Iterator[Finding]:
 
 
 def unreached_parameters(seen: Measurements) -> Iterator[Finding]:
-    if lost := seen.unreached:
-        names = _some(
-            [p.label or f"number {seen.parameters.index(p)}" for p in lost[:6]]
-            + [""] * (len(lost) - 6)
-        )
-        idle = set(lost)
+    lost = set(seen.unreached)
+    if names := [p.label or f"number {i}" for i, p in enumerate(seen.parameters) if p in lost]:
+        neurons = ((i, j, n) for i, layer in enumerate(seen.layers) for j, n in enumerate(layer))
         yield Finding(
             "unreached parameters",
-            f"the loss does not depend on {len(lost)} of {len(seen.parameters)} parameters "
-            f"({names}).",
+            f"the loss does not depend on {len(names)} of {len(seen.parameters)} parameters "
+            f"({_some(names)}).",
             "Look in forward for a part that is never used, or for .data or detach() cutting the "
             "graph.",
-            tuple(
-                (i, j)
-                for i, layer in enumerate(seen.layers)
-                for j, n in enumerate(layer)
-                if idle.issuperset(n.w)
-            ),
+            tuple((i, j) for i, j, neuron in neurons if lost.issuperset(neuron.w)),
         )
 
 
@@ -235,9 +227,7 @@ def collapsed_weights(seen: Measurements) -> Iterator[Finding]:
 
 
 def no_hidden_layer(seen: Measurements) -> Iterator[Finding]:
-    if len(seen.layers) != 1 or not seen.net:
-        return
-    if seen.objective.loss_name:
+    if len(seen.layers) == 1 and seen.net and seen.objective.loss_name:
         missed = seen.unexplained(seen.best_line())
         if missed > max(0.8, 2 * seen.noise + 0.2) and not seen.has_learnt:
             yield Finding(

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from nn import MLP
-from viz import draw_network, palette
+from nn import MLP, datasets
+from viz import diagnose, draw_network, palette
 
 from ..reading import texts
 
@@ -42,3 +42,11 @@ def test_a_wide_net_is_elided_but_keeps_its_focus():
     shown = texts(draw_network(model, focus=(0, 60)))
     assert {"⋮", "x₇₈₄", "a⁽¹⁾₆₁"} <= set(shown) and len(shown) < 60
     assert "W⁽¹⁾: 128 × 784,  b⁽¹⁾: 128" in texts(draw_network(model, level="layer"))
+
+
+def test_many_marked_neurons_do_not_make_the_picture_taller_than_a_slide():
+    model = MLP(2, [20, 1], "relu", seed=0)
+    for neuron in model.layers[0].neurons[1::2]:
+        neuron.b.data = -50
+    picture = diagnose(model, *datasets.moons(20)).picture
+    assert picture.scene.height <= 720 and texts(picture).count("dead") > 1

@@ -178,3 +178,14 @@ def test_practice_asks_for_each_delta_and_a_weight_s_gradient():
     asked = Slides(explain_network(model, [1, 2], 0)).show.questions()
     # a = (0, 4) and ŷ = −4, so δ is −8 at the output, and 8 at the open ReLU.
     assert {frame: q["right"][0] for frame, q in asked.items()} == {6: -8, 7: -32, 8: 8, 9: 16}
+
+
+@pytest.mark.parametrize(("output", "loss"), [("tanh", "mse"), ("sigmoid", "bce")])
+def test_a_question_s_hint_works_out_to_its_answer(output, loss):
+    model = MLP(3, [4, 2], output=output, dropout=0.2, seed=0)
+    asked = Slides(explain_network(model, [1, 2, -1], [1, 0], loss)).show.questions()
+    for question in asked.values():
+        hint = re.sub("<.*?>", "", question["otherwise"]).removeprefix("Work out ")[:-1]
+        worked = eval(hint.translate(str.maketrans("−·", "-*")))
+        assert worked == pytest.approx(question["right"][0], rel=0.01)
+    assert sum("factor 0.8" in question["given"] for question in asked.values()) == 2 < len(asked)
