@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from importlib import import_module
 from math import prod
 from sys import maxsize
@@ -30,7 +30,7 @@ from autograd_core import (
     total,
 )
 
-from ..graph.arrays import entries_of, nodes_of, shape_of
+from ..graph.arrays import behind, entries_of, nodes_of, shape_of
 
 MOST_NAMES = 200
 FROM_NN = (
@@ -133,6 +133,8 @@ def _by_convention(formula: str, values: Mapping[str, Any]) -> tuple[Any, dict[s
     spread = _spread_over(output, calls)
     if numbers := [name for name, leaf in others.items() if leaf in spread]:
         return _by_convention(formula, {**values, **dict.fromkeys(numbers, 0)})
+    if usual := dict(_biases_and_divisors(calls, given | others, others)):
+        return _by_convention(formula, {**values, **usual})
     if unclear := _only_broadcast(calls, others):
         name = unclear[0]
         raise ValueError(
@@ -153,6 +155,35 @@ def _spread_over(output: Any, calls: Sequence[ArrayCall]) -> set[Array]:
         arrays = (operand for operand in call.operands if isinstance(operand, Array))
         (found if is_spread else taken_whole).update(arrays)
     return found - taken_whole
+
+
+def _biases_and_divisors(
+    calls: Sequence[ArrayCall], inputs: Mapping[str, Any], without_values: Collection[str]
+) -> Iterator[tuple[str, Any]]:
+    """Give a value of the usual shape to each small letter that has one use, of these two kinds.
+
+    A bias has an entry for each output of its weights W. A divisor is a number if it is Greek or
+    divides a matrix, as in z/τ and S/√d.
+    """
+    names = {leaf: name for name, leaf in inputs.items()}
+    uses = Counter(base for call in calls for o in call.operands for base in behind(o))
+    for call in (call for call in calls if call.op is array_ops.entrywise):
+        other, leaf = call.operands[0], call.operands[-1]
+        while (inner := getattr(leaf, "source", None)) and inner.settings.get("op") is ops.sqrt:
+            leaf = inner.operands[0]
+        if names.get(leaf) not in without_values or len(shape_of(leaf)) != 1 or uses[leaf] > 1:
+            continue
+        product, op = getattr(other, "source", None), call.settings["op"]
+        if op is ops.div and (len(shape_of(other)) == 2 or not names[leaf].isascii()):
+            yield names[leaf], 0
+        elif op is ops.add and product and product.op.form == "product":
+            for side, weights in enumerate(product.operands):
+                if names.get(behind(weights)[0], "").startswith(("W", "w")):
+                    is_a_column = side == 0 and other.ndim == 2
+                    yield (
+                        names[leaf],
+                        0 if weights.ndim == 1 else [[0], [0]] if is_a_column else [0, 0],
+                    )
 
 
 def _only_broadcast(calls: Sequence[ArrayCall], inputs: Mapping[str, Any]) -> list[str]:
