@@ -167,6 +167,18 @@ def test_place_points_then_explain_one_and_diagnose(enter):
     assert "Identical neurons" in page.get_attribute("#content img", "alt")
 
 
+def test_a_point_is_told_with_the_next_step_of_the_page_s_adam(enter):
+    page = enter("view=network&optimizer=Adam&rate=0.01&features=x1,sin1")
+    page.wait_for_selector(".tile")
+    page.click("#run")
+    expect(page.locator("#epoch")).not_to_have_text("0")
+    page.click("#worst")
+    player = page.frame_locator("#content iframe")
+    expect(player.locator("#caption")).to_contain_text("sin 4x")
+    player.locator("#scrubber").fill("15")  # the first update
+    expect(player.locator("#caption")).to_contain_text(re.compile(r"step (?!1 )[\d,]+ of Adam"))
+
+
 def test_a_csv_as_a_spreadsheet_saves_it(enter, tmp_path):
     rows = "Höhe;<b>;Gewicht;Art\r\n1,5;2;3;Süß\r\n2,5;1;4; süß\r\n"
     rows += ";;;\r\n0,5;7;1;sauer\r\n3;3;3;sauer\r\n"
@@ -208,26 +220,26 @@ def test_a_large_table_is_handed_out_as_a_long_link_or_as_a_short_one_and_the_fi
         expect(page.locator("#training-loss")).to_have_text(loss)
 
 
-@pytest.mark.parametrize(
-    ("state", "words"),
-    [
+def test_a_damaged_address_is_named(enter):
+    page = enter("view=network")
+    for state, words in [
         ("layers=9", "from 1 to 8"), ("data=split", "no data set"), ("points=1,2", "damaged"),
         ("activation=<img src=x>", "unknown activation '<img"), ("noise=nan", "noise must be"),
         ("optimizer=adam", "choose from SGD, Adam"), ("features=x1,x3", "no feature 'x3'"),
-    ],
-)  # fmt: skip
-def test_a_damaged_address_is_named(enter, state, words):
-    expect(enter(f"view=network&{state}").locator("#network-fault")).to_contain_text(words)
+    ]:  # fmt: skip
+        page.goto(f"{page.url.partition('#')[0]}#view=network&{state}")
+        expect(page.locator("#network-fault")).to_contain_text(words)
 
 
 @pytest.mark.parametrize("view", ["formula", "network"])
-@pytest.mark.parametrize(("size", "limits"), [((1280, 720), ROOM), ((390, 2200), PHONE)])
-def test_it_is_legible(enter, view, size, limits):
+def test_it_is_legible(enter, view):
     page = enter(f"view={view}")
-    page.set_viewport_size({"width": size[0], "height": size[1]})
-    page.wait_for_selector("#landscape svg" if view == "formula" else ".tile")
-    for frame in page.frames[: 1 + (view == "formula")]:
-        assert frame.evaluate(FAULTS, limits) == []
+    for size, limits in ((1280, 720), ROOM), ((390, 2200), PHONE):
+        page.set_viewport_size({"width": size[0], "height": size[1]})
+        page.reload()
+        page.wait_for_selector("#landscape svg" if view == "formula" else ".tile")
+        for frame in page.frames[: 1 + (view == "formula")]:
+            assert frame.evaluate(FAULTS, limits) == []
 
 
 def test_the_server_answers_only_its_own_page(server):
@@ -255,7 +267,7 @@ def test_the_static_site_runs_offline_in_pyodide(enter, tmp_path):
     assert main(["lab", "-o", str(tmp_path), "--runtime", str(runtime)]) == 0
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as host:
-        Thread(target=host.serve_forever, daemon=True).start()
+        Thread(target=host.serve_forever, args=[0.02], daemon=True).start()
         page = enter("formula=x^3&at=x=2&place=step=99", f"http://127.0.0.1:{host.server_port}/")
         expect(page.locator("#progress")).to_be_visible()
         expect(gradients_in(page).first).to_have_text("12", timeout=90_000)
@@ -275,7 +287,7 @@ def test_a_host_that_serves_scripts_as_text_is_named(enter, tmp_path):
 
     assert main(["lab", "-o", str(tmp_path)]) == 0
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(PlainText, directory=tmp_path)) as host:
-        Thread(target=host.serve_forever, daemon=True).start()
+        Thread(target=host.serve_forever, args=[0.02], daemon=True).start()
         page = enter("", f"http://127.0.0.1:{host.server_port}/")
         expect(page.locator("#formula-fault")).to_contain_text("text/javascript")
         expect(page.locator("#loading")).to_be_hidden()

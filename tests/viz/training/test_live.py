@@ -19,9 +19,37 @@ TRAJECTORY = """epochs => Array.from({length: epochs}, (_, epoch) => {
 MOONS = datasets.moons(14)
 
 
+@pytest.fixture(scope="module")
+def tab(browser):
+    """The tests share it, since to open a tab takes longer than most of them do."""
+    with browser.new_context(offline=True) as context:
+        context.set_default_timeout(10_000)
+        yield context.new_page()
+
+
 @pytest.fixture
-def show(visit, tmp_path):
-    return lambda page, size=None: visit(page.save(tmp_path / "page.html"), size=size)
+def show(tab, tmp_path):
+    """Afterwards, no script may have failed and nothing may have been fetched."""
+    problems = []
+
+    def note_request(request):
+        if not request.url.startswith(("file:", "data:")):
+            problems.append(request.url)
+
+    def note_error(error):
+        problems.append(error)
+
+    def open_page(page, size=(1280, 720)):
+        tab.set_viewport_size({"width": size[0], "height": size[1]})
+        tab.goto(page.save(tmp_path / "page.html").as_uri())
+        return tab
+
+    tab.on("request", note_request)
+    tab.on("pageerror", note_error)
+    yield open_page
+    tab.remove_listener("request", note_request)
+    tab.remove_listener("pageerror", note_error)
+    assert not problems
 
 
 def eager(model, X, y, loss="mse", optimizer=None, epochs=4, **options):
