@@ -22,8 +22,9 @@ from ..text.notation import rounded
 from .tolerance import three_digits, tolerance
 
 # Many roundings do not all go the same way. One that is spread evenly up to m has a standard
-# deviation of m/√3, so this allows their sum 2¼ standard deviations.
-_SPREAD = 2.25 / 3**0.5
+# deviation of m/√3, so this allows their sum three standard deviations. With 2½, one honest answer
+# in a hundred falls outside on some layer norms.
+_SPREAD = 3**0.5
 
 
 @dataclass(eq=False)

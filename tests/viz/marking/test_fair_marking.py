@@ -170,6 +170,20 @@ def test_a_rounding_that_arrives_along_two_paths_cancels():
     assert sheet.check({"value y": 1}).ok and not sheet.check({"value y": 1.03}).ok
 
 
+def test_in_a_layer_norm_the_range_holds_honest_rounding_and_not_twice_as_much():
+    norm = "m = (a + b + c)/3; s = sqrt(((a - m)^2 + (b - m)^2 + (c - m)^2)/3)"
+    loss = "L = (0.45 - 0.42(a - m)/s)^2 + (0.19(b - m)/s - 0.85)^2 + (0.08 - 0.68(c - m)/s)^2"
+    y, random = parse(f"{norm}; {loss}", {"a": 0.26, "b": 0.19, "c": -0.03}), Random(0)
+    sheet, answers = worksheet(y), []
+    for _ in range(200):
+        _, grads = student(y, lambda number: random.choice([three, three, exact])(number))
+        answers.append(grads["a"])
+    least, most = min(answers), max(answers)
+    assert sheet.check({"a": least}).ok and sheet.check({"a": most}).ok
+    margin = (most - least) / 2
+    assert not any(sheet.check({"a": far}).ok for far in (least - margin, most + margin))
+
+
 def test_a_wrong_sign_is_caught_where_rounding_could_hide_it():
     """a − b is 0.0002. It is −0.0008 if only a is rounded, and 0.001 if only b is."""
     y = parse("a = 3.001x; b = 3.0008x; y = (a - b)*u", {"x": 1, "u": 2})
