@@ -106,8 +106,7 @@ class Examination:
         report, survey = self.report, self.survey
         written = {f"a.{s.op}()" if s.module else s.title for s in self.accepted}
         report.missing = [title for title in EXPECTED if title not in written]
-        stubs = {spelling.method: spelling for spelling in survey.that_are("unfinished")[::-1]}
-        report.unfinished = [spelling.title for spelling in stubs.values()][::-1]
+        report.unfinished = list(dict.fromkeys(s.title for s in survey.that_are("unfinished")))
         for spelling in survey.that_are("waiting", "refused"):
             if spelling.module or not spelling.is_optional:
                 error = survey.errors[spelling]

@@ -42,25 +42,20 @@ class Finding:
     expected: float | None = None
     actual: float | None = None
     grads: list[float] = field(default_factory=list)  # the engine's own
-    notes: dict[str, str] = field(default_factory=dict)  # for the picture, by node
 
     @classmethod
     def of(cls, kind: str, op: str = "", error: str = "", trial: Trial | None = None) -> Finding:
         finding = cls(kind, CAUSES[kind].format(op=op), error)
         if trial is None:
             return finding
-        finding.graph, finding.grads, names = trial.graph, trial.grads, names_in(trial.graph)
-        if (place := trial.first_wrong) is None:
-            finding.notes = {"y": error.partition("\n")[0]}
-        elif trial.grads:
-            finding.node = names[place]
-            finding.expected, finding.actual = trial.true_grads[place], trial.grads[place]
-            wrong = [place, *trial.wrong_leaves]
-            finding.notes = {names[i]: f"should be {trial.true_grads[i]:.4g}" for i in wrong}
-        else:
-            finding.node, finding.what = names[place], "data"
-            finding.expected, finding.actual = trial.true_values[place], trial.values[place]
-            finding.notes = {finding.node: f"yours gives {finding.actual:.4g}"}
+        finding.graph, finding.grads = trial.graph, trial.grads
+        if (place := trial.first_wrong) is not None:
+            true, own = trial.true_grads or trial.true_values, trial.grads or trial.values
+            finding.node, finding.what = (
+                names_in(trial.graph)[place],
+                "grad" if trial.grads else "data",
+            )
+            finding.expected, finding.actual = true[place], own[place]
         return finding
 
     def extend_to(self, op: str) -> None:
@@ -92,7 +87,7 @@ class Finding:
 
     @property
     def picture(self) -> Picture | None:
-        """The expression with the engine's own gradients, and the wrong nodes marked."""
+        """The expression with the engine's own gradients, and the first wrong node marked."""
         from ...circuit.drawing import draw_fault
 
         ops = {node.spelling.op for node in self.graph if node.spelling}
@@ -104,8 +99,13 @@ class Finding:
             made = op(*node.operands(nodes, node.number)) if op else Value(node.number)
             made.grad = self.grads[len(nodes)] if self.grads else 0.0
             nodes.append(made.named(name))
-        notes = {node: self.notes[node.label] for node in nodes if node.label in self.notes}
-        return draw_fault(nodes[-1], notes, self.cause, bool(self.grads))
+        note = self.error.partition("\n")[0]
+        if self.node:
+            note = (
+                f"should be {self.expected:.4g}" if self.grads else f"yours gives {self.actual:.4g}"
+            )
+        marked = next(node for node in nodes if node.label == (self.node or "y"))
+        return draw_fault(nodes[-1], {marked: note}, self.cause, bool(self.grads))
 
 
 @dataclass(repr=False)

@@ -23,9 +23,10 @@ def with_easy_numbers(trial: Trial) -> Trial:
         easy = [*(number for number in _EASY_NUMBERS if number not in taken), round(node.number, 1)]
         numbers = node.spelling.numbers if node.spelling else easy
         graphs = (_with(trial.graph, place, node._replace(number=number)) for number in numbers)
-        failures = _failures(trial, graphs)
-        easier = (t for t in failures if trial.error or t.symptom == trial.symptom)
-        trial = next(easier, trial)
+        for easier in _failures(trial, graphs):
+            if trial.error or (not easier.error and easier.wrong_value == trial.wrong_value):
+                trial = easier
+                break
     return trial
 
 

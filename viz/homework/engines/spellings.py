@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import sys
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -48,12 +49,9 @@ def _spelling(
     code: str, method: str, op: str, numbers: tuple[float, ...] = (), is_optional: bool = False
 ) -> Spelling:
     """In `code`, {a} and {b} stand for nodes, and {n} for one of `numbers`."""
-    holes = sorted(
-        (hole for hole in "abn" if f"{{{hole}}}" in code), key=lambda h: code.find("{" + h)
-    )
+    holes = list(dict.fromkeys(re.findall("{(.)}", code)))
     form = code.format(**{hole: f"{{{place}}}" for place, hole in enumerate(holes)})
-    is_in_place = "= " in form
-    form = "{name} = {0}; {name}" + form[3:] if is_in_place else "{name} = " + form
+    form = "{name} = {0}; {name}" + form[3:] if "=" in form else "{name} = " + form
     title = code.format(a="a", b="b", n=numbers[0] if numbers else "")
     operands = "".join("2" if hole == "n" else "a" for hole in holes)
     return Spelling(title, method, _SYNONYMS.get(op, op), form, operands, numbers, is_optional)

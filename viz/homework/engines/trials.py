@@ -11,7 +11,7 @@ from itertools import islice
 from traceback import extract_tb
 from typing import Any
 
-from autograd_core import NumericError
+from autograd_core import BUILT_IN, NumericError
 
 from ...graph.foreign import ASKS_FOR_GRADIENT, NAMES, TOLERANCE, has_part, part, plain_number
 from .graphs import Graph, Shape, random_graph, shifted
@@ -79,10 +79,6 @@ class Trial:
         return self.is_fair and (is_wrong or is_odd)
 
     @property
-    def symptom(self) -> tuple[bool, int | None]:
-        return self.error is not None, self.wrong_value
-
-    @property
     def fails_forward(self) -> bool:
         return self.wrong_value is not None or len(self.nodes) < len(self.graph)
 
@@ -146,7 +142,8 @@ class Trial:
         with suppress(ArithmeticError, ValueError, NumericError):  # it is outside the op's domain
             if is_fair(spelling, numbers):
                 true, slopes = value_and_slopes(spelling, numbers, own_value)
-                return None if max(map(abs, [true, *slopes])) > 1e4 else (true, slopes)
+                is_huge = spelling.op in BUILT_IN and max(map(abs, [true, *slopes])) > 1e4
+                return None if is_huge else (true, slopes)
         return None
 
     def _backward(self) -> None:

@@ -10,8 +10,7 @@ import json
 from collections import defaultdict
 from pathlib import Path
 
-from autograd_core.files import write_whole
-
+from ..folders import write_new
 from .submissions import Submission
 
 Batch = list[Submission]
@@ -100,7 +99,7 @@ class History:
     def save(self) -> None:
         if self._unsaved:
             stored = [[submission._asdict() for submission in batch] for batch in self._unsaved]
-            write_whole(self._next_file, json.dumps(stored, indent=1).encode())
+            write_new({self._next_file: json.dumps(stored, indent=1).encode()})
 
 
 def by_sheet(batch: Batch) -> dict[int, Batch]:

@@ -73,9 +73,8 @@ class Gradebook:
             if not path.exists():
                 raise FileNotFoundError(f"there is no {path}: give a folder, a .zip or a CSV")
             is_a_table = not path.is_dir() and path.suffix.lower() not in (".zip", ".json")
-            found = list(
-                (read_typed_rows if is_a_table else read_saved_files)(self._homework, path)
-            )
+            read = read_typed_rows if is_a_table else read_saved_files
+            found = list(read(self._homework, path))
             self.notices += [item for item in found if isinstance(item, Notice)]
             batch = [item for item in found if isinstance(item, Submission)]
             if is_a_table:

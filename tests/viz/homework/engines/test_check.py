@@ -182,6 +182,11 @@ def test_an_engine_that_computes_nonsense_gets_a_report(slip):
     assert report.score == 11 and "a.exp()" in str(report.findings[0])
 
 
+def test_a_function_whose_values_are_all_huge_is_still_checked():
+    huge = "    def elu(self):\n        return Value(1e9 * self.data, (self,))\n\n    def tanh("
+    assert "a.elu()" in str(check_engine(planted("    def tanh(", huge)).findings)
+
+
 def test_what_is_not_written_yet_is_missing_and_not_wrong():
     assert check_engine(micrograd.engine.Value).score == 12
     report = check_engine(planted("__pow__", "later"))  # which division is built on
@@ -203,7 +208,7 @@ def test_an_optional_op_may_be_left_out_but_a_stub_loses_full_marks(method, stub
     without = mutants.Mutant(source).report()
     begun = mutants.Mutant(f"{source}\n\n    def {method}:\n        {stub}").report()
     assert (without.score, begun.score) == (12, 11) and begun.ok
-    assert len(begun.unfinished) == 1 and "finish or delete" in str(begun)
+    assert begun.unfinished and "finish or delete" in str(begun)
 
 
 def test_a_power_that_is_not_offered_must_raise_an_error():
