@@ -40,8 +40,8 @@ def load(
     module = ModuleType("student_engine")
     module.__file__, sys.modules[module.__name__] = str(file), module
     module.__package__ = file.parent.name  # it may be part of a package
-    sys.path[:0], sys.argv = [str(file.parent)], [str(file)]
-    sys.path.append(str(file.parent.parent))
+    # Its folder comes last, so that a classmate's numpy.py beside it cannot hide the library.
+    sys.path, sys.argv = [*sys.path, *map(str, file.parents[:2])], [str(file)]
     try:
         statements, errors = _parsed(_cells(file))
     except (ValueError, LookupError, TypeError) as error:

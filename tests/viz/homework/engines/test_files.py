@@ -138,6 +138,15 @@ def test_a_notebook_is_checked_by_its_last_class_whatever_other_cells_do(check_h
     assert "cannot be read" in str(check_here("{}", "hw.ipynb"))
 
 
+def test_another_students_file_hides_no_library(hand_in, check_here, monkeypatch):
+    monkeypatch.delitem(sys.modules, "colorsys", raising=False)
+    hand_in("colorsys.py", "")
+    assert (
+        check_here(SMALL.replace("import math", "import colorsys as c, math; c.ONE_THIRD")).remarks
+        == []
+    )
+
+
 def test_a_notebooks_export_in_a_package_is_checked(hand_in, check_here):
     hand_in("students_package/helper.py", "ONE = 1.0")
     head = "%%time\nif 1:\n    !pip list\nraise SystemExit\nimport no_such_library\n"
