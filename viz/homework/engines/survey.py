@@ -21,6 +21,8 @@ from .graphs import Node, Shape
 from .spellings import Spelling, spellings_for
 from .trials import Engine, Trial, random_trials
 
+_RAISED = object()  # in place of a method's result
+
 
 class FirstTry(NamedTuple):
     trial: Trial
@@ -63,14 +65,15 @@ class Survey:
         self._calls, self._stood_in = [], False
         trial = next(random_trials(self.engine, [spelling], Shape.ALONE, 10))
         results = [result for name, _, result in self._calls if name == spelling.method]
+        result = results[-1] if results else _RAISED
         # A method that makes a node is no stub, but lacks its return.
         is_idle = [name for name, *_ in self._calls].count("__init__") <= len(trial.leaves)
+        is_taken = spelling.must_return and isinstance(result, self.engine.kind)
         state = "waiting" if self._stood_in else "accepted"
-        if trial.error and trial.fails_forward:
-            returns_nothing = bool(results) and results[-1] is None
-            if returns_nothing and is_idle and spelling.must_return:
+        if trial.error and trial.fails_forward and (self._stood_in or not is_taken):
+            if result is None and is_idle and spelling.must_return:
                 state = "unfinished"
-            elif any(r is NotImplemented for r in results) or _is_a_refusal(trial.error, spelling):
+            elif result is NotImplemented or _is_a_refusal(trial.error, spelling):
                 state = "refused"
             elif isinstance(trial.error, NotImplementedError):
                 state = "unfinished"
@@ -79,7 +82,7 @@ class Survey:
     def _noting_calls(self) -> ExitStack:
         def noting(name: str, method: Callable[..., Any]) -> Callable[..., Any]:
             def call(*operands: Any, **options: Any) -> Any:
-                result = Ellipsis  # It stays so if the method raises an error.
+                result = _RAISED
                 try:
                     return (result := method(*operands, **options))
                 finally:

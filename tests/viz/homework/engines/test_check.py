@@ -211,6 +211,12 @@ def test_an_optional_op_may_be_left_out_but_a_stub_loses_full_marks(method, stub
     assert begun.unfinished and "finish or delete" in str(begun)
 
 
+def test_a_power_that_gives_nonsense_with_no_error_is_a_fault():
+    rpow = "    def __rpow__(self, base):\n        return (self * math.log(base)).exp()\n\n"
+    [finding] = check_engine(planted("    def tanh(", rpow + "    def tanh(")).findings
+    assert finding.expression == "y = a ** b" and "data is a node" in finding.error
+
+
 def test_a_power_that_is_not_offered_must_raise_an_error():
     start = "def __pow__(self, n):\n        if isinstance(n, Value):\n            "
     ways = "raise NotImplementedError", "return NotImplemented", "return"
