@@ -40,7 +40,11 @@ def browser():
 
     path = need("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        # Each window would start processes for an address bar and a spare page that no test uses.
+        unused = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess"
+        yield playwright.chromium.launch(
+            executable_path=path, args=[f"--disable-features={unused}"]
+        )
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ from ..graph.clusters import Cluster
 from ..graph.record import Record
 from ..graph.view import View
 from ..marking.by_hand import Working
-from ..narration.matrices import characters
+from ..narration.matrices import LINE, characters
 from ..narration.narrator import Narrator
 from ..narration.practice import questions, ways_of_rounding
 from ..narration.remarks import Remarks
@@ -28,6 +28,7 @@ from .fitting import Fitter
 from .trials import Page
 
 _PANEL = 160  # the usual height of a step's sentence and arithmetic
+_CHARACTER = 15.5  # the width of one in the arithmetic
 _MOST_INSIDE = 60  # scalar nodes of an array op. A larger one opens into those of one entry
 
 
@@ -42,7 +43,8 @@ class Showing:
         return ways_of_rounding(self.record)
 
     def _annotated(self, view: View) -> Annotations:
-        frames = self.remarks.added_to(Narrator(view).frames(), not view.scope.title)
+        narrator = Narrator(view, line=min(LINE, self.page[0] / _CHARACTER))
+        frames = self.remarks.added_to(narrator.frames(), not view.scope.title)
         return Annotations(view.record).follow(frames)
 
     def show(self, scope: Cluster, opened: set[Cluster] | None, may_close: bool = True) -> Show:

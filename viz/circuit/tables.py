@@ -219,7 +219,7 @@ class SideBySide:
 
 
 def _shape_in_brackets(thing: Quantity) -> str:
-    return f"({shape_note(thing.shape)})" if isinstance(thing, Array) else ""
+    return f"({shape_note(thing.shape).strip('()')})" if isinstance(thing, Array) else ""
 
 
 class Listing:

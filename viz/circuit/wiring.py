@@ -23,7 +23,6 @@ from ..graph.record import Flow
 from ..graph.view import Item, View
 from ..narration.array_steps import amounts_of
 from ..text.notation import Line, Math, number
-from ..text.tree import is_tall
 from . import boxes
 from .annotations import Annotations
 from .details import Detail
@@ -31,7 +30,7 @@ from .gates import Gates
 
 GAP, _TITLE, _PAD, _OUTSIDE = 7, 28, 13, 6
 _FRAME = _TITLE + 8  # what one adds to a group's height
-_TALL_LANE = 34  # between wires, for a label that is tall or that must keep clear of the next wire
+_TALL_LANE = 34  # between wires, so that a label keeps clear of the next
 _COMMUTATIVE = ops.add, ops.mul, ops.maximum, ops.minimum
 _ENTRY, _EXIT = (
     Part(Shape(0, 6, 1, 0, pin, has_tips=False), lambda *_: None) for pin in (FIRST, LAST)
@@ -141,12 +140,13 @@ class Circuit:
         place = {key: i for i, key in enumerate(keys)}
         parts = [shares.get(key) or self._part(key, gates) for key in keys]
         wires = []
+        labels = {link: self._label(link, flows, gates.detail) for link, flows in links.items()}
+        labelled = {link.target for link, (label, _) in labels.items() if label}
         for link, flows in links.items():
-            item, source, target, position = link
-            label, is_below = self._label(link, flows, gates.detail)
+            (item, source, target, position), (label, is_below) = link, labels[link]
             gates.has_shares |= is_below or bool(shares)
             lane, arrives_at = 27 if label else 16, None
-            if label and not self._as_boxes and (is_below or is_tall(label[0].line)):
+            if target in labelled and not self._as_boxes:
                 lane, (shape, paint) = _TALL_LANE, parts[place[target]]
                 parts[place[target]] = Part(shape._replace(pitch=lane), paint)
             leaves_at = self._ports[source][_Port(item, True)] if source in view.members else 0.0

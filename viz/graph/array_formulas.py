@@ -47,11 +47,12 @@ def formula_through(record: Record, result: Any, inside: Collection[Value]) -> M
 
 
 def meanings(record: Record, operands: Sequence[Any]) -> list[Line]:
-    """Say what the unnamed results among these stand for, since a formula's gate may hide them."""
+    """Say what their unnamed results and named views stand for, since a picture may hide those."""
     bases = dict.fromkeys(base for operand in operands for base in behind(operand))
     unnamed = [base for base in bases if base in record.unnamed and record.kind(base) == "result"]
+    views = [o for o in dict.fromkeys(operands) if is_view(o) and o in record.names]
     told = []
-    for thing in unnamed[:2] if record.arrays.has_array_ops else ():
+    for thing in [*views, *unnamed][:2] if record.arrays.has_array_ops else ():
         for depth in (3, 2, 1):
             formula = formula_of(record, thing, record.unnamed, depth)
             if len(formula.text) <= LONGEST_FORMULA:

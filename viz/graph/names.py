@@ -15,7 +15,7 @@ from ..text.tree import TEXT
 from .arrays import Arrays, Quantity, entries_of, is_view
 from .clusters import Cluster
 
-_LETTERS = {"result": "u", "input": "x", "parameter": "w", "constant": "c"}
+_LETTERS = {"result": "usr", "input": "x", "parameter": "w", "constant": "ckt"}
 
 
 def kind_of(thing: Quantity) -> str:
@@ -243,9 +243,13 @@ def _lettered(unnamed: list[Array], arrays: Arrays, taken: set[str]) -> dict[Qua
     A view gets none, since it is written as a formula.
     """
     by_letter = defaultdict(list)
+    initials = {text[0].lower() for text in taken}  # beside c₁ and c₂, a c would seem one of them
+    free = {
+        kind: next((c for c in own if c not in initials), own[0]) for kind, own in _LETTERS.items()
+    }
     for array in (array for array in unnamed if not is_view(array)):
         made, kind = arrays.made_by.get(array), kind_of(array)
-        letter = (made.op.letter if made else "") or _LETTERS[kind]
+        letter = (made.op.letter if made else "") or free[kind]
         if kind == "parameter" and all(n.op.form == "entrywise" for n in arrays.users[array]):
             letter = "b" if array.ndim == 1 else letter
         if kind == "result" and not made and any(n.op.letter == "L" for n in arrays.users[array]):

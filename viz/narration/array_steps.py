@@ -75,8 +75,9 @@ class ArrayNarrator:
         blocks: list[Block] = [*filter(None, map(self._definition, new))]
         blocks += self._lines(equation(name, formula_of(record, node.result)), in_numbers)
         when = record.index[node.nodes()[0]] if node.nodes() else 0
-        cue = sentence("Compute ", name, *self._goal(node), ".")
-        return Frame(FORWARD, blocks, cue, node, when=when)
+        goal = self._goal(node)
+        aside: list[Line] = [] if goal == name else [", on the way to ", goal]
+        return Frame(FORWARD, blocks, sentence("Compute ", name, *aside, "."), node, when=when)
 
     def _to_add_up(self, node: ArrayNode, extent: Extent) -> Extent:
         """Where a sum cancels, its terms need more digits than it does, if there is room."""
@@ -88,13 +89,12 @@ class ArrayNarrator:
         needed = filter(None, (formulas.digits_of_operands(self.record, e) for e in in_sight))
         return extent._replace(digits=max(needed, default=extent.digits))
 
-    def _goal(self, node: ArrayNode) -> list[Line]:
+    def _goal(self, node: ArrayNode) -> Math:
         """A picture may show an unnamed result only as a part of the named one that it serves."""
         record, result = self.record, node.result
         while result in record.unnamed and len(users := record.arrays.users[result]) == 1:
             result = users[0].result
-        is_found = result is not node.result and result not in record.unnamed
-        return [", on the way to ", record.names[result]] if is_found else []
+        return record.names[node.result if result in record.unnamed else result]
 
     def _lines(self, rule: Equation, in_numbers: Callable[[Extent], list[Term]]) -> list[Equation]:
         """On a slide, numbers that do not fit beside their rule all go on the next line."""
@@ -194,8 +194,10 @@ class ArrayNarrator:
         is_first = giver.result is record.output  # its upstream is 1, which would only be clutter
         plain = run.formula(algebra.constant(1) if is_first else upstream)
         chained = self._chained(run, giver.result, target if is_whole else None)
+        if chained is not None and chained.times < 0 and run.is_a_sum:
+            chained = None  # its sign stands before the Σ, and that of the numbers does not
         shows_one = self.room.is_slide and isinstance(target, Array) and not is_tangled
-        example = _example(target, numbers, amounts) if shows_one else None
+        example = example_in(target, numbers, amounts) if shows_one else None
 
         # A share that is just the upstream gradient, or just an operand, takes no working.
         as_they_are = written(upstream), *(name_of(record, operand) for operand in node.operands)
@@ -204,6 +206,9 @@ class ArrayNarrator:
         def in_numbers(extent: Extent) -> list[Term]:
             marked = () if example is None else (example,)
             result = as_term(record, target, numbers, palette.GRADIENT, extent, False, marked)
+            # A click would tell of all of an entry's uses in this op, and this is just one.
+            if is_tangled and isinstance(result, Matrix):
+                result = result._replace(nodes=())
             operands = run.in_numbers(extent, example) if has_working else []
             return [*operands, EQUALS, result] if operands else [result]
 
@@ -226,7 +231,10 @@ class ArrayNarrator:
             sides = written_sum(record, entry, products, numbers[example], 3)
             summed = equation(own if is_all else None, *sides)
             blocks.append(Equation([lead, *summed.parts]))
-        return blocks, Share(record.names[node.result], amounts, is_view(target))
+        by_way_of: list[Line] = (
+            [" via ", name] if is_view(target) and target in record.names else []
+        )
+        return blocks, Share(sentence(self._goal(node), *by_way_of), amounts, is_view(target))
 
     def _chained(
         self, run: _RuleRun, result: Quantity, target: Quantity | None
@@ -289,6 +297,10 @@ class _RuleRun:
             return operand
         return self._standing_for(operand, [Value(value(e)) for e in entries_of(operand)])
 
+    @property
+    def is_a_sum(self) -> bool:
+        return bool((made := call_of(self.share)) and made.op.form == "sum")
+
     def formula(self, upstream: algebra.Term, part: Any = None) -> algebra.Term | None:
         """In upstream ⊙ local, the local slope keeps its own constants, as its numbers do."""
         part = self.share if part is None else part
@@ -347,11 +359,11 @@ class _Numbers:
             return self._term(made, operand, as_row)
 
         def stretched(operand: Any) -> Term:
-            """Broadcasting lays a vector along each row of a matrix."""
-            found = term(operand, is_batch)
-            if is_batch and len(shape_of(operand)) == 1 and isinstance(found, Matrix):
-                return found._replace(note="on each row")
-            return found
+            """Broadcasting copies a vector or a row to each row, and a column to each column."""
+            found, shape = term(operand, is_batch), shape_of(operand)
+            if not (is_batch and isinstance(found, Matrix)) or shape == made.result.shape:
+                return found
+            return found._replace(note="on each column" if shape[1:] == (1,) else "on each row")
 
         if made.op.name == "vecmat":  # vectors are columns, so it is written Wᵀ x
             return [term(operands[1].T), term(operands[0])]
@@ -361,12 +373,14 @@ class _Numbers:
             W, x, b = operands
             bias = [maths("+"), stretched(b)] if isinstance(b, Array) else []
             return [term(x), term(W.T), *bias] if is_batch else [term(W), term(x), *bias]
+        if made.op.name == "reshape" and self.run and (source := call_of(operands[0])):
+            return _Numbers(self.record, self.extent, self.run).of(source)
         if form == "sum":
             return [sum_sign(made), term(operands[0])]
         if inner := self._scaled(made):
             return inner
         if form == "entrywise":
-            return self._entrywise(made.settings["op"], list(map(stretched, operands)))
+            return self._entrywise(made.settings["op"], list(map(stretched, operands)), is_batch)
         if form == "function":
             arguments = [*map(term, operands), *notable_settings(made)]
             return _called(function_name(made), arguments)
@@ -400,7 +414,7 @@ class _Numbers:
             *(after if over != 1 else []),
         ]
 
-    def _entrywise(self, op: Any, terms: list[Term]) -> list[Term]:
+    def _entrywise(self, op: Any, terms: list[Term], is_a_matrix: bool) -> list[Term]:
         if op in _SIGNS:
             is_scaled = op is ops.mul and any(isinstance(term, Math) for term in terms)
             a, b = terms
@@ -408,7 +422,7 @@ class _Numbers:
                 b = maths("(@)", b).coloured(b.colour)
             return [a, maths("×" if is_scaled else _SIGNS[op]), b]
         if op is ops.power and isinstance(terms[1], Math):
-            return in_brackets(terms[:1], power=terms[1].text)
+            return in_brackets(terms[:1], power=("⊙" if is_a_matrix else "") + terms[1].text)
         return [maths("−"), *terms] if op is ops.neg else _called(words(op.symbol), terms)
 
     def _term(self, made: Any, operand: Any, as_row: bool) -> Term:
@@ -477,7 +491,7 @@ def _transposed(share: Any) -> Any:
     return None if share is None else share.T
 
 
-def _example(target: Array, numbers: Sequence[float], reached: Container[Value]) -> int | None:
+def example_in(target: Array, numbers: Sequence[float], reached: Container[Value]) -> int | None:
     """Choose an entry that is in sight and not 0. Off the diagonal, its indices tell rows apart."""
     for most in (3, 5):
         grid = grid_of(target.shape, most)

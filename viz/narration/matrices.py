@@ -49,8 +49,8 @@ def grid_of(shape: Shape, most: int, as_row: bool = False) -> Sequence[Sequence[
 
 
 def shape_note(shape: Shape) -> str:
-    """A vector stands as a column, and a lone number by its wire would pass for a value."""
-    return " × ".join(map(str, (*shape, 1)[:2]))
+    """A vector may serve as a row or as a column, so its shape is written as in NumPy."""
+    return " × ".join(map(str, shape)) if len(shape) == 2 else str(shape)
 
 
 def as_term(
@@ -105,13 +105,14 @@ def characters(terms: Iterable[Term]) -> int:
 class Room:
     """A Room is what a step has: one line of a slide, or rather more of a handout."""
 
-    def __init__(self, digits: Digits, is_slide: bool) -> None:
-        self.is_slide, self.width = is_slide, LINE if is_slide else 1.5 * LINE
+    def __init__(self, digits: Digits, is_slide: bool, line: float = LINE) -> None:
+        self.is_slide, self.line = is_slide, line
+        self.width = line if is_slide else 1.5 * line
         three, two = fewer(digits, 3), fewer(digits, 2)
         if is_slide:
             sizes = [(5, digits), (5, three), (5, two), (4, three), (3, three), (3, two)]
         else:
-            sizes = [(8, digits), (8, three), (6, three), (4, three)]
+            sizes = [(8, digits), (8, three), (6, three), (5, three)]
         self.extents = [Extent(*size) for size in dict.fromkeys(sizes)]
 
     def fitted(self, build: Callable[[Extent], Built]) -> Built:

@@ -5,25 +5,26 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
-from typing import cast
+from typing import Any, cast
 
 from autograd_core import Array, Value
 
 from .. import palette
-from ..graph.arrays import Quantity, entries_of, nodes_of
+from ..graph.arrays import Quantity, entries_of, nodes_of, shape_of
 from ..graph.clusters import Cluster, Expand, all_but_gates, groups_to_open
 from ..graph.record import Flow, Record
 from ..graph.view import SHORT, View, size_of
 from ..text import digits
-from ..text.blocks import EQUALS, Block, Equation, Frame, Paragraph, Term, equation
+from ..text.blocks import EQUALS, Block, Equation, Frame, Matrix, Paragraph, Term, equation
 from ..text.notation import DOTS, Math, elided, joined, maths, sentence, sum_of, words
+from ..text.tree import as_math
 from . import scalar_steps
-from .array_steps import ArrayNarrator, Share, amounts_of
+from .array_steps import ArrayNarrator, Share, amounts_of, example_in
 from .matrices import LINE, Extent, Room, as_term, characters, value_term
 from .scalar_steps import FORWARD, RESULT, listed, second_phase
 
 _MOST_LISTED = 6
-_MOST_SLIDES = 2  # for the given numbers, or for the result
+_MOST_SLIDES = 8  # for the given numbers, or for the result
 _APART = maths("  ")
 _Fact = tuple[Math, Callable[[Extent], list[Term]]]  # a left side, and a way to write the rest
 
@@ -45,9 +46,9 @@ def _is_a_fork(nodes: Sequence[Value], shares: Sequence[Share]) -> bool:
 
 
 class Narrator:
-    def __init__(self, view: View, is_slide: bool = True) -> None:
+    def __init__(self, view: View, is_slide: bool = True, line: float = LINE) -> None:
         self.view, self.record = view, view.record
-        self._room = Room(self.record.digits, is_slide)
+        self._room = Room(self.record.digits, is_slide, line)
         self._arrays = ArrayNarrator(self.record, self._room)
         self._shares: dict[Quantity, list[Share]] = defaultdict(list)
         self._carrier = {  # the array that is shown for an entry
@@ -232,32 +233,43 @@ class Narrator:
         name = record.names[thing]
         whole = record.derivative_by(name).coloured(palette.GRADIENT)
         total = [record.derivatives.get(entry, 0.0) for entry in entries_of(thing)]
+        sources = joined(", ", [as_math(share.source) for share in shares], 5)
         opening = sentence(name, f" is used in {len(shares)} places, so its shares add up.")
-        if isinstance(thing, Array) and not _is_a_fork(thing.values(), shares):
+
+        def one_entry(entry: Value) -> list[Math | None]:
+            parts = [share.amounts.get(entry, 0.0) for share in shares]
+            result = record.derivatives.get(entry, 0.0)
+            shown = digits.if_any([[part] for part in parts], result, record.digits)
+            left, right = record.derivative_name(entry), record.number(result)
+            written = sum_of(parts, shown, 6) if shown else None
+            return [left.coloured(palette.GRADIENT), written, right.coloured(palette.GRADIENT)]
+
+        if isinstance(thing, Value):
+            return [Paragraph(opening), equation(*one_entry(thing))]
+        if not _is_a_fork(thing.values(), shares):
             said = " was used through a view, so each gradient goes back to the entry that it came "
             said += "from. An entry that was taken twice gets the sum."
             return [Paragraph(sentence(name, said)), *self._derivatives([thing])]
-        if isinstance(thing, Value):
-            parts = [share.amounts[thing] for share in shares]
-            shown = digits.if_any([[part] for part in parts], total[0], record.digits)
-            result = record.number(total[0]).coloured(palette.GRADIENT)
-            written = sum_of(parts, shown, 6) if shown else None
-            return [Paragraph(opening), equation(whole, written, result)]
+        if any(share.is_of_a_view for share in shares):
+            opening = sentence(opening, " A view's share goes back to the entries that it took.")
 
-        def added(extent: Extent) -> list[Term]:
+        def matrix(numbers: list[float], extent: Extent, **more: Any) -> Math | Matrix:
+            return as_term(record, thing, numbers, palette.GRADIENT, extent, **more)
+
+        uncut = [extent for extent in self._room.extents if extent.most >= max(thing.shape)]
+        for extent in uncut if len(shares) <= _MOST_LISTED else ():
             terms: list[Term] = []
-            most = extent.most if self._room.is_slide else 12
-            for share in elided(list[Share | None](shares), most, None):
-                if share is None:
-                    terms += maths("+"), DOTS
-                    continue
+            for share in shares:
                 numbers = [share.amounts.get(entry, 0.0) for entry in thing.entries]
-                note = sentence("from ", share.source)
-                matrix = as_term(record, thing, numbers, palette.GRADIENT, extent, note=note)
-                terms += maths("+"), matrix
-            return [*terms[1:], EQUALS, as_term(record, thing, total, palette.GRADIENT, extent)]
-
-        return [Paragraph(opening), equation(whole, self._room.fitted(added))]
+                terms += maths("+"), matrix(numbers, extent, note=sentence("from ", share.source))
+            line = equation(whole, terms[1:], matrix(total, extent))
+            if characters(line.parts) <= self._room.width:
+                return [Paragraph(opening), line]
+        # A sum with some of its terms left out would not add up, so one entry stands for all.
+        at = example_in(thing, total, record.index) or 0
+        line = equation(whole, self._room.fitted(lambda e: [matrix(total, e, marked=[at])]))
+        summed = Equation([words("One entry:"), *equation(*one_entry(thing.entries[at])).parts])
+        return [Paragraph(sentence(opening, " They come from ", sources, ".")), line, summed]
 
     def _shares_of(self, thing: Quantity) -> list[Share]:
         """Inside a group, a fork may have branches that the view does not tell."""
@@ -324,11 +336,13 @@ class Narrator:
             told = [[own[0], *own[1](room.extents[0])] if own else [DOTS] for own in facts]
             return listed([joined(" ", cast(list[Math], own)) for own in told], colour)
         shown = list(map(fact, things[: lines * _MOST_LISTED] if room.is_slide else things))
-        for extent in room.extents:
+        # Small arrays stay whole, with three digits or more, even if that takes more slides.
+        longest = max(size for thing in things for size in shape_of(thing))
+        for extent in room.extents[:2] if longest <= room.extents[0].most else room.extents:
             rows, widest = _in_rows(
-                [[left.coloured(colour), *rest(extent)] for left, rest in shown]
+                [[left.coloured(colour), *rest(extent)] for left, rest in shown], room.line
             )
-            if widest <= LINE and (len(rows) <= lines or not room.is_slide):
+            if widest <= room.line and (len(rows) <= min(lines, 2) or not room.is_slide):
                 break
         if room.is_slide and (rows[lines:] or len(shown) < len(things)):
             rows = rows[:lines]
@@ -336,13 +350,13 @@ class Narrator:
         return list(map(Equation, rows))
 
 
-def _in_rows(lines: Sequence[list[Term]]) -> tuple[list[list[Term]], int]:
+def _in_rows(lines: Sequence[list[Term]], room: float) -> tuple[list[list[Term]], int]:
     """Set as many side by side as fit. Give the rows, and the width of the widest."""
     rows: list[list[Term]] = []
     widths: list[int] = []
     for line in lines:
         width = characters(line)
-        if rows and widths[-1] + width + 2 <= LINE:
+        if rows and widths[-1] + width + 2 <= room:
             rows[-1] += _APART, *line
             widths[-1] += characters([_APART]) + width
         else:

@@ -86,7 +86,7 @@ def worked_out(side):
             numbers[name := f"m{len(numbers)}"] = np.array(rows)
             source.append(f"@ {name}" if isinstance(before, Matrix) else name)
         elif isinstance(part, Bracket):
-            source.append(part.text + (f"**({part.power})" if part.power else ""))
+            source.append(part.text + (f"**({part.power.lstrip('⊙')})" if part.power else ""))
         elif part.is_number or part.text in ("+", "−", "⊙", "×", "/"):
             source.append(part.text.replace("⊙", "*").replace("×", "*"))
         else:
@@ -303,3 +303,25 @@ def test_a_losses_targets_never_take_the_name_y_from_the_user():
 def test_a_difference_that_cancels_shows_the_digits_that_make_it():
     text = said(explain(((Array([1000.5, 1001], "x") - 1000.25) ** 2).sum()))
     assert "= [ 1000.5 ] - 1000.25 = [ 0.25 ]" in text
+
+
+def test_shares_that_do_not_fit_a_slide_are_added_in_full_for_one_entry():
+    X = Array(np.arange(12.0).reshape(4, 3) ** 2 / 7, "X")
+    loss = (((X - X.mean(axis=0)) * X).sin()).sum().named("L")
+    [step] = [words for words in on_slides(explain(loss)) if "X is used in 3 places" in words]
+    name, terms, result = step.split("One entry: ")[1].split(" = ")
+    shares = [float(term.strip("()")) for term in terms.split(" + ")]
+    assert name == "∂L/∂X₁₂" and len(shares) == 3 and "⋯" not in step and "⋮" not in step
+    assert sum(shares) == pytest.approx(float(result), rel=1e-3)
+    assert float(result) == pytest.approx(gradients(loss, [X[0, 1]])[0], rel=1e-3)
+
+
+def test_numbers_say_how_they_are_broadcast_and_that_a_power_is_by_entry():
+    X, γ = Array([[1, 2], [3, 5]], "X"), Array([2, 3], "γ")
+    text = said(explain(((γ * (X - X.mean(axis=1, keepdims=True))) ** 2).sum()))
+    assert all(part in text for part in ("on each column", "on each row", ")^⊙2"))
+
+
+def test_a_constant_is_not_named_like_the_user_s_arrays():
+    cell = Array([0.3, 0.5], "c_0")
+    assert "- k" in said(explain(((cell - [1, 0]) ** 2).sum()))
