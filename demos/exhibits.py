@@ -11,7 +11,7 @@ _LEAST_SCALE = 11 / 18  # a graph's text is 18 px, and stays legible down to 11
 
 
 def in_columns(figure: Figure, file: str, caption: str) -> str:
-    """A window on each column of a saved figure, so that a narrow screen can stack them."""
+    """Put a window on each column of a saved figure, so that a narrow screen can stack them."""
     windows, columns = [], _columns(figure)
     for column in range(columns):
         box = Bbox.union([ax.get_tightbbox() or ax.bbox for ax in figure.axes[column::columns]])
@@ -20,7 +20,7 @@ def in_columns(figure: Figure, file: str, caption: str) -> str:
 
 
 def on_a_slider(figure: Figure, file: str, caption: str) -> str:
-    """One window, which a slider moves from column to column."""
+    """Give one window, which a slider moves from column to column."""
     width, label = figure.bbox.width / _columns(figure), escape(caption)
     return (
         f'<div class="panels slider">{_window(figure, file, 0, width, 0)}'

@@ -18,7 +18,7 @@ _DPI = 200
 def panels(
     columns: int = 1, rows: int = 1, size: tuple[float, float] = PANEL, **shared: Any
 ) -> tuple[Figure, list[Any]]:
-    """A figure and its axes, row by row. `size` is that of one panel, in inches."""
+    """Make a figure and its axes, row by row. `size` is that of one panel, in inches."""
     figure = Figure((size[0] * columns, size[1] * rows), dpi=_DPI)
     figure.set_layout_engine("constrained", wspace=0)  # so that a slider can step evenly
     axes = list(map(styled, figure.subplots(rows, columns, squeeze=False, **shared).flat))
@@ -31,7 +31,7 @@ def panels(
 def narrow_net(
     model: MLP, texts: Sequence[Sequence[str]], focus: tuple[int, int] | None = None
 ) -> Figure:
-    """A phone's stand-in for `draw_network`. `texts` has a list for the inputs and each layer."""
+    """Draw a net for a phone. `texts` has a list for the inputs and one for each layer."""
     figure, [ax] = panels(size=(PANEL[0], 0.6 * max(5, *map(len, texts))))
     heights = [(len(column) - 1) / 2 - np.arange(len(column)) for column in texts]
     box = {"boxstyle": "round,pad=0.5", "facecolor": palette.PAPER, "edgecolor": palette.LINE}

@@ -125,7 +125,7 @@ def _printed(code: str, prose: Prose) -> str:
 
 
 def _trial(prose: Prose, old: str, new: str, reply: str) -> str:
-    """A change to the page's last Python, with its result folded away until it is asked for."""
+    """Show a change to the page's last Python, with its result folded away."""
     code = "".join(prose.code("python")[-1:])
     if code.count(old) != 1:
         raise ProseError(f"{prose.path.name} changes `{old}`, which must be in its Python once")
@@ -135,7 +135,7 @@ def _trial(prose: Prose, old: str, new: str, reply: str) -> str:
 
 
 def _quiz(choices: list[tuple[str, str, str]], name: str) -> str:
-    """Radio buttons. The style sheet shows the reply to the one that is chosen."""
+    """Make radio buttons. The style sheet shows the reply to the one that is chosen."""
     labels = []
     for mark, answer, reason in choices:
         kind, verdict = ("right", "Right.") if mark == "x" else ("wrong", "Not quite.")

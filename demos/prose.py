@@ -19,7 +19,7 @@ FOLD = re.compile(r"<details><summary>(.*)</summary>")
 
 
 def written(thing: Any, form: str = "") -> str:
-    """As in a book: four digits unless `form` says otherwise, and a true minus sign."""
+    """Write numbers with a true minus sign, and four digits unless `form` says otherwise."""
     if isinstance(thing, Value):
         thing = thing.data
     if isinstance(thing, list | tuple):
@@ -31,7 +31,7 @@ def written(thing: Any, form: str = "") -> str:
 
 
 class ProseError(ValueError):
-    """A slip in a lesson's Markdown."""
+    """This error names a slip in a lesson's Markdown."""
 
 
 class _Filler(Formatter):

@@ -22,7 +22,7 @@ class Lab:
         self.function = function
 
     def answer(self, question: str) -> str:
-        """From JSON to JSON: {"answer": …}, or {"error": …} with its place in the formula."""
+        """Answer JSON with JSON: {"answer": …}, or {"error": …} with its place in the formula."""
         view = None
         try:
             asked = json.loads(question)

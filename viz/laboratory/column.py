@@ -54,7 +54,7 @@ class Column:
         self.is_useful = kinds > 1 and not (is_prose or is_sparse or _ROW_NUMBERS.fullmatch(name))
 
     def as_inputs(self, lines: Sequence[int]) -> list[tuple[str, list[float]]]:
-        """Each with its name. Text gives a yes-or-no input for each label, or just one for two."""
+        """List named inputs. Text gives a yes-or-no input for each label, or one for two."""
         cells = [self.cells[line] for line in lines]
         if not self.texts:
             return [(self.name, _standardised([self.numbers[cell] for cell in cells]))]
@@ -66,7 +66,7 @@ class Column:
         ]
 
     def as_target(self, lines: Sequence[int]) -> tuple[list[Any], list[str]]:
-        """The targets, and the names of the classes. For regression there are no names."""
+        """Give the targets, and the names of the classes. Regression has no names."""
         cells = [self.cells[line] for line in lines]
         numbers: list[Any] = [self.numbers[cell] for cell in cells]
         if not self.texts:
@@ -79,7 +79,7 @@ class Column:
         return classes, labels
 
     def _classes(self, cells: list[str], keys: list[str]) -> tuple[list[int], list[str]]:
-        """Each cell's class, and each class as it was first spelt."""
+        """Give each cell's class, and each class as it was first spelt."""
         classes, uses = sorted(set(keys)), Counter(self.labels[c] for c in self.texts.values())
         has_numbers, is_crowded = len(self.texts) < len(self.cells), len(classes) > MOST_CLASSES
         # A slip among numbers must not pass for a label, and nor must prices. But 5more recurs.
@@ -88,12 +88,12 @@ class Column:
         )
         for line, text in self.texts.items():
             is_a_slip = has_numbers and (is_crowded or uses[self.labels[text]] == 1)
-            if is_a_slip or (are_prices and not has_numbers) or _WITH_THOUSANDS.fullmatch(text):
-                example = "1250,5" if self.has_commas else "1250.5"
+            has_thousands = _WITH_THOUSANDS.fullmatch(text)  # which is no label, even if it recurs
+            if is_a_slip or has_thousands or (are_prices and not has_numbers):
                 raise ValueError(
                     f"line {line} of the CSV has {text!r:.30} for {self.name:.30}, which is "
-                    f"ambiguous. Save it as a plain number such as {example}, with no unit and no "
-                    "mark for thousands, or untick that column"
+                    f"{'ambiguous' if has_thousands else 'no plain number'}. Save it in the form "
+                    f"{'1250,5' if self.has_commas else '1250.5'}, or untick that column"
                 )
         if is_crowded:
             raise ValueError(

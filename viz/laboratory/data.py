@@ -24,7 +24,7 @@ class Data(NamedTuple):
 
 
 def setting(state: Mapping[str, str], name: str, low: float, high: float) -> Any:
-    """A number from the page's state. It is whole if the bounds are."""
+    """Read a number from the page's state. It is whole if the bounds are."""
     kind = "whole number" if isinstance(high, int) else "number"
     try:
         if low <= (number := type(high)(str(state[name]))) <= high:

@@ -139,7 +139,7 @@ class FormulaView:
         return {"moved": moved, "words": html([Paragraph(words)])}
 
     def landscape(self, along: Sequence[str], reach: Sequence[float], trail: Sequence[Any]) -> str:
-        """The curve along one input, or the contours over two, with the steps taken so far."""
+        """Draw the curve along one input, or the contours over two, with the steps so far."""
         output, leaves = self._graph()
         names, spans = list(along[:2]), [(-float(r), float(r)) for r in reach[:2]]
 

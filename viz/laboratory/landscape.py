@@ -50,7 +50,7 @@ def _steps(span: Point, count: int) -> list[float]:
 def curve(
     height: Height, names: Sequence[str], span: Point, path: Sequence[Sequence[float]], slope: float
 ) -> Scene:
-    """With the tangent at the last point of the path."""
+    """Draw the curve, with its tangent at the last point of the path."""
     points = [(x, height(x)) for x in _steps(span, 120)]
     visited = [(x, y) for (x,) in path if (y := height(x)) is not None]
     heights = sorted(y for _, y in points if y is not None)
@@ -94,7 +94,7 @@ def contours(
 def _crossings(
     corners: Sequence[Point], heights: dict[Point, float], level: float
 ) -> Iterator[Point]:
-    """Where a cell's sides meet the level: marching squares."""
+    """Yield the points where a cell's sides meet the level, as in marching squares."""
     for start, end in pairwise(corners):
         if start not in heights or end not in heights:
             continue

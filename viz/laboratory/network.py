@@ -30,7 +30,7 @@ _NO_PENALTY = "This step is for one point, without the penalty that you have cho
 
 
 class _OnFeatures(Module):
-    """So that the page can map the net over the plane of the data."""
+    """This lets the page map the net over the plane of the data."""
 
     def __init__(self, net: MLP, features: Sequence[str]) -> None:
         self.net = net
@@ -120,7 +120,7 @@ class NetworkView:
         is_held_out: bool = False,
         memory: Mapping[str, Any] | None = None,
     ) -> dict[str, Any]:
-        """Backprop for one row at these weights: by default, the row with the greatest loss.
+        """Tell backprop for one row at these weights, by default the one with the most loss.
 
         `memory` is what the page's optimizer has kept of its steps so far.
         """

@@ -47,7 +47,7 @@ class _Handler(BaseHTTPRequestHandler):
         self._send(self.server.lab.answer(question), "application/json")
 
     def _is_ours(self) -> bool:
-        """Another site can reach this port through the browser, but not with these three."""
+        """Check the secret, Host and Origin, since other sites can reach this port too."""
         host, path = self.headers.get("Host"), urlsplit(self.path).path
         origin = self.headers.get("Origin", f"http://{host}" if self.command == "GET" else "")
         has_token = secrets.compare_digest(path.encode(), self.server.secret_path.encode())

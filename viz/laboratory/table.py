@@ -18,7 +18,7 @@ _SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|mean|average):?")
 
 
 def packed(content: bytes) -> str:
-    """A file as the address holds it, if it is a table that cannot be misread."""
+    """Give a file as the address holds it, if it is a table that cannot be misread."""
     if len((text := decoded(content, "the file")).encode()) > MOST_BYTES:
         raise ValueError("a CSV may be 1 MB at most: leave out some rows or columns")
     rows = _rows(text)
@@ -41,7 +41,7 @@ def _unpacked(stored: str) -> str:
 
 
 class OwnTable:
-    """The table in the page's state. The choices that the state leaves open are guessed."""
+    """This is the table in the page's state. Choices that the state leaves open are guessed."""
 
     def __init__(self, state: Mapping[str, str]) -> None:
         # A link from 0.2.0 holds the text itself, and uses every column of numbers.
@@ -76,13 +76,13 @@ class OwnTable:
         return [i for i in range(len(self.columns)) if str(i) in positions.split(",")]
 
     def choices(self) -> dict[str, Any]:
-        """For the page's controls, which are needed most when the choices do not work."""
+        """Tell the page's controls the choices, even those that do not work."""
         names = [column.name for column in self.columns]
         chosen = {"target": self.target, "inputs": self.inputs, "hasHeadings": self.has_headings}
         return {"names": names, **chosen}
 
     def chosen(self) -> tuple[Column, list[Column], list[int]]:
-        """The target, the inputs, and the lines that have no gap in any of them."""
+        """Give the target, the inputs, and the lines that have no gap in any of them."""
         target, inputs = self.columns[self.target], [self.columns[i] for i in self.inputs]
         if not 0 < len(inputs) <= MOST_INPUTS:
             raise ValueError(
@@ -95,7 +95,7 @@ class OwnTable:
         return target, inputs, lines
 
     def left_out(self) -> str:
-        """A sentence that names all that is not used, if there is any."""
+        """Write a sentence that names all that is not used, if there is any."""
         gaps = len(self.lines) - len(self.chosen()[2])
         parts = [f"{gaps:,} of {len(self.lines):,} rows, for gaps"] if gaps else []
         parts += self.summaries
@@ -154,7 +154,7 @@ def _refuse_thousands(rows: Rows) -> None:
 
 
 def _has_headings(rows: Rows, has_commas: bool) -> bool:
-    """Whether the first row is unlike the others, in a way that headings are."""
+    """Say whether the first row is unlike the others, in a way that headings are."""
     first, *others = rows.values()
     tops = [plain_number(cell, has_commas) for cell in first]
     stands_out, is_a_label = [], False
@@ -180,7 +180,7 @@ def _has_headings(rows: Rows, has_commas: bool) -> bool:
 
 
 def _is_unlike(whole: float, numbers: Sequence[float]) -> bool:
-    """Whether a whole number is above words or fractions, or far from the numbers below it."""
+    """Say whether a whole number is above words or fractions, or far from those below it."""
     if all(number % 1 for number in numbers):
         return True
     low, high = min(numbers), max(numbers)

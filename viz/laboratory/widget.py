@@ -18,7 +18,7 @@ def _plain(given: Any) -> Any:
 
 
 def lab(f: str | Callable[..., Value] = "", values: Mapping[str, Any] | None = None) -> Any:
-    """A widget for a formula, or for a function that takes a Value for each name in `values`."""
+    """Make a widget for a formula, or for a function of a Value for each name in `values`."""
     try:
         from anywidget import AnyWidget
         from traitlets import Unicode

@@ -56,7 +56,7 @@ def draw_network(
     title: str = "",
     caption: str = "",
 ) -> Picture:
-    """The net, with z and a if there is an input `x`, and δ = ∂L/∂z if there is a `target` too.
+    """Draw the net, with z and a if there is an input `x`, and δ = ∂L/∂z with a `target` too.
 
     level  "neuron" or "layer"
     focus  (layer, neuron), counted from 0: highlight it, and write out the sum that makes its δ

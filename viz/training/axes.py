@@ -15,7 +15,7 @@ _LONGEST = 60  # characters in a name
 
 
 def styled(ax: Axes | None = None) -> Axes:
-    """`ax` or a new Axes, in the look of the other pictures. No global setting is changed."""
+    """Give `ax` or a new Axes the look of the other pictures. No global setting is changed."""
     if ax is None:
         from matplotlib import pyplot
 
@@ -33,7 +33,7 @@ def nth_colour(index: int, first: Sequence[str] = palette.SERIES) -> str:
 
 
 def legend_below(ax: Axes, **options: Any) -> None:
-    """Under the label of the x axis, where it hides no data, in as many columns as fit."""
+    """Put the legend under the x axis, where it hides no data, in as many columns as fit."""
     labels = ax.get_legend_handles_labels()[1]
     inches = ax.bbox.width / ax.figure.dpi
     fitting = int(1.1 * inches / (0.5 + 0.075 * max(map(len, labels))))

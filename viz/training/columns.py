@@ -16,7 +16,7 @@ Columns = Sequence[str | int] | None
 
 
 def column_names(width: int, *sources: Any) -> list[str]:
-    """From the first source that has more than the numbers that pandas gives by default."""
+    """Take the names from the first source that has more than pandas's default numbers."""
     for source in sources:
         names = [] if source is None else list(map(str, source))
         if len(names) == width and names != list(map(str, range(width))):
@@ -25,7 +25,7 @@ def column_names(width: int, *sources: Any) -> list[str]:
 
 
 def shortened(names: Sequence[object], longest: int) -> list[str]:
-    """Names of about this length, cut at the end or in the middle so that they still differ."""
+    """Cut names to about this length, at the end or in the middle, so that they still differ."""
     whole = [clean(name, len(str(name))) for name in names]
     cuts = (
         [n if len(n) <= size else f"{n[: size - 1 - tail]}…{n[len(n) - tail :]}" for n in whole]

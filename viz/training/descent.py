@@ -35,7 +35,7 @@ def plot_descent(
     ax: Axes | None = None,
     limits: Sequence[Sequence[float]] | None = None,
 ) -> Axes:
-    """Each optimizer's route from `start`, on the contours of `function(a, b)`.
+    """Plot each optimizer's route from `start`, on the contours of `function(a, b)`.
 
     start       two numbers, or {"a": 1, "b": 2} by the function's argument names
     optimizers  {"name": lambda parameters: SGD(parameters, lr=0.1), ...}, or a list of such
@@ -67,7 +67,7 @@ def plot_descent(
 
 
 def _read(function: Any, start: Any) -> tuple[Cost, list[str], list[float]]:
-    """The function as it is to be called, the names of the axes, and the starting point."""
+    """Give the function as it is to be called, the names of the axes, and the starting point."""
     if not callable(function):
         raise TypeError(
             "plot_descent takes a function of two Values, such as lambda x, y: x**2 + 5 * y**2, "
@@ -124,7 +124,7 @@ class Route:
 def _at_a_good_rate(
     cost: Cost, start: Sequence[float], kind: Callable[..., Optimizer], steps: int
 ) -> Route:
-    """The lowest rate that descends about as far as any: a higher one only adds jumps."""
+    """Take the lowest rate that descends about as far as any. A higher one only adds jumps."""
     tried = [Route(cost, start, partial(kind, lr=rate), steps) for rate in _RATES]
     steady = [route for route in tried if not route.fault and max(route.costs) == route.costs[0]]
     drops = [(route.costs[0] - route.costs[-1], route) for route in steady or tried[:1]]
@@ -133,7 +133,7 @@ def _at_a_good_rate(
 
 
 def _window(found: list[Route]) -> tuple[Any, Any]:
-    """The corners of a margin around the routes. Of a faulty one, only the first steps count."""
+    """Give the corners of a margin around the routes. Of a faulty one, only the start counts."""
     reach = 2 * np.maximum(np.abs(found[0].points[0]), 1)
     points = np.concatenate(
         [r.points[: _count_inside(r, -reach, reach)] if r.fault else r.points for r in found]
@@ -151,7 +151,7 @@ def _checked(limits: Sequence[Sequence[float]]) -> tuple[Any, Any]:
 
 
 def _count_inside(route: Route, low: Any, high: Any) -> int:
-    """How many points come before the first one outside these corners."""
+    """Count the points that come before the first one outside these corners."""
     inside = ((low <= route.points) & (route.points <= high)).all(axis=1)
     return len(inside) if inside.all() else int(inside.argmin())
 
@@ -174,7 +174,7 @@ def _draw_contours(ax: Axes, cost: Cost, low: Any, high: Any) -> None:
 
 
 def _levels(heights: Any) -> list[float]:
-    """Round numbers that space a bowl's rings evenly, however steep its walls become."""
+    """Choose round numbers that space a bowl's rings evenly, however steep its walls become."""
     if not len(heights):
         return []
     exact = np.unique(np.quantile(heights, np.linspace(0, 0.98, _LEVELS + 1) ** 2))

@@ -70,7 +70,7 @@ class Measurements:
 
     @cached_property
     def has_learnt(self) -> bool:
-        """Whether it does far better on its own targets than on other rows'. A net that has
+        """Say whether it does far better on its own targets than on other rows'. A net that has
         learnt often has idle or saturated units, and they do it no harm."""
         # A net that is sure and often wrong can still beat its own huge loss on other rows.
         is_poor = bool(self.objective.loss_name) and self.unexplained(self.outputs) > 0.75
@@ -83,7 +83,7 @@ class Measurements:
 
     @property
     def has_settled(self) -> bool:
-        """Whether the rows' pulls on the last layer cancel out. It has no kink to hide that, but
+        """Say whether the rows' pulls on the last layer cancel. It has no kink to hide that, but
         a ReLU before it keeps it trembling. A smooth net that pulls as hard is still descending."""
         has_kinks = any("relu" in name_of(n.activation) for layer in self.layers for n in layer)
         mean = map(fmean, zip(*self.pulls, strict=False))
@@ -95,19 +95,19 @@ class Measurements:
 
     @cached_property
     def targets(self) -> list[list[float]]:
-        """With a class index spelt out as a distribution."""
+        """These have a class index spelt out as a distribution."""
         y, width = [self.y[row] for row in self.rows], len(self.outputs[0])
         return [one_hot(index, width) for [index] in y] if self.y.width == 1 < width else y
 
     def unexplained(self, predictions: Sequence[Sequence[float]]) -> float:
-        """The share of the targets' variance that these predictions miss."""
+        """Give the share of the targets' variance that these predictions miss."""
         variance = sum(map(pvariance, zip(*self.targets, strict=True)))
         missed = fmean(dist(p, y) ** 2 for p, y in zip(predictions, self.targets, strict=True))
         return missed / variance if variance else 0.0
 
     @cached_property
     def noise(self) -> float:
-        """The share that no model could explain, judging by how much near rows disagree."""
+        """This is the share that no model could explain, judging by how near rows disagree."""
         X, y = self.inputs, self.targets
         is_truth_table = len(set(map(tuple, X))) == len(X) <= 16 and len({*chain(*y)}) <= 2
         if is_truth_table or len(X) < 2:
@@ -121,7 +121,7 @@ class Measurements:
         return self.unexplained([y[j] for j in nearest]) / 2
 
     def best_line(self) -> list[list[float]]:
-        """The least-squares predictions: the targets' shadow on the inputs, by Gram–Schmidt."""
+        """Predict by least squares: cast the targets' shadow on the inputs, by Gram–Schmidt."""
         basis: list[list[float]] = []
 
         def shadow(vector: Sequence[float]) -> list[float]:

@@ -60,7 +60,7 @@ def described(
     held_out: tuple[Table, Table] | None = None,
     columns: Columns = None,
 ) -> dict[str, Any]:
-    """What `nn.browser` made of a model, with the data and all the words that go with it."""
+    """Add the data, and all the words that go with it, to what `nn.browser` made of a model."""
     X, y = training
     if (size := sum(len(t.cells) for t in (X, y, *(held_out or ())))) > MOST_NUMBERS:
         raise TooLargeError(f"a page holds {MOST_NUMBERS:,} numbers, not {size:,}: give fewer rows")
@@ -106,7 +106,7 @@ def _rows(data: tuple[Table, Table]) -> dict[str, Any]:
 
 
 def _classes(objective: Objective, y: Table, outputs: int) -> list[tuple[float, str]] | None:
-    """The number and the name of each class, or None if this is regression."""
+    """List the number and the name of each class, or None if this is regression."""
     numbers: Sequence[int] | None = None
     if outputs == 1:
         numbers = binary_labels(y) or ((0, 1) if objective.loss_name == "bce" else None)

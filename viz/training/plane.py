@@ -41,7 +41,7 @@ class Plane:
 
     @property
     def held(self) -> str:
-        """A note that the shading is a slice, where a point on the wrong colour may be right."""
+        """This warns that the shading is a slice, so a point on the wrong colour may be right."""
         others = len(self.medians) - 2
         if others == 1:
             return "shaded with the other column at its median"
@@ -59,14 +59,14 @@ class Plane:
 
 
 def sample_tables(X: Any, y: Any, model: Module | None = None) -> tuple[Table, Table]:
-    """The data with its columns and classes in the model's order, if there is a model."""
+    """Read the data with its columns and classes in the model's order, if there is a model."""
     if model is None:
         return read_samples(X, y)
     return read_samples(X, y, "", (model.input_names, model.output_names), model.class_names or ())
 
 
 def _class_indexes(targets: Any) -> tuple[Any, list[int]]:
-    """Each row's class as an index, and the number that stands for each class."""
+    """Give each row's class as an index, and the number that stands for each class."""
     labels = targets.argmax(axis=1) if targets.shape[1] > 1 else np.round(targets[:, 0]).astype(int)
     if not -1 <= labels.min() <= labels.max() < MOST_CLASSES:
         raise ValueError(

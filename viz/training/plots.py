@@ -26,7 +26,7 @@ _MARKERS = "o^sDvP*X"  # shapes as well as colours, for a print in grey
 
 
 def plot_loss(history: Losses | Mapping[str, Losses], ax: Axes | None = None) -> Axes:
-    """What `fit` returns, or a list of losses from a loop of your own. A dict compares several.
+    """Plot what `fit` returns, or the losses from a loop of your own. A dict compares several.
 
     Any validation loss is dashed.
     """
@@ -53,7 +53,7 @@ def plot_loss(history: Losses | Mapping[str, Losses], ax: Axes | None = None) ->
 
 
 def _curves(run: Losses) -> tuple[list[float], list[float]]:
-    """The training loss and the validation loss."""
+    """Give the training loss and the validation loss."""
     if isinstance(run, History):
         return run.loss, run.val_loss
     losses = []
@@ -72,7 +72,7 @@ def _curves(run: Losses) -> tuple[list[float], list[float]]:
 def plot_points(
     X: Any, y: Any, ax: Axes | None = None, legend: bool = True, columns: Columns = None
 ) -> Axes:
-    """Points in the plane, by class. `columns` picks two of many, by name or position."""
+    """Plot points in the plane, by class. `columns` picks two of many, by name or position."""
     return _scatter(Plane(X, y, columns), styled(ax), legend)
 
 
@@ -85,7 +85,7 @@ def plot_boundary(
     legend: bool = True,
     columns: Columns = None,
 ) -> Axes:
-    """The class that the model gives each point of the plane, paler where it is less sure.
+    """Shade the plane by the class that the model gives, paler where it is less sure.
 
     `columns` picks two of many, by name or position. The others are held at their medians.
     """
@@ -131,7 +131,7 @@ def _scatter(plane: Plane, ax: Axes, legend: bool, note: str = "") -> Axes:
 
 
 def plot_fit(model: Module, X: Any, y: Any, ax: Axes | None = None) -> Axes:
-    """A model of one input as a curve, over its data."""
+    """Plot a model of one input as a curve, over its data."""
     inputs, targets = sample_tables(X, y, model)
     if inputs.width != 1:
         raise ValueError(f"a curve needs one input, but X has {inputs.width} columns")
@@ -151,7 +151,7 @@ def plot_fit(model: Module, X: Any, y: Any, ax: Axes | None = None) -> Axes:
 
 
 def _title(data: Any, columns: Iterable[str] | None, otherwise: str) -> str:
-    """The name of a data frame's column, or of a series."""
+    """Give the name of a data frame's column, or of a series."""
     name = ", ".join(columns) if columns else getattr(data, "name", None)
     return literal(name) if isinstance(name, str) and not name.isdigit() else otherwise
 
@@ -161,7 +161,7 @@ def plot_activations(
     ax: Axes | None = None,
     reach: float = 4.0,
 ) -> Axes:
-    """Each activation from −reach to reach, with its derivative dashed."""
+    """Plot each activation from −reach to reach, with its derivative dashed."""
     ax = styled(ax)
     chosen = [activations] if isinstance(activations, str) or callable(activations) else activations
     zs = np.linspace(-reach, reach, 400).tolist()

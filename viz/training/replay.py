@@ -18,7 +18,7 @@ _MOST_NUMBERS = 12_000  # of the weights, over all frames
 
 
 def replay(history: History, path: FilePath | None = None) -> TrainingPage:
-    """The boundary, the loss, the weights, each neuron's own map and the gradients, by epoch.
+    """Show the boundary, the loss, the weights, each neuron's map and the gradients, by epoch.
 
     It needs a run of `fit(..., snapshots=True)`. With `path`, it saves.
     """
@@ -59,7 +59,7 @@ def _short(numbers: Sequence[float]) -> list[float]:
 
 
 def _spread(snapshots: Sequence[Snapshot], most: int) -> list[Snapshot]:
-    """Half at even steps of time, and half at even steps of the weights' travel."""
+    """Choose half at even steps of time, and half at even steps of the weights' travel."""
     if len(snapshots) <= most:
         return list(snapshots)
     travel = [0.0, *accumulate(dist(a.weights, b.weights) for a, b in pairwise(snapshots))]

@@ -49,7 +49,8 @@ def show(ax: Any, seed: int, lr: float, beta: float) -> None:
     ax.plot(*route[: None if arrives else 13].T, "o-", markersize=3, linewidth=1.2)
     ax.plot(0, 0, "*", markersize=12)
     ending = f"{len(route) - 1} steps" if arrives else "never arrives"
-    ax.set(title=f"Rate {lr}" + f", β = {beta:g}" * (lr == RUNS["quick"][0]) + f": {ending}")
+    momentum = f", β = {beta:g}" if lr == RUNS["quick"][0] else ""
+    ax.set(title=f"Rate {lr}{momentum}: {ending}")
     ax.set(aspect="equal", xlim=(-10.5, 3.5), ylim=(-2, 2), xlabel="x", ylabel="y")
 
 
