@@ -6,7 +6,13 @@ Read `layers.py`, `losses.py` and `optimizers.py` first. `training/eager.py` is 
 import sys
 from typing import TYPE_CHECKING, Any
 
-from autograd_core import on_first_use
+try:
+    from autograd_core import on_first_use
+except ImportError as error:
+    raise ImportError(
+        f"your own {error.path} hides gradwalk's package autograd_core: to use gradwalk's, "
+        "rename yours, say to my_autograd_core.py"
+    ) from error
 
 from . import activations, checks, data, datasets, randomness
 from .activations import softmax
@@ -28,7 +34,7 @@ from .losses import (
 from .module import Module
 from .optimizers import SGD, Adam, Optimizer, clip_gradients
 from .support.module_base import ModuleBase, mode
-from .support.recording import LayerCall, layer_calls, watching_layers
+from .support.recording import LayerCall, watching_layers
 from .support.updates import assign
 
 if TYPE_CHECKING:
@@ -47,7 +53,7 @@ __all__ = [
 # For code that is built on the nets, as `viz` is.
 __all__ += [
     "LayerCall", "Loss", "Objective", "Snapshot", "Table", "activations", "as_row", "assign",
-    "browser", "checks", "data", "layer_calls", "layers_of", "mode", "randomness", "read_samples",
+    "browser", "checks", "data", "layers_of", "mode", "randomness", "read_samples",
     "watching_layers",
 ]  # fmt: skip
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from math import sqrt
 from typing import Any, TypeAlias
 
-from autograd_core import BUILT_IN, Array, Value, shapes
+from autograd_core import BUILT_IN, Array, Value, as_operand, shapes
 
 from .support.logits import array_softmax
-from .support.matrix_forms import apply_to_lists, as_vector_or_matrix
+from .support.matrix_forms import apply_to_lists
 from .support.names import name_of as name_of
 
 Activation: TypeAlias = str | Callable[[Value], Value]
@@ -40,7 +40,7 @@ def softmax(logits: Any, axis: int = -1) -> Any:
         raise ValueError("softmax takes an axis only for an Array")
     if not (logits := list(logits)):
         raise ValueError("softmax needs at least one logit")
-    return apply_to_lists(array_softmax, [as_vector_or_matrix(logits)], "softmax")
+    return apply_to_lists(array_softmax, [as_operand(logits)], "softmax")
 
 
 def activate(z: Array, activation: Activation) -> Any:

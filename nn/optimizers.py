@@ -6,10 +6,10 @@ import math
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from autograd_core import Array, Value
+from autograd_core import Array, Value, values_of
 
 from .checks import fraction, non_negative, positive
-from .support.parameters import trainable, values_in
+from .support.parameters import trainable
 from .support.updates import assign, require_finite, shrinkage
 
 Parameters: TypeAlias = Iterable[Value | Array]
@@ -104,7 +104,7 @@ class Adam(Optimizer):
 
 def clip_gradients(parameters: Parameters, max_norm: float) -> float:
     """Shorten the gradient to at most `max_norm`, and return the length that it had."""
-    moving = [parameter for parameter in values_in(parameters) if not parameter.frozen]
+    moving = [parameter for parameter in values_of(*parameters) if not parameter.frozen]
     norm = math.hypot(*(parameter.grad for parameter in moving))
     factor = shrinkage(norm, positive("clip_norm", max_norm))
     for parameter in moving:

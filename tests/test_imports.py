@@ -108,6 +108,7 @@ def test_what_loads_on_first_use_needs_no_other_import(use):
     ("own", "script", "kind"),
     [
         ("nn", "from viz import plot_loss", "ImportError"),
+        ("autograd_core", "import nn", "ImportError"),
         ("viz", "import autograd_core; from viz import draw", "UserWarning"),
     ],
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from math import isfinite
 from typing import Any, Literal, overload
 
-from ..array import Array
+from ..array import Array, values_of
 from ..backward import Step, backpropagate, steps, topological_order
 from ..errors import gradient_error, step_error
 from ..support.checks import kind_of
@@ -109,9 +109,7 @@ def _one_pass(output: Value | Array, source: Value) -> dict[Value, float]:
 
 def nodes_of(*things: Value | Array) -> list[Value]:
     """List the Values, and the entries of the Arrays. Anything else is a TypeError."""
-    nodes = [
-        n for thing in things for n in (thing.values() if isinstance(thing, Array) else [thing])
-    ]
+    nodes = values_of(*things)
     require_values(*nodes)
     return nodes
 

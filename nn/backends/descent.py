@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from autograd_core import ops
+
 from ..support.updates import exploded
 
 PLAIN, MOMENTUM, ADAM = range(3)
+_sign = ops.absolute.partials[0]
 
 
 class Descent(NamedTuple):
@@ -27,6 +30,14 @@ class Descent(NamedTuple):
     counts: Any  # the step, the optimizer's own count, and the epoch that `order` is shuffled for
     tally: Any  # the first cost, and the running sum for this epoch's loss
     order: Any  # of the rows
+
+
+def penalty(weight: float, l1: float, l2: float) -> tuple[float, float]:
+    """Return one weight's cost and its slope."""
+    cost, slope = l2 * weight * weight, 2 * l2 * weight
+    if l1:
+        return cost + l1 * abs(weight), slope + l1 * _sign(abs(weight), weight)
+    return cost, slope
 
 
 def take_steps(

@@ -13,6 +13,7 @@ from typing import Any
 from autograd_core import ops
 
 from ..support.updates import exploded
+from . import descent
 from .nodes import NO_BIAS, Product
 from .program import Program
 from .recording import CompileError
@@ -201,11 +202,9 @@ check+=0*(next[i]=w[i]-rate*{direction})+0*(second[i]={second});first[i]={first}
 
 def penalty() -> str:
     """Write the penalties on the first `count` weights. The code adds their gradient to `g`."""
-    size, sign = _code(ops.absolute.forward, "w[i]"), _code(*ops.absolute.partials, "", "w[i]")
-    square = _code(ops.mul.forward, "w[i]", "w[i]")
-    slope = "+".join(_code(rule, "", "w[i]", "w[i]") for rule in ops.mul.partials)
+    cost, slope = map(_written, traced(descent.penalty, "w[i]", "l1", "l2"))
     return f"""(w,g,count,l1,l2)=>{{let cost=0;for(let i=0;i<count;i++){{
-cost+=l1*{size}+l2*{square};g[i]+=l1*{sign}+l2*({slope})}}return cost}}"""
+cost+={cost};g[i]+={slope}}}return cost}}"""
 
 
 def has_exploded() -> str:

@@ -31,12 +31,15 @@ class Leaf:
 class Node:
     """A Node is one recorded op. `flows` says which of its operands a gradient may pass back to."""
 
-    __slots__ = ("flows", "op", "operands", "outputs")
+    __slots__ = ("flows", "op", "operands")
 
     def __init__(self, op: Op, operands: Sequence[Any]) -> None:
         self.op, self.operands = op, operands
         self.flows = [rule is not no_gradient for rule in op.partials] or [True] * len(operands)
-        self.outputs: list[Leaf | Node] = [self]
+
+    @property
+    def outputs(self) -> Sequence[Leaf | Node]:
+        return (self,)
 
 
 class Product(Node):
@@ -45,7 +48,8 @@ class Product(Node):
     Each row has a neuron's weights and then its bias, as positions in the list of parameters.
     """
 
-    __slots__ = ("matrix", "rows")
+    __slots__ = ("matrix", "outputs", "rows")
+    outputs: list[Leaf]
     matrix: int  # products that have the same rows get the same number
 
     def __init__(self, inputs: Sequence[Any]) -> None:

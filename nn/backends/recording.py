@@ -16,6 +16,7 @@ from autograd_core import (
     Value,
     array_ops,
     ops,
+    shapes,
     to_float,
     topological_order,
 )
@@ -90,7 +91,7 @@ class Tracer(StandIn):
         return self.recording.record(op, operands)
 
     def take_over_array(self, op: ArrayOp, operands: Sequence[Any], settings: Any) -> Any:
-        found = self.recording.record_product(op, operands)
+        found = op is array_ops.linear and self.recording.record_layer(*operands)
         return found or super().take_over_array(op, operands, settings)
 
     def detach(self) -> Any:
@@ -109,9 +110,8 @@ class Recording:
         self._kind = type("Tracer", (Tracer,), {"__slots__": (), "recording": self})
         # A module that keeps a tracer of this kind does not take it for a parameter.
         self._result_kind: Any = type("Tracer", (self._kind, Datum), {"__slots__": ()})
-        # A parameter that is used outside any matrix is a bias in a product that has no inputs.
-        self._loose = self._last_neurons = Product(())
-        self.nodes: list[Node] = [self._loose]
+        self.nodes: list[Node] = []
+        self._products: dict[Any, Product] = {}  # all the neurons on one x make one product
         self.asked_for: list[Any] = []  # by the model and the loss, and not by an op's own rules
         self.varying: set[Any] = set()  # the values that depend on a wanted parameter
         self._known: dict[Any, Any] = {}  # so that nothing is recorded twice
@@ -145,7 +145,7 @@ class Recording:
             return operand._node
         if (position := self._positions.get(id(operand))) is not None:
             if (key := ("parameter", position)) not in self._known:
-                self._known[key] = self._add_row(self._loose, (), operand)
+                self._known[key] = self._neuron((), (), operand)  # a bias with no inputs
             return self._known[key]
         if isinstance(operand, Value):
             topological_order(operand)  # refuses if it was computed from a parameter earlier
@@ -158,6 +158,7 @@ class Recording:
     def record(self, op: Op, operands: Sequence[Any]) -> Any:
         """Record one op, and return the tracer for its result."""
         earlier = len(self.asked_for)
+        operands = [o if isinstance(o, self._kind) else self.node_of(o) for o in operands]
         node = self._broken_up(op, operands) if op.is_wide else self._add(op, *operands)
         self.asked_for[earlier:] = [node]
         return self.tracer_of(node, op, operands)
@@ -177,10 +178,14 @@ class Recording:
 
     def _broken_up(self, op: Op, operands: Sequence[Any]) -> Any:
         """Record a wide op as its own arithmetic, and return the last node of that."""
-        if op is ops.affine and (entry := self._neuron(operands)):
-            return entry
+        if op is ops.affine:
+            half = len(operands) // 2
+            left, right, bias = operands[:half], operands[half:-1], operands[-1]
+            for w, x in (left, right), (right, left):
+                if weights := self._positions_of(w):
+                    return self._neuron(weights, self.nodes_of(x), bias)
         if op in (ops.affine, ops.total):
-            return self.node_of(op.forward(list(operands)))
+            return self.node_of(op.forward(operands))
         if op is softmax_entry:  # the entries of a softmax all share their arithmetic
             index, *logits = operands
             if (key := (op, self.nodes_of(logits))) not in self._known:
@@ -188,7 +193,6 @@ class Recording:
             return self._known[key][int(index)]
         # Any other op's slopes are those that it states, and not those of its arithmetic.
         nodes = self.nodes_of(operands)
-        operands = [n if type(n) is float else o for n, o in zip(nodes, operands, strict=True)]
         out = self.tracer_of(self._add(detach, op.forward(operands)))
         if self.varying.isdisjoint(nodes):
             return out._node
@@ -197,50 +201,14 @@ class Recording:
         carried = [carry(operand, slope) for node, operand, slope in edges if node in self.varying]
         return self.node_of(sum(carried, out))
 
-    def _neuron(self, terms: Sequence[Any]) -> Any:
-        """Return the node for w·x + b. Neurons that are called in turn on one x share a product."""
-        half = len(terms) // 2
-        for weights, x in (terms[:half], terms[half:-1]), (terms[half:-1], terms[:half]):
-            if row := self._positions_of(weights):
-                if self._last_neurons.operands != (inputs := self.nodes_of(x)):
-                    self._last_neurons = Product(inputs)
-                    self.nodes.append(self._last_neurons)
-                return self._add_row(self._last_neurons, row, terms[-1])
-        return None
-
-    def record_product(self, op: ArrayOp, operands: Sequence[Any]) -> Any:
-        """Record a product with a matrix of parameters, or return None if this is no such thing.
-
-        The result's tracers are nested as `op.forward` would nest them.
-        """
-        if op in (array_ops.linear, array_ops.matvec):
-            W, x, *bias = operands
-            return self._times_each(W.rows(), [x.entries], *bias)[0]
-        if op is array_ops.vecmat:
-            x, W = operands
-            return self._times_each(W.columns(), [x.entries])[0]
-        if op is array_ops.batch_linear:
-            W, X, bias = operands
-            rows = self._times_each(W.rows(), X.rows(), bias)
-            return rows[0] and rows
-        if op is array_ops.matmul:
-            A, B = operands
-            if (rows := self._times_each(B.columns(), A.rows()))[0]:
-                return rows
-            columns = self._times_each(A.rows(), B.columns())
-            return columns[0] and [list(row) for row in zip(*columns, strict=True)]
-        return None
-
-    def _times_each(self, W: list[Any], vectors: list[Any], b: Any = 0.0) -> list[Any]:
-        if not all(rows := list(map(self._positions_of, W))):
-            return [None]
-        results, biases = [], getattr(b, "entries", [b] * len(rows))
-        for vector in vectors:
-            self.nodes.append(product := Product(self.nodes_of(vector)))
-            entries = list(map(self._add_row, repeat(product), rows, biases))
-            self.asked_for += entries
-            results.append([self.tracer_of(entry, ops.affine) for entry in entries])
-        return results
+    def record_layer(self, W: Any, x: Any, b: Any) -> list[Any]:
+        """Record W x + b and return its tracers, or return none unless W is all parameters."""
+        if not all(rows := list(map(self._positions_of, W.rows()))):
+            return []
+        biases = shapes.broadcast(b, (len(rows),))
+        entries = list(map(self._neuron, rows, repeat(self.nodes_of(x.entries)), biases))
+        self.asked_for += entries
+        return [self.tracer_of(entry, ops.affine) for entry in entries]
 
     def _positions_of(self, weights: Sequence[Any]) -> tuple[int, ...]:
         """Return the position of each, or none at all unless they are all parameters."""
@@ -249,10 +217,13 @@ class Recording:
         except KeyError:
             return ()
 
-    def _add_row(self, product: Product, weights: tuple[int, ...], bias: Any) -> Any:
-        """Return the new entry. A bias that is no parameter is added afterwards."""
+    def _neuron(self, weights: tuple[int, ...], x: tuple[Any, ...], bias: Any) -> Any:
+        """Add a row to the product on x. A bias that is no parameter is added afterwards."""
+        if (product := self._products.get(x)) is None:
+            product = self._products[x] = Product(x)
+            self.nodes.append(product)
         product.rows.append(row := (*weights, self._positions.get(id(bias), NO_BIAS)))
         product.outputs.append(entry := Leaf())
-        if not (self._wanted.isdisjoint(row) and self.varying.isdisjoint(product.operands)):
+        if not (self._wanted.isdisjoint(row) and self.varying.isdisjoint(x)):
             self.varying.add(entry)
         return self._add(ops.add, self.tracer_of(entry), bias) if row[-1] == NO_BIAS else entry

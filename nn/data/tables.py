@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
 from math import fsum, isfinite
@@ -102,10 +102,10 @@ class Table:
         return map(self.__getitem__, range(len(self)))
 
     def as_array(self) -> Any:
-        """Return a NumPy view of its rows."""
+        """Return a read-only NumPy view. Numba would compile again for one that can be written."""
         import numpy as np
 
-        return np.frombuffer(self.cells).reshape(len(self), self.width)
+        return np.frombuffer(memoryview(self.cells).toreadonly()).reshape(len(self), self.width)
 
     def __reduce__(self) -> tuple[Any, ...]:
         names = {"columns": self.columns, "classes": self.classes}
@@ -207,8 +207,9 @@ def as_row(x: Any) -> list[Any]:
 
 
 def is_list(thing: object) -> bool:
-    single = isinstance(thing, str | bytes | Mapping | set) or getattr(thing, "shape", None) == ()
-    return isinstance(thing, Iterable) and not single
+    if not hasattr(thing, "__iter__") or getattr(thing, "shape", None) == ():
+        return False
+    return not isinstance(thing, str | bytes | Mapping | set)
 
 
 def _is_clean_array(source: Any) -> bool:

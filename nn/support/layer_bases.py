@@ -1,14 +1,15 @@
-"""These bases give a Neuron and a Layer their names, their groups and their printed forms."""
+"""These bases give a Neuron and a Layer their names, their groups, and their weights as arrays."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
-from autograd_core import Array, Group, Value
+from autograd_core import Array, Group, Value, to_float
 
-from .matrix_forms import LayerGroup
+from ..data import Table, as_row
+from .matrix_forms import LayerGroup, as_matrix
 from .names import name_of, place_in, subscripts, suffix_of
-from .weights import WeightMatrix
 
 
 class NeuronBase:
@@ -45,7 +46,8 @@ class NeuronBase:
         return f"Neuron({len(self.w)}, {name_of(self.activation)!r}{no_bias})"
 
 
-class LayerBase(WeightMatrix):
+class LayerBase:
+    neurons: list[Any]
     softmax: bool
 
     @property
@@ -54,6 +56,48 @@ class LayerBase(WeightMatrix):
 
     def _new_group(self) -> Group:
         return LayerGroup("layer", self, getattr(self.neurons[0], "_layer_number", 0))
+
+    def as_arrays(self) -> tuple[Array, Array | float]:
+        """Return W and b. Their entries are the neurons' own Values, and not copies."""
+        biases = [0.0 if neuron.b is None else neuron.b for neuron in self.neurons]
+        return as_matrix([neuron.w for neuron in self.neurons], biases)
+
+    def get_weights(self, fold_bias: bool = False) -> list[list[float]]:
+        """Return W, with a row for each neuron. A folded bias is column 0, for an input of 1."""
+        rows = [[w.data for w in neuron.w] for neuron in self.neurons]
+        pairs = zip(self.get_biases(), rows, strict=True)
+        return [[bias, *row] for bias, row in pairs] if fold_bias else rows
+
+    def get_biases(self) -> list[float]:
+        return [0.0 if neuron.b is None else neuron.b.data for neuron in self.neurons]
+
+    def set_weights(self, matrix: Any, biases: Any = None, fold_bias: bool = False) -> None:
+        """Set W from a matrix as `get_weights` gives it, and the biases from a list or a number."""
+        table = Table(matrix, "the weight matrix")
+        shape = (len(self.neurons), len(self.neurons[0].w) + fold_bias)
+        if (len(table), table.width) != shape:
+            raise ValueError(
+                f"the weight matrix is {len(table)} x {table.width}, but this layer needs "
+                f"{shape[0]} x {shape[1]}: a row for each neuron and a column for each input, "
+                "after one for the bias if fold_bias=True"
+            )
+        changes = [
+            pair
+            for neuron, row in zip(self.neurons, table, strict=True)
+            for pair in zip([neuron.b, *neuron.w] if fold_bias else neuron.w, row, strict=True)
+        ]
+        if biases is not None:
+            given = as_row(biases) if isinstance(biases, Iterable) else [biases] * shape[0]
+            if fold_bias or len(given) != shape[0]:
+                raise ValueError(
+                    f"got {len(given)} biases for {0 if fold_bias else shape[0]} places"
+                )
+            changes += zip((n.b for n in self.neurons), map(to_float, given), strict=True)
+        if any(parameter is None and number for parameter, number in changes):
+            raise ValueError("this layer was made with bias=False, so it has no biases to set")
+        for parameter, number in changes:
+            if parameter is not None:
+                parameter.data = number
 
     def _is_one_matrix(self) -> bool:
         """Say whether its neurons amount to g(W x + b), with one g and no code of their own."""
@@ -67,5 +111,5 @@ class LayerBase(WeightMatrix):
 
     def __repr__(self) -> str:
         inputs = len(self.neurons[0].w)
-        no_bias = "" if self.has_biases else ", bias=False"
+        no_bias = ", bias=False" if all(neuron.b is None for neuron in self.neurons) else ""
         return f"Layer({inputs}, {len(self.neurons)}, {name_of(self.activation)!r}{no_bias})"

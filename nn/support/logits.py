@@ -52,8 +52,8 @@ def log_odds(p: Operand, operands_of: Callable[[Value], Sequence[Any]] = operand
         own = others.pop(int(index))
         first_of_others = [1.0] + [0.0] * (len(others) - 1)
         return own - others[0] - cross_entropy_of_logits(*others, *first_of_others)
-    if (made := made_by(p, ops.sub)) and type(made[0]) is float and made[0] == 1:
-        z = log_odds(made[1], operands_of)
+    if is_made_by(p, ops.sub) and type(one := p.operands[0]) is float and one == 1:
+        z = log_odds(operands_as_seen(p)[1], operands_of)
         return None if z is None else -z
     return None
 
@@ -73,11 +73,6 @@ def is_made_by(p: Any, op: Op) -> TypeGuard[Value]:
     if not isinstance(p, Value) or p.operation is not op:
         return False
     return isinstance(p, StandIn) or p.data == p.result
-
-
-def made_by(p: Operand, op: Op) -> list[Any]:
-    """Return the operands of `p` if `op` made it, or else none."""
-    return operands_as_seen(p) if is_made_by(p, op) else []
 
 
 def _shifted(logits: Sequence[Any]) -> list[Any]:

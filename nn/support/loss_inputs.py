@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from math import nan
 from typing import Any
 
@@ -14,17 +14,17 @@ from autograd_core import (
     Value,
     array_ops,
     as_entry,
+    as_operand,
     number_of,
     ops,
     shapes,
     total,
 )
 
-from ..data import is_list
-from .logits import is_made_by, logits_behind, made_by, softmax_entry
-from .matrix_forms import as_vector_or_matrix
+from ..data import as_row, is_list
+from .logits import is_made_by, logits_behind, softmax_entry
 
-_LABELS = "labels are 0 and 1, so turn -1 and +1 into those with (y + 1) / 2"
+TO_BINARY = "labels are 0 and 1, so turn -1 and +1 into those with (y + 1) / 2"
 _SIGMOID = 'give the model output="sigmoid"'
 _SOFTMAX = 'give the model output="softmax", or call softmax() on the logits'
 
@@ -88,9 +88,9 @@ def read_probabilities(probabilities: Any, targets: Any) -> tuple[Array, Array]:
     P, Y = read_numbers(probabilities, targets)
     for p, y in pairs(P, Y):
         require_probability(y, "a target")
-        if not (made := made_by(p, ops.sigmoid)):
+        if not is_made_by(p, ops.sigmoid):
             require_probability(p, "a prediction", _SIGMOID)
-        elif is_made_by(made[0], ops.sigmoid):
+        elif is_made_by(p.operands[0], ops.sigmoid):
             raise _squashed_twice("sigmoid")
     return P, Y
 
@@ -121,16 +121,9 @@ def read_distributions(probabilities: Any, target: Any) -> tuple[Array, Array]:
     for row in rows:
         if not (isinstance(row[0], StandIn) and logits_behind(row)):  # a softmax needs no test
             _require_distribution(row, "the predictions", _SOFTMAX)
-        if _is_a_second_softmax(row):
+        if is_made_by(row[0], softmax_entry) and logits_behind(row[0].operands[1:]):
             raise _squashed_twice("softmax")
     return P, Y
-
-
-def _is_a_second_softmax(row: list[Any]) -> bool:
-    if not is_made_by(row[0], softmax_entry):
-        return False
-    logits = row[0].operands[1:]
-    return is_made_by(logits[0], softmax_entry) and bool(logits_behind(logits))
 
 
 def _squashed_twice(name: str) -> ValueError:
@@ -142,13 +135,13 @@ def _squashed_twice(name: str) -> ValueError:
 
 def target_distribution(target: Any, classes: int) -> list[Any]:
     """Return a class index or a distribution, checked, as one probability for each class."""
-    given = _entries(target)
-    if given is not None and len(given) != 1:
-        if len(given) != classes:
-            raise ValueError(f"got {classes} probabilities for a target of {len(given)} classes")
-        _require_distribution(given, "a target's entries", "give a class index or a distribution")
-        return given
-    return one_hot(target if given is None else given[0], classes)
+    row = as_row(target)
+    if len(row) == 1:
+        return one_hot(row[0], classes)
+    if len(row) != classes:
+        raise ValueError(f"got {classes} probabilities for a target of {len(row)} classes")
+    _require_distribution(row, "a target's entries", "give a class index or a distribution")
+    return row
 
 
 def one_hot(index: Operand, classes: int) -> list[Any]:
@@ -164,7 +157,7 @@ def one_hot(index: Operand, classes: int) -> list[Any]:
     return entries
 
 
-def require_probability(number: Operand, what: str, remedy: str = _LABELS) -> None:
+def require_probability(number: Operand, what: str, remedy: str = TO_BINARY) -> None:
     if not (_ordered(0.0, number) and _ordered(number, 1.0)):
         raise ValueError(f"{what} is {number_of(number):g}, but must lie in 0 to 1: {remedy}")
 
@@ -192,33 +185,21 @@ def as_list(thing: Any) -> Any:
 def _as_array(thing: Any, label: str = "") -> Array:
     if isinstance(thing, Array):
         return thing
-    if isinstance(thing, Value | float | int):
-        return Array.of((1,), [as_entry(thing)], label)
-    array = as_vector_or_matrix(thing if type(thing) is list or is_list(thing) else [thing])
+    array: Array = as_operand(thing if is_list(thing) else [thing])
     array.label = label
     return array
 
 
-def _entries(thing: Any) -> list[Any] | None:
-    """Return the items of a list, an array or a data frame, or None for a single number."""
-    if isinstance(thing, Value | float | int | str) or getattr(thing, "shape", None) == ():
-        return None
-    if hasattr(thing, "to_numpy"):  # iterating over a data frame gives its column names
-        thing = thing.to_numpy()
-    return list(thing) if isinstance(thing, Iterable) else None
-
-
 def _paired(predictions: Any, targets: Any) -> Iterator[tuple[Any, Any]]:
     """Yield each prediction with its target, however deeply they are nested."""
-    ours, theirs = _entries(predictions), _entries(targets)
-    if ours is None and theirs is None:
-        yield as_entry(predictions), as_entry(targets)
-        return
-    ours, theirs = [predictions] if ours is None else ours, [targets] if theirs is None else theirs
+    ours, theirs = (  # iterating over a data frame would give its column names
+        as_row(side.to_numpy() if hasattr(side, "to_numpy") else side)
+        for side in (predictions, targets)
+    )
     if len(ours) != len(theirs) or not ours:
         raise ValueError(f"got {len(ours)} predictions for {len(theirs)} targets")
     for prediction, target in zip(ours, theirs, strict=True):
-        if isinstance(prediction, Value) and type(target) is float:
-            yield prediction, target
-        else:
+        if is_list(prediction) or is_list(target):
             yield from _paired(prediction, target)
+        else:
+            yield as_entry(prediction), as_entry(target)

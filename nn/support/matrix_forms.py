@@ -13,7 +13,6 @@ from autograd_core import (
     Group,
     Value,
     array_ops,
-    as_operand,
     close_group,
     open_group,
     ops,
@@ -22,7 +21,6 @@ from autograd_core import (
 
 from .logits import array_softmax
 from .names import name_of
-from .weights import as_matrix
 
 
 class _OnRequest(Group):
@@ -91,17 +89,12 @@ class LayerGroup(_OnRequest):
         stack = [output]
         while stack:
             node = stack.pop()
-            inner = [source for source in node.inputs if source.op and self._holds(source)]
+            # Of the groups that made its inputs, just those inside the layer began after it.
+            inner = [n for n in node.inputs if n.op and n.group and n.group.order > self.order]
             if node.operation is ops.affine and not inner:
                 return node
             stack += inner
         return None
-
-    def _holds(self, node: Value) -> bool:
-        group = node.group
-        while group and group is not self:
-            group = group.parent
-        return group is self
 
 
 class ListGroup(_OnRequest):
@@ -120,12 +113,11 @@ class ListGroup(_OnRequest):
         return [call]
 
 
-def as_vector_or_matrix(items: Any) -> Array:
-    """Do as `as_operand` does, but quickly for a plain list of Values, which is the usual case."""
-    if type(items) is list and set(map(type, items)) == {Value}:
-        return Array.of((len(items),), items.copy())
-    array: Array = as_operand(items)
-    return array
+def as_matrix(rows: list[Any], biases: list[Any]) -> tuple[Array, Array | float]:
+    """Return W and b as Arrays of these very Values. If no bias is a Value, b may be just 0."""
+    W = Array.of((len(rows), len(rows[0])), [w for row in rows for w in row], "W")
+    has_biases = any(type(bias) is not float or bias for bias in biases)
+    return W, Array.of((len(biases),), biases, "b") if has_biases else 0.0
 
 
 def apply_to_lists(op: ArrayOp, operands: Sequence[Any], name: str) -> Any:

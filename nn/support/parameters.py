@@ -8,7 +8,7 @@ from functools import cache
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
-from autograd_core import Array, Value, topological_order
+from autograd_core import Array, Value, topological_order, values_of
 
 from .module_base import ModuleBase
 
@@ -91,18 +91,11 @@ def not_a_leaf(weight: Value, holder: str) -> ValueError:
     )
 
 
-def values_in(parameters: Iterable[Any]) -> list[Any]:
-    """Return the parameters in one list, with each Array among them replaced by its Values."""
-    return [
-        v for item in parameters for v in (item.values() if isinstance(item, Array) else [item])
-    ]
-
-
 def trainable(parameters: Iterable[Any]) -> list[Value]:
     """Return the Values that an optimizer was given, once each, if it can train them all."""
     if not isinstance(parameters, Iterable):
         raise TypeError("an optimizer takes a list of Values, such as model.parameters()")
-    found = values_in(parameters)
+    found = values_of(*parameters)
     if not found or not all(isinstance(parameter, Value) for parameter in found):
         raise ValueError("an optimizer needs one or more Values, such as model.parameters()")
     for parameter in found:

@@ -44,13 +44,6 @@ def watching_layers() -> Iterator[list[LayerCall]]:
         _calls.reset(token)
 
 
-def layer_calls(model: Callable[[Any], Any], x: Any) -> tuple[Any, list[LayerCall]]:
-    """Run a model on one row. Return its output, and the layer calls that it made, in order."""
-    with watching_layers() as calls:
-        output = model(x)
-    return output, calls
-
-
 def record_neuron(neuron: Any, x: Any, z: Any, a: Any) -> Any:
     """Name a neuron's results, tell whoever watches, and return `a`."""
     z.label, a.label = neuron.z_name, neuron.a_name

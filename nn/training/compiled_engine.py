@@ -209,7 +209,7 @@ def predict_compiled(objective: Objective, inputs: Table, engine: str) -> list[A
 
     with objective.forgetting_tracers(inputs[0]):
         program = Program(flat_output, parameters, (), objective.dropouts(), (inputs.width, 0))
-    data = _read_only(inputs.as_array()), _read_only(np.empty((rows, 0)))
+    data = inputs.as_array(), np.frombuffer(b"").reshape(rows, 0)  # both are read-only
     outputs = np.full((rows, len(program.results)), np.nan)
 
     def started(tape: Any) -> Any:
@@ -250,10 +250,4 @@ def _require_agreement(eager: Any, compiled: Any) -> None:
 
 
 def _matrices(data: tuple[Table, Table]) -> tuple[Any, ...]:
-    return tuple(_read_only(table.as_array()) for table in data)
-
-
-def _read_only(array: Any) -> Any:
-    """Numba would compile again for an array that differs only in being writable."""
-    array.flags.writeable = False
-    return array
+    return tuple(table.as_array() for table in data)

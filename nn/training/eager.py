@@ -103,3 +103,5 @@ class EagerEngine:
 
     def write_back(self) -> None:
         """The model is always up to date."""
+
+    read_again = write_back

@@ -16,13 +16,12 @@ from ..datum import as_values
 from ..dropout import Dropout
 from ..losses import binary_cross_entropy, cross_entropy, half_squared_error, kl_divergence, mse
 from ..module import Module
-from ..support.loss_inputs import require_probability, target_distribution
+from ..support.loss_inputs import TO_BINARY, require_probability, target_distribution
 from ..support.module_base import mode
 from ..support.parameters import Contents, not_a_leaf
 from .purity import has_built_in_activation, is_built_in, is_pure
 
 Loss: TypeAlias = str | Callable[[Any, Any], Value]
-_TO_BINARY = "labels are 0 and 1, so turn -1 and +1 into those with (y + 1) / 2"
 _MANY_CLASSES = 'for more than two classes, have an output for each and use loss="cross_entropy"'
 
 
@@ -126,7 +125,7 @@ class Objective:
                 if not is_binary:
                     target_distribution(row, self.outputs)
                 for label in as_row(row) if is_binary else ():
-                    remedy = _TO_BINARY if label == -1 else _MANY_CLASSES
+                    remedy = TO_BINARY if label == -1 else _MANY_CLASSES
                     require_probability(label, "the label", remedy)
             except ValueError as error:
                 where = row_name(y, rows.index(row))

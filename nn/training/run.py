@@ -79,6 +79,7 @@ class Run:
             self.history.snapshot_losses = tuple(self._snapshot_losses)
             if self.patience:
                 assign(self.job.parameters, list(map(float, self.best_weights)))
+                self.engine.read_again()  # the accuracy is to be that of these weights
 
     def _start_engine(self) -> EagerEngine | CompiledEngine:
         job = self.job

@@ -199,7 +199,9 @@ def test_a_batch_is_its_rows_one_by_one(odd_one):
 def test_a_neuron_takes_a_batch(activation):
     neuron = Neuron(2, activation, seed=0)
     neuron.b.data = 0.3
-    output, [call] = nn.layer_calls(neuron, Array(ROWS))
+    with nn.watching_layers() as calls:
+        output = neuron(Array(ROWS))
+    [call] = calls
     assert output.data == pytest.approx([neuron(row).data for row in ROWS])
     assert call.a == output.entries and len(call.z) == 3
 
@@ -244,7 +246,8 @@ def test_the_layer_calls_are_those_of_the_real_pass(kind):
             return self.head(self.body(self.body(kind([2 * v for v in x]))))
 
     model = Net()
-    output, calls = nn.layer_calls(model, [Value(1), Value(2)])
+    with nn.watching_layers() as calls:
+        output = model([Value(1), Value(2)])
     assert [call.owner for call in calls] == [model.body, model.body, model.head]
     z = np.array(model.body.get_weights()) @ [2, 4]
     assert_allclose(

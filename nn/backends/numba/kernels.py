@@ -7,12 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from autograd_core import ops
-
 from ...optimizers import SGD, Adam
 from ...randomness import shuffle
 from ...support.updates import shrinkage
-from ..descent import ADAM, MOMENTUM, PLAIN, Descent, take_steps
+from ..descent import ADAM, MOMENTUM, PLAIN, Descent, penalty, take_steps
 from ..program import Program
 from .caching import cached
 from .rules import compiled
@@ -21,7 +19,7 @@ from .tape import Tape, laid_out
 from .vectors import inlined, pasted, summing
 
 _sgd, _adam, _shuffle, _shrinkage = map(compiled, (SGD.rule, Adam.rule, shuffle, shrinkage))
-_abs, _abs_slope = compiled(ops.absolute.forward), compiled(ops.absolute.partials[0])
+_penalty = compiled(penalty)
 _take_steps = compiled(take_steps, pasted)
 
 
@@ -39,9 +37,8 @@ def _penalise(weights: Any, grads: Any, descent: Descent) -> float:
     """Add the penalties' gradient to the loss's, and return their cost."""
     l1, l2, costs = descent.l1, descent.l2, descent.scratch
     for i in range(len(weights)):
-        weight = weights[i] * descent.penalised[i]
-        costs[i] = l1 * _abs(weight) + l2 * weight * weight
-        grads[i] += l1 * _abs_slope(_abs(weight), weight) + l2 * 2 * weight
+        costs[i], slope = _penalty(weights[i] * descent.penalised[i], l1, l2)
+        grads[i] += slope
     return add_up(costs, len(costs))  # type: ignore[no-any-return]
 
 

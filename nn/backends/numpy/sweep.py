@@ -23,9 +23,9 @@ _CALL_COST = 5000  # a call takes about as long as checking this many numbers
 class Sweep:
     """A Sweep runs `lanes` samples. `prepare` is for new rows, and `backward` fills `grads`."""
 
-    def __init__(self, layout: Layout, lanes: int, weights: Any, grads: Any, learns: bool) -> None:
+    def __init__(self, layout: Layout, lanes: int, weights: Any, grads: Any) -> None:
         self.layout, self.lanes, self.weights, self.grads = layout, lanes, weights, grads
-        program, self._calls, self.learns = layout.program, Calls(), learns
+        program, self._calls = layout.program, Calls()
         shape = len(layout.contents), lanes
         self.values = values = aligned(prod(shape)).reshape(shape)
         self.slopes = aligned(values.size).reshape(shape)
@@ -52,7 +52,7 @@ class Sweep:
             (self._multiply if isinstance(batch[0], Product) else self._apply)(batch)
         self.forward = self._calls.finished()
         self._calls.add(grads.fill, 0.0)
-        for batch in reversed(layout.batches if learns else ()):
+        for batch in reversed(layout.batches):
             if batch[0] in program.carrying:
                 (self._multiply_back if isinstance(batch[0], Product) else self._pass_back)(batch)
         if len(copies):

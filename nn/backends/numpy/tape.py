@@ -25,21 +25,14 @@ class NumPyTape:
     def __init__(self, program: Program, rows: int) -> None:
         self._layout = layout = Layout(program)
         self.places, size = layout.places.of_parameters, layout.places.size
-        self.weights, self.grads, self._block_grads = (aligned(size) for _ in range(3))
+        self.weights, self.grads = aligned(size), aligned(size)
         self.counters = np.zeros(len(program.dropouts), dtype=np.int64)
         self._draws = np.array(program.draws, dtype=np.int64)
         # A large matrix is read once for each block, so it calls for large blocks.
         numbers = max(_NUMBERS_IN_A_BLOCK, 8 * size)
         self._most_lanes = min(_ROWS_IN_A_BLOCK, 1 + numbers // len(layout.contents))
-        self._sweeps: dict[tuple[int, bool], Sweep] = {}
+        self._sweeps: dict[int, Sweep] = {}  # by their number of lanes
         self._update: Any = None
-
-    def _sweep_for(self, lanes: int, backward: bool, is_alone: bool) -> Sweep:
-        known = self._sweeps.get(key := (lanes, is_alone))
-        if not known or (backward and not known.learns):
-            grads = self.grads if is_alone else self._block_grads
-            self._sweeps[key] = Sweep(self._layout, lanes, self.weights, grads, backward)
-        return self._sweeps[key]
 
     @np.errstate(all="ignore")
     def evaluate(self, data: Any, order: Any, outputs: Any, backward: bool) -> float:
@@ -49,11 +42,12 @@ class NumPyTape:
         """Return the mean of the first result over these rows, or NaN after any bad number."""
         (X, y), count, total = data, len(order), 0.0
         lanes = -(-count // -(-count // self._most_lanes))  # blocks of even size
-        is_alone = lanes == count
         for first in range(0, count, lanes):
-            rows = order if is_alone else order[first : first + lanes]
-            sweep = self._sweep_for(len(rows), backward, is_alone)
-            if not (same_rows and is_alone):
+            rows = order[first : first + lanes]
+            if not (sweep := self._sweeps.get(len(rows))):
+                sweep = Sweep(self._layout, len(rows), self.weights, self.grads)
+                self._sweeps[len(rows)] = sweep
+            if not (same_rows and lanes == count):
                 sweep.x[...], sweep.y[...] = X.take(rows, 0), y.take(rows, 0)
                 sweep.prepare()
             if len(self.counters):
@@ -67,9 +61,10 @@ class NumPyTape:
             if outputs is not None:
                 outputs[first : first + len(rows)] = sweep.values[sweep.results].T
             if backward:
+                earlier = self.grads.copy() if first else None
                 sweep.backward()
-                if not is_alone:
-                    self.grads[...] = self.grads + sweep.grads if first else sweep.grads
+                if first:
+                    self.grads += earlier
         return total
 
     @np.errstate(all="ignore")
@@ -89,7 +84,6 @@ class NumPyTape:
 
     def forget_bad_numbers(self) -> None:
         self._sweeps.clear()
-        self._block_grads.fill(0.0)
 
 
 def _shuffle(order: Any, counter: int) -> None:

@@ -7,24 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from autograd_core import ops
-
 from ...optimizers import SGD, Adam
 from ...support.updates import shrinkage
-from ..descent import ADAM, PLAIN, Descent
+from ..descent import ADAM, PLAIN, Descent, penalty
 from ..tracing import traced
 from .calls import Calls, Held, all_finite
 
-_sign = ops.absolute.partials[0]
 _PIECE = 16_384  # so many weights stay in the cache for all the calls of one rule
-
-
-def _penalty(weight: Any, l1: float, l2: float) -> tuple[Any, Any]:
-    """Return one weight's cost and its slope."""
-    cost, slope = l2 * weight * weight, 2 * l2 * weight
-    if l1:
-        return cost + l1 * abs(weight), slope + l1 * _sign(abs(weight), weight)
-    return cost, slope
 
 
 class Update:
@@ -33,7 +22,7 @@ class Update:
         self._costs, self._count, self._rate = np.zeros(len(weights)), np.zeros(()), np.zeros(())
         if descent.l1 or descent.l2:
             weight = "multiply", Held(weights), Held(descent.penalised.astype(float))
-            cost, slope = traced(_penalty, weight, descent.l1, descent.l2)
+            cost, slope = traced(penalty, weight, descent.l1, descent.l2)
             calls.assign(self._costs, cost)
             calls.assign(grads, ("add", Held(grads), slope))
         if not descent.moving.all():

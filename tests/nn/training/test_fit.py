@@ -146,6 +146,13 @@ def test_early_stopping_ends_on_the_best_weights(engine):
     assert loss == pytest.approx(min(history.val_loss))
 
 
+def test_early_stopping_reports_the_accuracy_of_the_best_weights(engine):
+    model, held_out = MLP(2, [8, 1], output="sigmoid", seed=0), (X, [1 - label for label in Y])
+    history = fit(model, X, Y, "bce", validation=held_out, patience=30, engine=engine)
+    right = np.mean((np.array(model.predict(X)) > 0.5) == Y)
+    assert (history.accuracy, history.val_accuracy) == pytest.approx((right, 1 - right))
+
+
 def test_a_callback_sees_the_model_and_can_change_it_or_stop(engine):
     model, seen = MLP(2, [2, 1], seed=0), []
 
