@@ -63,7 +63,8 @@ def topological_order(*outputs: Value) -> list[Value]:
             if node.operation is None:
                 order.append(node)
             elif node.terms:
-                stack += node, INPUTS_DONE, *reversed(node.terms[0])
+                stack += node, INPUTS_DONE
+                stack += node.terms[0][::-1]
             else:
                 stack += node, INPUTS_DONE, node.right, node.left
     return order

@@ -50,12 +50,14 @@ class Neuron(NeuronBase, Module):
 
     def forward(self, x: Any) -> Any:
         b = 0.0 if self.b is None else self.b
-        if isinstance(x, Array) and x.ndim == 2:  # a batch of rows
+        if isinstance(x, list):
+            z = affine(self.w, x, b)
+            a = function_of(self.activation)(z)
+        elif isinstance(x, Array) and x.ndim == 2:  # a batch of rows
             z = x @ self.as_vector() + b
-            return record_neuron(self, x, z, activate(z, self.activation))
-        x = as_row(x)
-        z = affine(self.w, x, b)
-        a = function_of(self.activation)(z)
+            a = activate(z, self.activation)
+        else:
+            return Neuron.forward(self, as_row(x))
         return record_neuron(self, x, z, a)
 
 

@@ -44,9 +44,9 @@ class Optimizer:
 
     def step(self, max_step: float | None = None) -> None:
         """Move every parameter that is not frozen: by at most `max_step` in all, if given."""
-        step, settings, lr = self.steps + 1.0, self.settings(), self.lr
+        rule, step, settings, lr = self.rule, self.steps + 1.0, self.settings(), self.lr
         results = [
-            (0.0, first, second) if p.frozen else self.rule(p.grad, first, second, step, settings)
+            (0.0, first, second) if p.frozen else rule(p.grad, first, second, step, settings)
             for p, first, second in zip(self.parameters, self.first, self.second, strict=True)
         ]
         directions, firsts, seconds = zip(*results, strict=True)

@@ -18,6 +18,7 @@ from autograd_core import (
     number_of,
     ops,
     shapes,
+    to_float,
     total,
 )
 
@@ -74,8 +75,10 @@ def rows_of(array: Array) -> list[list[Any]]:
 def read_numbers(predictions: Any, targets: Any) -> tuple[Array, Array]:
     """Pair each prediction with one target. Nothing is broadcast, but a column meets a vector."""
     if not isinstance(predictions, Array) and not isinstance(targets, Array):
-        ours, theirs = zip(*_paired(predictions, targets), strict=True)
-        return Array.of((len(ours),), list(ours)), Array.of((len(ours),), list(theirs), "y")
+        ours: list[Any] = []
+        theirs: list[Any] = []
+        _pair_up(predictions, targets, ours, theirs)
+        return Array.of((len(ours),), ours), Array.of((len(ours),), theirs, "y")
     P, Y = _as_array(predictions), _as_array(targets, "y")
     if [size for size in P.shape if size > 1] != [size for size in Y.shape if size > 1]:
         raise shapes.mismatch("a loss", P, Y, "each prediction needs one target")
@@ -190,16 +193,22 @@ def _as_array(thing: Any, label: str = "") -> Array:
     return array
 
 
-def _paired(predictions: Any, targets: Any) -> Iterator[tuple[Any, Any]]:
-    """Yield each prediction with its target, however deeply they are nested."""
-    ours, theirs = (  # iterating over a data frame would give its column names
-        as_row(side.to_numpy() if hasattr(side, "to_numpy") else side)
-        for side in (predictions, targets)
-    )
-    if len(ours) != len(theirs) or not ours:
-        raise ValueError(f"got {len(ours)} predictions for {len(theirs)} targets")
-    for prediction, target in zip(ours, theirs, strict=True):
-        if is_list(prediction) or is_list(target):
-            yield from _paired(prediction, target)
+def _pair_up(predictions: Any, targets: Any, ours: list[Any], theirs: list[Any]) -> None:
+    """Add each prediction and its target to these lists, however deeply they are nested."""
+    predictions, targets = _items(predictions), _items(targets)
+    if len(predictions) != len(targets) or not predictions:
+        raise ValueError(f"got {len(predictions)} predictions for {len(targets)} targets")
+    for prediction, target in zip(predictions, targets, strict=True):
+        if type(prediction) is Value and type(target) in (float, int):  # the usual case
+            ours.append(prediction)
+            theirs.append(to_float(target))
+        elif is_list(prediction) or is_list(target):
+            _pair_up(prediction, target, ours, theirs)
         else:
-            yield as_entry(prediction), as_entry(target)
+            ours.append(as_entry(prediction))
+            theirs.append(as_entry(target))
+
+
+def _items(thing: Any) -> list[Any]:
+    """Iterating over a data frame would give its column names."""
+    return as_row(thing.to_numpy() if hasattr(thing, "to_numpy") else thing)

@@ -34,7 +34,7 @@ class _OnRequest(Group):
     _found: list[ArrayCall]
 
     def remember(self, results: list[Value]) -> None:
-        self._results = list(map(ref, results))
+        self._results = [*map(ref, results)]
 
     def array_calls(self) -> Sequence[ArrayCall]:
         if not hasattr(self, "_found"):

@@ -61,14 +61,14 @@ def recorded_layer(forward: Forward) -> Forward:
         if isinstance(x, Array):
             return _on_array(forward, layer, x)
         x = as_row(x)
-        if x and type(x[0]) not in _NUMBERS and is_list(x[0]):
-            raise TypeError(
-                "a layer takes one row of numbers, and this is a list of rows: for a batch give "
-                "Array(X), or use predict(X)"
-            )
-        weight = getattr(layer.neurons[0], "w", (0.0,))[0]
-        if isinstance(weight, StandIn) and weight.is_standing_in and layer._is_one_matrix():
-            return _on_array(forward, layer, as_operand(x)).entries  # so that W x + b is one op
+        if x and type(x[0]) not in _NUMBERS:
+            if is_list(x[0]):
+                raise TypeError(
+                    "a layer takes one row of numbers, and this is a list of rows: for a batch "
+                    "give Array(X), or use predict(X)"
+                )
+            if isinstance(x[0], StandIn) and layer._is_one_matrix():
+                return _on_array(forward, layer, as_operand(x)).entries  # W x + b as one op
         if (calls := _calls.get()) is None:
             a = forward(layer, x)
         else:
