@@ -1,4 +1,4 @@
-"""The lab's page. It is the same everywhere, but for how it reaches `Lab`."""
+"""The lab's page. It is the same everywhere, but for how it reaches `answer`."""
 
 from __future__ import annotations
 

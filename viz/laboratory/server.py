@@ -8,7 +8,7 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
-from .answers import MAX_QUESTION, Lab
+from .answers import MAX_QUESTION, answer
 from .page import lab_page
 
 
@@ -22,7 +22,7 @@ class LabServer(ThreadingHTTPServer):
         self.secret_path = f"/{secrets.token_urlsafe(16)}"
         self.hosts = [f"{name}:{self.server_port}" for name in ("127.0.0.1", "localhost")]
         self.address = f"http://{self.hosts[0]}{self.secret_path}"
-        self.lab, self.page = Lab(), lab_page("server")
+        self.page = lab_page("server")
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -44,7 +44,7 @@ class _Handler(BaseHTTPRequestHandler):
         if not length.isdecimal() or int(length) > MAX_QUESTION:
             return self.send_error(HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
         question = self.rfile.read(int(length)).decode(errors="replace")
-        self._send(self.server.lab.answer(question), "application/json")
+        self._send(answer(question), "application/json")
 
     def _is_ours(self) -> bool:
         """Check the secret, Host and Origin, since other sites can reach this port too."""

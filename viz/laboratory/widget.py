@@ -8,7 +8,7 @@ from typing import Any
 from autograd_core import Array, Value, number_of, parse_values
 
 from ..formats.web import asset
-from .answers import Lab
+from .answers import answer
 from .page import lab_page
 
 
@@ -34,12 +34,12 @@ def lab(f: str | Callable[..., Value] = "", values: Mapping[str, Any] | None = N
         raise TypeError(f"lab takes a formula or a function, not a {type(f).__name__}")
     shown = f if isinstance(f, str) else f"f({', '.join(numbers)})"
     start = {"formula": shown, "at": at} if f else {}
-    answers = Lab(f if callable(f) else None)
+    function = f if callable(f) else None
 
     class LabWidget(AnyWidget):  # type: ignore[misc]
         _esm = asset("laboratory/assets/widget.mjs")
         page = Unicode().tag(sync=True)
 
     widget = LabWidget(page=lab_page("widget", start=start, isFunction=callable(f)))
-    widget.on_msg(lambda _, asked, __: widget.send(asked | {"text": answers.answer(asked["text"])}))
+    widget.on_msg(lambda _, sent, __: widget.send(sent | {"text": answer(sent["text"], function)}))
     return widget

@@ -8,7 +8,7 @@ from random import Random
 
 import pytest
 
-from viz.laboratory.answers import Lab
+from viz.laboratory.answers import answer
 from viz.laboratory.data import data_for
 from viz.laboratory.formula import FormulaView
 from viz.laboratory.table import packed
@@ -119,9 +119,7 @@ def test_a_link_with_a_table_is_short_and_cannot_be_cut_unnoticed():
 
 
 def ask(topic, state, **details):
-    return json.loads(
-        Lab().answer(json.dumps({"topic": topic, "state": state, "details": details}))
-    )
+    return json.loads(answer(json.dumps({"topic": topic, "state": state, "details": details})))
 
 
 def test_a_name_with_a_subscript_keeps_its_value():

@@ -18,7 +18,7 @@
     const { loadPyodide } = await import(`${address.get("runtime")}pyodide.mjs`);
     const python = await loadPyodide();
     python.unpackArchive(await packages, "zip");
-    return python.runPython("from viz.laboratory.answers import Lab; Lab().answer");
+    return python.runPython("from viz.laboratory.answers import answer; answer");
   })();
 
   onmessage = async ({ data: { id, text } }) => {
