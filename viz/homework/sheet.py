@@ -61,9 +61,8 @@ class Worksheet(Handout):
     @cached_property
     def points(self) -> dict[str, float]:
         """What each blank is worth. One that takes no arithmetic is worth little."""
-        answers = {self.labels.blank(cell.label): cell.answer for cell in self._cells}
-        marks = {mark.blank: mark for mark in Marker(self._record, answers, self._lr).marks}
-        return points_for({cell.label: marks[cell.label] for cell in self._cells}, self._record)
+        key = {cell.label: (self.labels.blank(cell.label), cell.answer) for cell in self._cells}
+        return points_for(key, self._record)
 
     @cached_property
     def _cells(self) -> list[Cell]:

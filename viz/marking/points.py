@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from math import ceil
 
+from autograd_core import Value
+
 from ..graph.record import Record
+from .answers import Blank
 from .marker import Mark, printed_numbers
 from .tolerance import is_among, is_near
 
@@ -13,22 +16,33 @@ _WORKED_TO_EASY = 9  # The other blanks are together worth at least so many time
 _FEW_OPS = 3
 
 
-def points_for(key: Mapping[str, Mark], record: Record) -> dict[str, float]:
-    """A blank is worth 1 if its true answer could be copied from the sheet, and otherwise more."""
+def points_for(key: Mapping[str, tuple[Blank, float]], record: Record) -> dict[str, float]:
+    """A blank is worth 1 if its true answer could be copied, and otherwise more."""
     printed = printed_numbers(record)
 
-    def is_easy(mark: Mark) -> bool:
-        if mark.kind == "new":  # An old weight never passes for a near new one.
-            return is_among(abs(mark.given), printed)
-        return mark.is_copy or any(is_near(number, abs(mark.given)) for number in printed)
+    def is_easy(blank: Blank, answer: float) -> bool:
+        if blank.kind == "new":  # An old weight never passes for a near new one.
+            return is_among(abs(answer), printed)
+        is_a_copy = is_among(abs(answer), map(abs, _made_from(blank, record)))
+        return is_a_copy or any(is_near(number, abs(answer)) for number in printed)
 
-    easy = {blank for blank, mark in key.items() if is_easy(mark)}
+    easy = {label for label, answered in key.items() if is_easy(*answered)}
     worked = ceil(_WORKED_TO_EASY * len(easy) / max(1, len(key) - len(easy)))
     # A longer formula has just one blank of arithmetic only by the luck of its numbers. A slip
     # there must not cost over half the sheet.
     if len(key) == len(easy) + 1 and sum(bool(node.op) for node in record.nodes) > _FEW_OPS:
         worked = len(easy)
-    return {blank: 1 if blank in easy else max(2, worked) for blank in key}
+    return {label: 1 if label in easy else max(2, worked) for label in key}
+
+
+def _made_from(blank: Blank, record: Record) -> Sequence[float]:
+    node: Value = blank.node
+    if blank.kind == "gradient":
+        terms = record.terms(node)
+        if [flow.giver for flow in terms] != [record.output]:
+            return [n for flow in terms for n in (flow.step.upstream, flow.step.local)]
+        node = record.output  # This gradient is a local derivative, which has no other blank.
+    return node.numbers if blank.kind == "value" else (node.result, *node.numbers)
 
 
 def earning(marks: Sequence[Mark], points: Mapping[str, float]) -> set[str]:

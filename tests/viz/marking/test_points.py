@@ -61,7 +61,7 @@ LAZY = [
 def sheets(name):
     """On a sheet with no arithmetic, such as that of 1 · 3, to do none is to be right."""
     if name in (1, 2, 3, 4):
-        return exercises(16, name, seed=5)
+        return exercises(16 if name < 3 else 10, name, seed=5)  # Larger sheets vary less.
     count = 6 if name == "four neurons" else 16 if OWN[name].lr else 40  # Small ones vary more.
     made = exercises(count, seed=5, formula=OWN[name])
     return [sheet for sheet in made if max(sheet.points.values()) > 1]
