@@ -55,9 +55,9 @@ class _Step:
         self.record, self.node, self.target, self.frame = record, node, target, frame
         self.result = record.names[node.result]
         self.upstream = record.derivative_by(self.result)
-        formula = formula_of(record, node.result)
+        self.formula = formula_of(record, node.result)
         self.opening = sentence(
-            "From ", self.result, " = ", formula, " back to ", name_of(record, target), "."
+            "From ", self.result, " = ", self.formula, " back to ", name_of(record, target), "."
         )
 
     def question(self, working: Working) -> dict[str, Any] | None:
@@ -113,14 +113,16 @@ class _Step:
             as_printed += rounded(upstream, record.digits) * rounded(slope, record.digits)
         answer = record.derivatives[entry] if is_last else share
         terms = joined(" ", written_sum(record, entry, products, share, _MOST_TERMS)[0], 99)
-        hint, said = worded("Work out @.", terms), self.opening
+        task, said = worded("Work out @", terms), self.opening
+        if self.node.result is record.output:  # Its one term would be the answer itself.
+            task = worded("Differentiate @ with respect to @", self.formula, record.names[entry])
+        hint = sentence(task, ", and add the other shares." if earlier and is_last else ".")
         if isinstance(self.target, Array) and record.arrays.holder.get(entry) is not self.target:
             at = self.target.entries.index(entry)
             place = divmod(at, self.target.shape[1]) if self.target.ndim == 2 else (at,)
             numbered = ", ".join(str(i + 1) for i in place)
             said = worded(f"@ Its entry ({numbered}) is @.", said, record.names[entry])
         if earlier and is_last:
-            hint = worded("Work out @, and add the other shares.", terms)
             said = worded("@ Other uses have added @ to @.", said, record.number(so_far), name)
         asked = name if is_last else sentence(self.result, "'s share of ", name)
         slips = self._slips(entry, products, share, so_far)
@@ -192,10 +194,13 @@ class _Step:
             yield mistakes.SWAPPED, wrong, worded(hint, name_of(record, matrix))
 
     def _for_a_shape(self, target: Array) -> dict[str, Any]:
-        """In a product, the other shapes are enough to work it out."""
+        """In a product, or a convolution that skips nothing, the other shapes fix it."""
         record, node, name = self.record, self.node, name_of(self.record, target)
         known = [t for t in dict.fromkeys([*node.operands, node.result]) if isinstance(t, Array)]
-        if node.op.form in ("product", "weighted sum") and len(known) > 2:
+        is_fixed = (
+            node.op.form in ("product", "weighted sum") or node.call.settings.get("stride") == 1
+        )
+        if is_fixed and len(known) > 2:
             known.remove(target)
         facts = [sentence(name_of(record, t), f" ({shape_note(t.shape)})") for t in known]
         hint = worded("A gradient has one entry for each entry of @, in the same place.", name)
