@@ -2,6 +2,7 @@
 
 Both make the same net, and train it with Adam and cross-entropy on the same size of batch for the
 same epochs. By default scikit-learn shuffles even a full batch, so it is also timed without that.
+The matrix products that both must compute are timed alone too, since they bound the ratio.
 With `--cpu` the clock is CPU time, which a busy machine disturbs less.
 """
 
@@ -10,6 +11,7 @@ import time
 import tracemalloc
 import warnings
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from sklearn.datasets import load_digits, make_classification, make_moons
@@ -77,15 +79,40 @@ def rivals(sizes, rows, activation, batch_size, epochs):
     return (ours, theirs) if batch_size else (ours, theirs, partial(theirs, shuffle=False))
 
 
+def products_alone(sizes, rows, activation, batch_size, epochs):
+    """W x and δ xᵀ for each layer, and Wᵀδ for all but the first, into arrays that are ready."""
+    batch, random, products = min(batch_size or rows, 2000), np.random.default_rng(0), []
+    for depth, (inputs, outputs) in enumerate(pairwise(sizes)):
+        shapes = (outputs, inputs), (inputs, batch), (outputs, batch)
+        W, x, delta = (random.normal(size=shape) for shape in shapes)
+        factors = [(W, x), (delta, x.T), (W.T, delta)][: 3 if depth else 2]
+        products += [(a, b, a @ b) for a, b in factors]
+
+    def multiply():
+        for _ in range(epochs * rows // batch):
+            for a, b, out in products:
+                a.dot(b, out)
+
+    return multiply
+
+
 def main():
     clock = time.process_time if "--cpu" in sys.argv else time.perf_counter
-    header("Net", "Rows", "Batch", "Epochs", "gradwalk", "MLPClassifier", "With no shuffling")
+    times = "Products alone", "gradwalk", "MLPClassifier", "With no shuffling"
+    header("Net", "Rows", "Batch", "Epochs", *times)
     for task in TASKS:
         sizes, rows, activation, batch_size, epochs = task
-        ours, *theirs = race(*rivals(*task), rounds=5, clock=clock)
+        floor, ours, *theirs = race(products_alone(*task), *rivals(*task), rounds=5, clock=clock)
         name = f"{'-'.join(map(str, sizes))}, {activation}"
         cells = [f"{duration(t)} ({t / ours:.1f}×)" for t in theirs] + [""]
-        row(name, f"{rows:,}", batch_size or "all", epochs, duration(ours), *cells[:2])
+        row(
+            name,
+            f"{rows:,}",
+            batch_size or "all",
+            epochs,
+            *map(duration, (floor, ours)),
+            *cells[:2],
+        )
 
     ours, theirs, _ = map(peak_megabytes, rivals((20, 100, 100, 3), 100_000, "relu", None, 2))
     print(

@@ -42,12 +42,11 @@ def _made_again(node: Value) -> Value:
     """Return a new node of the same op, on the numbers that its operands hold now."""
     op: Any = node.operation
     if op.rebuild:
-        token = open_group(node.group) if node.group else None
+        token = open_group(node.group)
         try:
             return op.rebuild(*node.operands)  # type: ignore[no-any-return]
         finally:
-            if token:
-                close_group(token)
+            close_group(token)
     try:
         return apply_wide(op, node.operands) if op.is_wide else apply(op, *node.operands)
     except NumericError as error:
