@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import wraps
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from autograd_core import (
     Array,
@@ -29,7 +29,7 @@ from autograd_core import (
 from .logits import bce_of_logits, cross_entropy_of_logits, log_odds, logits_behind
 from .loss_inputs import mean, rows_of
 
-Formula = Callable[..., Any]
+Formula = TypeVar("Formula", bound=Callable[..., Any])
 
 
 def exact_at_saturation(formula: Formula) -> Formula:
@@ -68,7 +68,7 @@ def exact_at_saturation(formula: Formula) -> Formula:
                    written_as=lambda call, p, y, from_logits: from_logits,
                    rebuild=lambda p, y, from_logits: exact(p, y))
     # fmt: on
-    return exact
+    return cast(Formula, exact)
 
 
 def _copy_of(p: Any) -> Any:
@@ -88,7 +88,7 @@ def fused_with_sigmoid(formula: Formula) -> Formula:
             return formula(P, Y)
         return mean(list(map(bce_of_logits, logits, Y.entries)))
 
-    return fused
+    return cast(Formula, fused)
 
 
 def fused_with_softmax(formula: Formula) -> Formula:
@@ -102,4 +102,4 @@ def fused_with_softmax(formula: Formula) -> Formula:
         rows = zip(logits, rows_of(Y), strict=True)
         return mean([cross_entropy_of_logits(*z, *y) for z, y in rows])
 
-    return fused
+    return cast(Formula, fused)

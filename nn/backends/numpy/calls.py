@@ -42,7 +42,14 @@ class Calls:
 
     def product(self, a: Any, b: Any, out: Any) -> None:
         """Plan `out[...] = a @ b`. `dot` is quicker to call, but it clears `out` first."""
-        self.add(*([a.dot] if out.size < 4000 else [np.matmul, a]), b, out)
+        if out.size < 4000 or len(b) == 1:  # matmul does not give an outer product to BLAS
+            self.add(a.dot, b, out)
+            return
+        # With AVX-512, OpenBLAS has a quicker way for up to a million multiplications.
+        width = 1_000_000 // a.size // 8 * 8
+        width = width if width >= 256 else out.shape[1]
+        for start in range(0, out.shape[1], width):
+            self.add(np.matmul, a, b[:, start : start + width], out[:, start : start + width])
 
     def finished(self) -> Callable[[], None]:
         """Return a function that makes the calls so far. Later calls may use what these compute."""

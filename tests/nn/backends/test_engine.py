@@ -109,7 +109,16 @@ def test_random_modules_agree(backends, blocks, loss, width, batch_size, adam):
     assert others == [pytest.approx(eager, abs=1e-9)] * len(backends)
 
 
-@pytest.mark.parametrize("block", BLOCKS)
+def tied(net, h, x):
+    columns = zip(*(neuron.w for neuron in net.square.neurons), strict=True)
+    return [affine(column, net.square(h)) for column in columns]
+
+
+def constant_logits(net, h, x):
+    return [nn.binary_cross_entropy(softmax([a, Value(0), 1])[0], 1) for a in h]
+
+
+@pytest.mark.parametrize("block", [*BLOCKS, tied, constant_logits])
 def test_each_block_agrees_over_fifty_steps(block, backends):
     options = {"loss": LOSSES[1], "batch_size": 3, "epochs": 10, "l1": 0.01, "l2": 0.01}
     eager, *others = (outcome(Net(block), e, True, **options) for e in ("eager", *backends))
@@ -437,6 +446,18 @@ def test_memory_does_not_grow_with_the_batch():
     assert peak < 100_000 * 50 * 8  # less than one copy of the hidden layer
 
 
+@pytest.mark.parametrize("rows", [900, 9000])
+def test_a_large_batch_has_the_textbook_gradient(rows, backend):
+    random, model = np.random.default_rng(0), MLP(40, [60, 1], "relu", seed=0)
+    x, y = random.normal(size=(rows, 40)), random.normal(size=(rows, 1))
+    W, V = (np.array(layer.get_weights()) for layer in model.layers)
+    fit(model, x, y, epochs=1, engine=backend)
+    hidden = (x @ W.T).clip(0)
+    delta = 2 * (hidden @ V.T - y) / rows @ V * (hidden > 0)
+    grads = [[w.grad for w in neuron.w] for neuron in model.layers[0].neurons]
+    np.testing.assert_allclose(grads, delta.T @ x, atol=1e-12)
+
+
 def test_a_wide_softmax_under_squared_error_has_the_textbook_gradient(backend):
     model, target = Layer(1, 100, "softmax", seed=0), np.eye(100)[7]
     p = np.exp(np.ravel(model.get_weights()))
@@ -490,8 +511,7 @@ def test_the_cache_is_used_and_an_edited_rule_renews_it(tmp_path):
     assert python(code, cwd=tmp_path, env=environment).stdout.split() == ["-6.0", "0"]
 
 
-@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
-def test_a_damaged_cache_is_made_again_and_compiling_is_announced(suffix, tmp_path):
+def test_a_damaged_cache_is_made_again_and_compiling_is_announced(tmp_path):
     pytest.importorskip("numba")
     (tmp_path / "kernel.py").write_text("def double(x): return 2 * x")
     code = (
@@ -500,10 +520,14 @@ def test_a_damaged_cache_is_made_again_and_compiling_is_announced(suffix, tmp_pa
     )
     environment = os.environ | {"PYTHONPATH": str(tmp_path)}
     python(code, env=environment)
-    [file] = tmp_path.rglob(f"*.{suffix}")
-    file.write_bytes(b"")
-    runs = [python(code, env=environment) for _ in range(2)]
-    assert [(r.stdout, "compiling" in r.stderr) for r in runs] == [("8\n", True), ("8\n", False)]
+    for suffix in ("nbi", "nbc"):
+        [file] = tmp_path.rglob(f"*.{suffix}")
+        file.write_bytes(b"")
+        runs = [python(code, env=environment) for _ in range(2)]
+        assert [(r.stdout, "compiling" in r.stderr) for r in runs] == [
+            ("8\n", True),
+            ("8\n", False),
+        ]
 
 
 @pytest.mark.parametrize("trouble", ["a cold cache", "no JIT", "a broken Numba"])
