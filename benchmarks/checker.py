@@ -12,6 +12,8 @@ from random import Random
 
 from tests.viz.homework.engines.mutants import STYLES, mutations, outcome, source_of
 
+MISSED = ("wrong", "full marks"), ("wrong", "op is refused")
+
 
 def main(styles, sample):
     counts, disagreements = Counter(), 0
@@ -30,7 +32,7 @@ def main(styles, sample):
     for (style, truth, verdict), count in sorted(counts.items()):
         print(f"{style:<15} {truth:<6} {verdict:<16} {count:>5}")
     print(f"{counts.total()} mutants, {disagreements} disagreements")
-    return int(any(counts[style, "wrong", "full marks"] for style in styles))
+    return int(any(key[1:] in MISSED for key in counts))
 
 
 if __name__ == "__main__":
