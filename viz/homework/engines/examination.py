@@ -174,7 +174,9 @@ class Examination:
         else:
             trial = with_easy_numbers(trial)
             kind = cause_of(trial, suspect, others_work)
-        self.failed_shapes.add(shape)
+        # With a set's order, a fault of reuse may first show at a fork. It must cost the same.
+        is_of_reuse = shape == Shape.FORKS and shape_of(trial.graph) == Shape.REUSE
+        self.failed_shapes.add(Shape.REUSE if is_of_reuse else shape)
         self.blamed |= dict.fromkeys(self.survey.tries[suspect].methods, trial.fails_forward)
         if kind in IN_BACKWARD and shape != Shape.ALONE:
             self.shapes = self.shapes[: self.shapes.index(shape)]

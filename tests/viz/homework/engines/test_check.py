@@ -7,6 +7,8 @@ import pytest
 import autograd_core
 from tests.viz.homework.engines import closures, mutants, other_designs
 from viz import check_engine, palette
+from viz.homework.engines import examination
+from viz.homework.engines.graphs import Shape
 
 pytestmark = pytest.mark.usefixtures("few_graphs")
 
@@ -239,6 +241,17 @@ def test_an_error_is_shown_at_the_line_that_is_wrong(old, new, children, tmp_pat
     (file := tmp_path / "mine.py").write_text(text, "utf-8")
     [finding] = check_engine(run_path(str(file))["Value"]).findings
     assert f"mine.py, line {number}, in tanh: {line.strip()}" in finding.error
+
+
+def test_a_fault_of_reuse_costs_the_same_if_it_first_shows_at_a_fork(monkeypatch):
+    """That happens by chance where the children are a set."""
+    source = SOURCE.replace("self.grad += (self.data > 0)", "self.grad = (self.data > 0)")
+    engine = mutants.Mutant(source.replace("set(children)", "children"))
+    monkeypatch.setitem(examination._COUNTS, Shape.FORKS, 30)
+    monkeypatch.setitem(examination._COUNTS, Shape.REUSE, 30)
+    early = engine.report()
+    monkeypatch.setitem(examination._COUNTS, Shape.REUSE, 0)
+    assert "reuse" not in early.right and engine.report().right == early.right
 
 
 def test_one_habit_is_one_finding():
