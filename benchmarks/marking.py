@@ -31,17 +31,18 @@ def slips_that_cost_more(sheets: list[Any]) -> str:
     """How many single slips cost more than their own blank, and what those sheets were like."""
     counts = Counter[str]()
     for sheet in sheets:
-        for blank, answers, has_arithmetic, is_zeros in with_one_slip(sheet):
+        for blank, answers, has_arithmetic in with_one_slip(sheet):
             feedback = sheet.check(answers)
             counts["slips"] += 1
             if feedback.points < feedback.out_of - sheet.points[blank]:
-                counts["zeros" if is_zeros else "other" if has_arithmetic else "no work"] += 1
+                kind = "other" if has_arithmetic else "no work"
+                counts[kind if answers[blank] else "zeros"] += 1
     return " | ".join(str(counts[kind]) for kind in ("slips", "no work", "zeros", "other"))
 
 
 def main() -> None:
     print("| Sheets | Forward pass alone | Best with no arithmetic | Its ways |", end="")
-    print(" Slips | No arithmetic left | 0 for every gradient | Others that cost more |")
+    print(" Slips | No arithmetic left | A wrong 0 | Others that cost more |")
     for name, options in SETS.items():
         # The ways are scored on other sheets than those that they were chosen on.
         # A sheet with no arithmetic is left out, since to do none is then to be right.

@@ -36,6 +36,8 @@ class Feedback:
         copies = {mark.blank for mark in marks if mark.verdict == "carried" and mark.is_copy}
         # These points were earned with no arithmetic, thanks to an earlier slip.
         self.spared = sum(worth.get(blank, 0) for blank in copies & self._earning)
+        carried = {mark.blank for mark in marks if mark.verdict == "carried"}
+        self.withheld = sum(worth.get(blank, 0) for blank in carried - self._earning)
         self.score = self.points / self.out_of
 
     def __bool__(self) -> bool:

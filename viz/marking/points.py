@@ -50,22 +50,16 @@ def earning(marks: Sequence[Mark], points: Mapping[str, float]) -> set[str]:
 
     0 follows from 0, and 7 from 7, with no work. So a carried answer that is no new number must
     be backed by the sheet, which needs an answer of real arithmetic for each of its faults. After
-    a single slip, as much is let through unbacked as the easy blanks can be worth.
+    a single slip, as much is let through unbacked as the easy blanks can be worth. Neither holds
+    after a filler, which is a wrong 0 or the same wrong number twice.
     """
-    wrong = [mark for mark in marks if mark.verdict == "wrong"]
+    wrong = [mark.given for mark in marks if mark.verdict == "wrong"]
     passed = {mark.blank for mark in marks if mark.verdict != "wrong"}
     worked = [mark for mark in marks if mark.verdict != "wrong" and not mark.is_copy]
     repeats = {mark.blank for mark in marks if mark.verdict == "carried" and not mark.is_new}
     faults = len(points.keys() - passed)
-    is_backed = faults <= len(worked) and not _has_a_filler(marks, wrong)
+    is_backed = faults <= len(worked)
     at_stake = sum(points.get(blank, 0) for blank in repeats)
     is_little = faults == 1 and at_stake * (1 + _WORKED_TO_EASY) <= sum(points.values())
-    return passed if is_backed or is_little else passed - repeats
-
-
-def _has_a_filler(marks: Sequence[Mark], wrong: Sequence[Mark]) -> bool:
-    """A filler is wrong twice. But a 0 for every gradient is wrong only once, and then follows."""
-    gradients = [mark.given for mark in marks if mark.kind == "gradient" and mark.given]
-    starts_zeros = any(mark.kind == "gradient" and not mark.given for mark in wrong)
-    is_repeated = len({mark.given for mark in wrong}) < len(wrong)
-    return is_repeated or (starts_zeros and gradients in ([], [1]))  # The output's own is 1.
+    has_a_filler = 0 in wrong or len(set(wrong)) < len(wrong)
+    return passed if (is_backed or is_little) and not has_a_filler else passed - repeats

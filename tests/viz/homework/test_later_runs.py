@@ -112,12 +112,17 @@ def test_a_run_is_taken_back_without_the_downloads(save):
     assert main(["mark", "hw"]) == 0 and Path("marks.csv").read_bytes() == before
 
 
-def test_a_slip_that_spares_most_of_the_work_is_carried_and_named(tmp_path):
+@pytest.mark.parametrize(
+    ("blank", "slip", "kinds"),
+    [("value p", 3, ["spared"]), ("value r", 0, ["withheld"]), ("value L", 0, [])],
+)
+def test_a_slip_that_leaves_little_work_is_named(tmp_path, blank, slip, kinds):
+    """The target is 3, so either of the first two slips makes the error r zero."""
     (roster := tmp_path / "class.csv").write_text("name\nAda")
     homework = set_homework(tmp_path / "hw", roster, level=3, seed=0)
-    for blank, kinds in ("value r", ["spared"]), ("value L", []):
-        answers = fill_in(homework.sheets[0], lambda s, at=blank: 0 if s.label == at else honest(s))
-        saved = {"set": homework.name, "sheet": 1, "student": "Ada", "answers": answers}
-        (file := tmp_path / "ada.json").write_text(json.dumps(saved))
-        book = mark_homework(tmp_path / "hw", file)
-        assert book.results[0].feedback.score > 0.8 and [n.kind for n in book.notices] == kinds
+    answers = fill_in(homework.sheets[0], lambda s: slip if s.label == blank else honest(s))
+    saved = {"set": homework.name, "sheet": 1, "student": "Ada", "answers": answers}
+    (file := tmp_path / "ada.json").write_text(json.dumps(saved))
+    book = mark_homework(tmp_path / "hw", file)
+    assert [notice.kind for notice in book.notices] == kinds
+    assert (book.results[0].feedback.score > 0.8) == (kinds != ["withheld"])

@@ -147,13 +147,11 @@ class Slipped(NamedTuple):
     blank: str
     answers: dict
     has_arithmetic: bool  # in any other answer
-    is_zeros: bool  # whether the slip is to write 0 for every gradient but the output's own
 
 
 def with_one_slip(sheet, pick=list):
     """For each blank, `pick` chooses among the wrong numbers. A slip must leave all defined."""
-    (names, _), right = layout(sheet), fill_in(sheet, honest)
-    gradients = [label for label in right if label.startswith(f"∂{names[sheet.output]}/")]
+    right = fill_in(sheet, honest)
     for blank in sheet.blanks:
         wrongs = dict.fromkeys([0, -right[blank], 2 * right[blank], right[blank] + 1, 1, 7])
         for wrong in pick([n for n in wrongs if abs(n - right[blank]) > 0.1]):
@@ -170,9 +168,8 @@ def with_one_slip(sheet, pick=list):
                 return honest(step)
 
             answers = fill_in(sheet, write)
-            is_zeros = blank in gradients and not any(answers[label] for label in gradients[1:])
             if all(map(math.isfinite, answers.values())):
-                yield Slipped(blank, answers, bool(worked), is_zeros)
+                yield Slipped(blank, answers, bool(worked))
 
 
 def constant(number):

@@ -111,13 +111,13 @@ def test_right_answers_earn_every_point(name):
 
 @every_set
 def test_one_slip_carried_rightly_costs_only_its_own_blank(name):
-    """Each blank gets a wrong 0, and one other number. The tests above have the two exceptions."""
+    """The slip may make zeros, as by closing a ReLU. Other tests have the two exceptions."""
     random, slips = Random(0), 0
     for sheet in sheets(name)[: 1 if name in (3, 4, "four neurons") else 2]:
-        for slip in with_one_slip(sheet, lambda wrongs: {wrongs[0], random.choice(wrongs)}):
+        for slip in with_one_slip(sheet, lambda wrongs: random.sample(wrongs, 2)):
             feedback = sheet.check(slip.answers)
             assert [error.blank for error in feedback.errors] == [slip.blank], feedback
-            if slip.has_arithmetic and not slip.is_zeros:
+            if slip.has_arithmetic and slip.answers[slip.blank]:
                 slips += 1
                 assert feedback.points == feedback.out_of - sheet.points[slip.blank], feedback
     assert slips > 8
@@ -164,11 +164,13 @@ def test_a_slip_that_makes_every_gradient_0_is_carried_only_beside_real_work():
     assert sheet.score(fill_in(sheet, lazy([("-7", True)] * 4))) <= 0.1
 
 
-@pytest.mark.parametrize("blank", ["value v₁", "value v₂", "∂v₂/∂z", "∂L/∂z"])
-def test_a_slip_that_lands_on_0_is_carried(blank):
+@pytest.mark.parametrize("blank", ["value v₂", "∂v₂/∂z", "∂L/∂z"])
+def test_no_0_follows_from_a_wrong_0(blank):
     sheet = worksheet(parse(MODEL, {"w": 2, "x": 4, "b": 1, "y": 3}), lr=0.1)
-    slipped = sheet.check(fill_in(sheet, lambda s: 0 if s.label == blank else honest(s)))
-    assert slipped.points == slipped.out_of - sheet.points[blank]
+    answers = fill_in(sheet, lambda s: 0 if s.label == blank else honest(s))
+    zeros = sum(sheet.points[label] for label, answer in answers.items() if not answer)
+    assert zeros > sheet.points[blank]
+    assert sheet.check(answers).points <= sum(sheet.points.values()) - zeros
 
 
 def test_a_sheet_worked_by_hand():

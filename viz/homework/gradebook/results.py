@@ -125,6 +125,8 @@ class Gradebook:
             notice("unreadable", message)
         if feedback.spared > feedback.out_of / 2:
             notice("spared", "after a slip, over half of the points needed no arithmetic")
+        if len(feedback.errors) == 1 and feedback.withheld > feedback.out_of / 4:
+            notice("withheld", "one slip left much of the sheet with no work to show")
         return Result(student, "marked", feedback, _sources(counted))
 
     def commonest_mistakes(self) -> list[tuple[str, int]]:
