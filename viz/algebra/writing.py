@@ -79,7 +79,7 @@ def _definition(term: Term, primed: bool) -> Math:
         return indicator(maths(f"@ {sign} @", *(parts[::-1] if is_turned else parts)))
     if isinstance(op, Op):
         given = [
-            o.number if o.is_number and op.written_as else symbols.variable(part, nan, 4)
+            o.number if o.is_number and op.written_as else symbols.Symbol(part, nan, 4)
             for o, part in zip(operands, parts, strict=True)
         ]
         return symbols.formula(op, given, 4)

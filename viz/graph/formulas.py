@@ -35,7 +35,7 @@ def slope(record: Record, flow: Flow) -> Slope:
     node = flow.step.node
     if (node, "slopes") not in record.written:
         _, operands, shown = _in_symbols(record, node)
-        out = symbols.variable(record.names[node], node.result, shown)
+        out = Symbol(record.names[node], node.result, shown)
         found = symbols.slopes(node, out, operands)
         tests = [operand.tested for operand in operands if isinstance(operand, Symbol)]
         formulas = [None if symbol is None else symbol.math for symbol in found]
@@ -74,9 +74,7 @@ def _in_symbols(record: Record, node: Value) -> tuple[Math, list[Symbol | float]
         shown, op = _digits_of_constants(record, node), node.operation
         assert op
         operands = [
-            symbols.variable(record.names[operand], number, shown)
-            if isinstance(operand, Value)
-            else number
+            Symbol(record.names[operand], number, shown) if isinstance(operand, Value) else number
             for operand, number in zip(node.operands, node.numbers, strict=True)
         ]
         record.written[node, "formula"] = symbols.formula(op, operands, shown), operands, shown

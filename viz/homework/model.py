@@ -129,8 +129,8 @@ def definitions(nodes: Iterable[Value]) -> Iterator[Block]:
         if op is None or op.form != "function" or not (op.__doc__ or "").startswith(f"{op.name}("):
             continue
         meaning = clean(op.symbol + str(op.__doc__).removeprefix(op.name), 200)
-        a = symbols.variable(maths("a"), node.numbers[0], 4)
-        out = symbols.variable(call(name(op.symbol), maths("a")), node.result, 4)
+        a = symbols.Symbol(maths("a"), node.numbers[0], 4)
+        out = symbols.Symbol(call(name(op.symbol), maths("a")), node.result, 4)
         slope = symbols.slopes(node, out, [a])[0] if op.is_unary else None
         # A rule that branches would show which branch this sheet is on.
         if slope is None or a.tested:

@@ -68,10 +68,6 @@ def constant(number: float, digits: Digits = 6) -> Symbol:
     return _Constant(notation.number(number, digits), notation.rounded(number, digits), digits)
 
 
-def variable(name: Math, number: float, digits: Digits) -> Symbol:
-    return Symbol(name, number, digits)
-
-
 def _symbol(operand: Any, digits: Digits = 6) -> Symbol:
     return operand if isinstance(operand, Symbol) else constant(number_of(operand), digits)
 
