@@ -13,6 +13,7 @@ from .checks import whole
 
 Sizes: TypeAlias = int | tuple[int, ...]  # one number for every axis, or one for each
 Shape: TypeAlias = tuple[int, ...]
+_MOST_EMPTY = 10_000  # each window is a node, even one that holds only padding
 
 
 def convolve(x: Any, kernel: Any, stride: Sizes = 1, padding: Sizes = 0) -> Any:
@@ -32,6 +33,10 @@ def convolve(x: Any, kernel: Any, stride: Sizes = 1, padding: Sizes = 0) -> Any:
         raise shapes.mismatch("convolve", x, kernel, "the kernel must fit in the padded input")
     if shapes.size_of(shapes.checked(grid)) * kernel.size > shapes.MOST_PRODUCTS:
         reason = f"that takes more than {shapes.MOST_PRODUCTS:,} products"
+        raise shapes.mismatch("convolve", x, kernel, reason)
+    touching = _grid(x, kernel.shape, stride, tuple(size - 1 for size in kernel.shape))
+    if shapes.size_of(grid) > shapes.size_of(touching) + _MOST_EMPTY:
+        reason = f"over {_MOST_EMPTY:,} windows would hold only padding, so use less of it"
         raise shapes.mismatch("convolve", x, kernel, reason)
     return convolution(x, kernel, stride=stride, padding=padding)
 

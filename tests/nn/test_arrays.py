@@ -135,6 +135,7 @@ def test_a_column_of_predictions_is_never_broadcast_against_its_targets():
         (lambda X: nn.convolve(X, np.ones((3, 3))), "must fit"),
         (lambda X: nn.convolve(X, np.ones((50, 50)), padding=400), "more than .* products"),
         (lambda X: nn.convolve(X, X, padding=100_000), "entries"),
+        (lambda X: nn.convolve(X, X, padding=300), "only padding"),
         (lambda X: nn.max_pool(X, 3), r"size 3.*X, of shape \(2, 3\)"),
         (lambda X: Layer(2, 2)(X), "takes 2 inputs, and got 3"),
     ],
