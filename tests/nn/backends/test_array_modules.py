@@ -46,6 +46,7 @@ BODIES = {
     "a vector on the left": lambda m, x: (x[:3] @ m.C)[1:] + x[:4] @ m.b,
     "two parameters": lambda m, x: (m.C @ m.B) @ x[:4] + (m.b @ m.A)[:3],
     "a computed bias": lambda m, x: linear(m.C, x[:4], x[4:7] * m.b[:3]) + linear(m.C, m.b, 0.5),
+    "a computed matrix": lambda m, x: linear(m.C.tanh(), x[:4], m.b[:3]),
     "joined inputs": lambda m, x: m.C @ concatenate([x[:2].tanh(), m.b[:1], [1.0]]),
 }
 

@@ -197,6 +197,13 @@ def test_an_overflow_that_an_activation_hides_is_an_error(batch_size, backend):
         fit(model, [1, 1e10], [0, 1], epochs=1, batch_size=batch_size, engine=backend)
 
 
+def test_a_bad_number_in_the_validation_rows_is_an_error(backend):
+    model = MLP(1, [1, 1], "relu", seed=0)
+    model.layers[0].set_weights([[-1e300]])
+    with pytest.raises(NumericError, match="overflows"):
+        fit(model, [1], [0], epochs=1, validation=([1e10], [1]), engine=backend)
+
+
 @pytest.mark.parametrize(
     "model",
     [
