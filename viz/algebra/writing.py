@@ -68,7 +68,7 @@ def _definition(term: Term, primed: bool) -> Math:
         return ALL_ONES
     if op == PRIMED and term.meaning is not None and term.settings["is_open"] and not primed:
         return written(term.meaning)
-    if op is array_ops.sum_of and not term.shape and _is_a_square(operands[0]):
+    if op is array_ops.sum_of and not term.shape and is_a_square(operands[0]):
         return power(norm(written(operands[0].operands[0], primed)), _number(2))
     parts = [_operand(operand, term, primed) for operand in operands]
     if op is ops.power and operands[0].ndim == 2:  # X² would be X X
@@ -199,7 +199,7 @@ def _listed(parts: Sequence[Math], between: str = ", ") -> Math:
     return joined(between, parts, len(parts))
 
 
-def _is_a_square(term: Term) -> bool:
+def is_a_square(term: Term) -> bool:
     return term.is_a(ops.power) and term.operands[1].is_number and term.operands[1].number == 2
 
 

@@ -12,8 +12,8 @@ from autograd_core import Array, Value
 from .. import palette
 from ..canvas.scene import ALWAYS, Rect, Scene, during, polyline, since
 from ..canvas.wiring import Cell, Span, widest, write
-from ..graph.arrays import Quantity, nodes_of
-from ..narration.matrices import grid_of, shape_note
+from ..graph.arrays import Quantity, nodes_of, shape_of
+from ..narration.matrices import grid_of, shape_in_brackets
 from ..text.notation import Digits, elided, number
 from ..text.tree import is_tall
 from .annotations import Annotations
@@ -194,7 +194,7 @@ class SideBySide:
     def __init__(self, shown: Annotations, arrays: Mapping[Quantity, Block]) -> None:
         names = shown.record.names
         self._columns = [
-            ([Span(names[array])], [Span(_shape_in_brackets(array), palette.MUTED)], block)
+            ([Span(names[array])], [Span(shape_in_brackets(shape_of(array)), palette.MUTED)], block)
             for array, block in arrays.items()
         ]
         self._widths = [
@@ -216,10 +216,6 @@ class SideBySide:
             write(scene, shape, start + widest(name) + 8, top + 13, 0)
             block.paint(scene, left + (width - block.width) / 2, middle - block.height / 2)
             left += width + 16
-
-
-def _shape_in_brackets(thing: Quantity) -> str:
-    return f"({shape_note(thing.shape).strip('()')})" if isinstance(thing, Array) else ""
 
 
 class Listing:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from autograd_core import Op
 
 from ..algebra.terms import COPIES, ONES, Term, in_order
-from ..algebra.writing import ALL_ONES, is_spread, sum_sign
+from ..algebra.writing import ALL_ONES, is_a_square, is_spread, sum_sign
 from ..text.notation import Line, sentence
 
 _INDICATOR = "1[…] is 1 where the test holds, and 0 elsewhere."
@@ -42,6 +42,8 @@ def _meanings(term: Term) -> Iterator[Line]:
         yield _MEANINGS[ONES]
     if isinstance(term.op, Op) and has_a_matrix and any(o.ndim == 1 for o in term.operands):
         yield "Where a vector meets a matrix entry by entry, it is copied to every row."
+    if own == "sum" and has_a_matrix and axis is None and is_a_square(term.operands[0]):
+        yield "‖ ‖² of a matrix is the sum of its squared entries, the squared Frobenius norm."
     if own == "softmax" and has_a_matrix:
         yield "softmax works on each row."
     if own == "max_pool":

@@ -9,7 +9,7 @@ from ..canvas.scene import Placed, Rect, Scene, Text
 from ..limits import TooLargeError
 from ..text import tex
 from ..text.blocks import Block, Bracket, Equation, Figure, Heading, Matrix, Paragraph, Table, Term
-from ..text.tree import Math, as_math, bold
+from ..text.tree import WORDS, Math, as_math, bold
 
 _PREAMBLE = r"""\documentclass[10pt]{article}
 \usepackage[margin=1.6cm,footskip=7mm]{geometry}
@@ -66,7 +66,7 @@ def _term(term: Term) -> str:
         strut = r"\vphantom{\begin{matrix}" + r"\\".join("0" * term.rows) + r"\end{matrix}}"
         power = f"^{{{tex.math(Math(term.power))}}}" if term.power else ""
         return rf"\left{tex.math(Math(term.text))}{strut}\right.{power}\!"
-    return tex.math(term)
+    return tex.math(term) + (r"\ " if term.form == WORDS else "")  # TeX would run words into maths
 
 
 def _matrix(matrix: Matrix) -> str:

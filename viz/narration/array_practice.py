@@ -21,7 +21,7 @@ from ..marking.practice import question, shape_question
 from ..text.blocks import Block, Equation, Frame, Matrix, Paragraph, equation
 from ..text.notation import Math, joined, rounded, sentence, significant
 from .entry_sums import Product, partner, products_in, written_sum
-from .matrices import Extent, as_term, grid_of, shape_note
+from .matrices import Extent, as_term, grid_of, shape_in_brackets
 
 _MOST_ROWS, _MOST_TERMS = 5, 6
 
@@ -202,7 +202,7 @@ class _Step:
         )
         if is_fixed and len(known) > 2:
             known.remove(target)
-        facts = [sentence(name_of(record, t), f" ({shape_note(t.shape)})") for t in known]
+        facts = [sentence(name_of(record, t), " ", shape_in_brackets(t.shape)) for t in known]
         hint = worded("A gradient has one entry for each entry of @, in the same place.", name)
         slips = [
             (target.shape[::-1], worded("That is the shape of its transpose. @", hint)),

@@ -47,7 +47,7 @@ class Share(NamedTuple):
 
     source: Line
     amounts: dict[Value, float]
-    is_of_a_view: bool = False  # then no step has yet shown it in the shape of the array behind
+    view: Math | None = None  # with one, no step has yet shown it in the shape of the array behind
 
 
 def amounts_of(flows: Iterable[Flow]) -> dict[Value, float]:
@@ -231,10 +231,18 @@ class ArrayNarrator:
             sides = written_sum(record, entry, products, numbers[example], 3)
             summed = equation(own if is_all else None, *sides)
             blocks.append(Equation([lead, *summed.parts]))
-        by_way_of: list[Line] = (
-            [" via ", name] if is_view(target) and target in record.names else []
-        )
-        return blocks, Share(sentence(self._goal(node), *by_way_of), amounts, is_view(target))
+        return blocks, self._share(node, target, amounts)
+
+    def _share(self, node: ArrayNode, target: Any, amounts: dict[Value, float]) -> Share:
+        record, goal, own = self.record, self._goal(node), self.record.names[node.result]
+        source = own if goal == own else sentence(own, " in ", goal)
+        if not is_view(target):
+            return Share(source, amounts)
+        view = formula_of(record, target)
+        if target in record.names:
+            view = maths("@ = @", record.names[target], view)
+            source = sentence(own, " via ", record.names[target]) if goal == own else source
+        return Share(source, amounts, view)
 
     def _chained(
         self, run: _RuleRun, result: Quantity, target: Quantity | None

@@ -106,8 +106,13 @@ def written_sum(
     record: Record, entry: Value, products: Sequence[Product], total: float, most: int
 ) -> list[Any]:
     """Write the sum in symbols, then in numbers, and then its result. It shows `most` terms."""
-    pairs = [(record.derivatives[product.result], product.slope) for product in products]
-    shown = digits.for_products(pairs, total, record.digits)
+    factors = [(record.derivatives[product.result], product.slope) for product in products]
+    shown = digits.for_products(factors, total, record.digits)
+    pairs = elided(list[tuple[float, float] | None](factors), most, None)
+    telling = [p for p, pair in zip(products, factors, strict=True) if all(pair)]
+    if len(products) > most and 0 < len(telling) < len(products):  # the dots take the zeros first
+        products = [*telling, *(p for p in products if p not in telling)]
+        pairs = [*[pair for pair in factors if all(pair)][: most - 1], None]
 
     def added(terms: Sequence[Sequence[Math]]) -> list[Math]:
         return [part for term in terms for part in (_PLUS, *term)][1:]
@@ -121,7 +126,7 @@ def written_sum(
     ]
     in_numbers = [
         (DOTS,) if pair is None else term(*(factor(number, shown) for number in pair))
-        for pair in elided(list[tuple[float, float] | None](pairs), most, None)
+        for pair in pairs
     ]
     return [
         added(in_symbols if named is products else [*in_symbols, (DOTS,)]),

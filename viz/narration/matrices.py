@@ -53,6 +53,10 @@ def shape_note(shape: Shape) -> str:
     return " × ".join(map(str, shape)) if len(shape) == 2 else str(shape)
 
 
+def shape_in_brackets(shape: Shape) -> str:
+    return f"({shape_note(shape)})" if len(shape) == 2 else shape_note(shape) if shape else ""
+
+
 def as_term(
     record: Record,
     thing: Any,

@@ -89,11 +89,13 @@ class Narrator:
 
     def _by_line(self, frame: Frame) -> list[Frame]:
         """A second line of matrices would take room from the picture on every slide."""
-        count = sum(isinstance(block, Equation) for block in frame.blocks)
-        if count < 2 or not self._room.is_slide:
+        lines = [block for block in frame.blocks if isinstance(block, Equation)]
+        if not self._room.is_slide or not any(
+            isinstance(p, Matrix) for b in lines for p in b.parts
+        ):
             return [frame]
-        slides = [*([line] for line in frame.blocks[: count - 1]), frame.blocks[count - 1 :]]
-        return [frame._replace(blocks=blocks) for blocks in slides]
+        others = [[b for b in frame.blocks if b is line or b not in lines] for line in lines]
+        return [frame._replace(blocks=blocks) for blocks in others]
 
     def _worth_listing(self, given: Sequence[Quantity]) -> list[Quantity]:
         """Constants, and a batch's plain numbers, would crowd the weights off a slide."""
@@ -154,9 +156,9 @@ class Narrator:
                     self._note(share)
                     yield frame
                 if stray := self._arrays.stray_flows(node):
-                    yield self._over(item, stray)
+                    yield from self._by_line(self._over(item, stray))
             if not item.array_nodes:
-                yield self._over(item, own)
+                yield from self._by_line(self._over(item, own))
             yield from self._sums_after([flow for flow in own if self.view.crosses(flow)])
 
     def _note(self, share: Share) -> None:
@@ -186,6 +188,7 @@ class Narrator:
                 self._worth_listing(self._weights_first(handed)) or handed,
                 lambda thing: self._gradient(thing, amounts, sign(thing)),
                 palette.GRADIENT,
+                lines=2,
             )
             blocks = [Paragraph(sentence(opening, ".")), *told]
         else:
@@ -214,7 +217,7 @@ class Narrator:
             shares = self._shares_of(thing)
             is_complete = all(record.when(record.arriving[node][-1]) <= turn for node in nodes)
             is_in_sight = thing in self._carried or self.view.item_of.get(nodes[0]) is thing
-            is_in_parts = isinstance(thing, Array) and any(share.is_of_a_view for share in shares)
+            is_in_parts = isinstance(thing, Array) and any(share.view for share in shares)
             if is_complete and is_in_sight and (_is_a_fork(nodes, shares) or is_in_parts):
                 forks.append(thing)
         # A bundle may hold dozens of loose values, and the first few show how it goes.
@@ -233,7 +236,7 @@ class Narrator:
         name = record.names[thing]
         whole = record.derivative_by(name).coloured(palette.GRADIENT)
         total = [record.derivatives.get(entry, 0.0) for entry in entries_of(thing)]
-        sources = joined(", ", [as_math(share.source) for share in shares], 5)
+        sources = joined(", ", [as_math(share.source) for share in shares], 8)
         opening = sentence(name, f" is used in {len(shares)} places, so its shares add up.")
 
         def one_entry(entry: Value) -> list[Math | None]:
@@ -241,17 +244,18 @@ class Narrator:
             result = record.derivatives.get(entry, 0.0)
             shown = digits.if_any([[part] for part in parts], result, record.digits)
             left, right = record.derivative_name(entry), record.number(result)
-            written = sum_of(parts, shown, 6) if shown else None
+            written = sum_of(parts, shown, 8 if isinstance(thing, Array) else 6) if shown else None
             return [left.coloured(palette.GRADIENT), written, right.coloured(palette.GRADIENT)]
 
         if isinstance(thing, Value):
             return [Paragraph(opening), equation(*one_entry(thing))]
+        views = list(dict.fromkeys(share.view for share in shares if share.view))
+        back = " each gradient goes back to the entry that it came from."
         if not _is_a_fork(thing.values(), shares):
-            said = " was used through a view, so each gradient goes back to the entry that it came "
-            said += "from. An entry that was taken twice gets the sum."
-            return [Paragraph(sentence(name, said)), *self._derivatives([thing])]
-        if any(share.is_of_a_view for share in shares):
-            opening = sentence(opening, " A view's share goes back to the entries that it took.")
+            said = sentence(name, " was used through ", joined(", ", views, 3), ", so", back)
+            return [Paragraph(said), *self._derivatives([thing])]
+        if views:
+            opening = sentence(opening, " Through ", joined(", ", views, 3), ",", back)
 
         def matrix(numbers: list[float], extent: Extent, **more: Any) -> Math | Matrix:
             return as_term(record, thing, numbers, palette.GRADIENT, extent, **more)
