@@ -42,6 +42,7 @@ def browser():
     with sync_playwright() as playwright:
         # Each window would start processes for an address bar and a spare page that no test uses.
         unused = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess"
+        unused += ",RenderDocument"  # This list replaces that of Playwright, which has it too.
         yield playwright.chromium.launch(
             executable_path=path, args=[f"--disable-features={unused}"]
         )

@@ -50,8 +50,8 @@ def earning(marks: Sequence[Mark], points: Mapping[str, float]) -> set[str]:
 
     0 follows from 0, and 7 from 7, with no work. So a carried answer that is no new number must
     be backed by the sheet, which needs an answer of real arithmetic for each of its faults. After
-    a single slip, as much is let through unbacked as the easy blanks can be worth. Neither holds
-    after a filler, which is a wrong 0 or the same wrong number twice.
+    a single slip, as much is let through unbacked as the easy blanks can be worth. The same wrong
+    number twice is a filler, which nothing backs, and no copy follows from a wrong 0.
     """
     wrong = [mark.given for mark in marks if mark.verdict == "wrong"]
     passed = {mark.blank for mark in marks if mark.verdict != "wrong"}
@@ -61,5 +61,7 @@ def earning(marks: Sequence[Mark], points: Mapping[str, float]) -> set[str]:
     is_backed = faults <= len(worked)
     at_stake = sum(points.get(blank, 0) for blank in repeats)
     is_little = faults == 1 and at_stake * (1 + _WORKED_TO_EASY) <= sum(points.values())
-    has_a_filler = 0 in wrong or len(set(wrong)) < len(wrong)
-    return passed if (is_backed or is_little) and not has_a_filler else passed - repeats
+    if len(set(wrong)) < len(wrong) or not (is_backed or is_little):
+        return passed - repeats
+    copies = {mark.blank for mark in marks if mark.verdict == "carried" and mark.is_copy}
+    return passed - copies if 0 in wrong else passed

@@ -19,7 +19,9 @@ from autograd_core import (
     maximum,
     minimum,
     parse,
+    topological_order,
     total,
+    values_of,
 )
 from viz import derive
 
@@ -50,7 +52,11 @@ def agree(build, shapes, seed):
     for draw in (anywhere, lambda shape: numbers.integers(-1, 2, shape) * 1.0):
         output, leaves = graph(draw)
         output.backward()
-        found = gradients(**{name: leaves[name].data for name in taken if name in leaves})
+        used = set(topological_order(output))  # a constant may be called as an unused leaf is
+        given = {
+            name: leaf for name, leaf in leaves.items() if not used.isdisjoint(values_of(leaf))
+        }
+        found = gradients(**{name: given[name].data for name in taken if name in given})
         for name, leaf in leaves.items():
             assert name not in found or np.shape(found[name]) == shapes[name], derivation.code()
             assert np.allclose(found.get(name, 0), leaf.grad, 1e-8, 1e-10), derivation.code()

@@ -200,7 +200,9 @@ def test_an_embedding_s_rows_get_their_gradients_back():
     E = Array([[1, 2], [3, 4], [5, 6]], "E")
     *_, step, back, _ = on_slides(explain((E[[0, 2, 0]].named("e") * [1, 10]).sum()))
     assert "a share" not in step and "∂y/∂e" in step
-    assert "E was used through a view" in back and all(r in back for r in ("2 20", "0 0", "1 10"))
+    assert "E was used through e = E[[0, 2, 0]]" in back and all(
+        r in back for r in ("2 20", "0 0", "1 10")
+    )
 
 
 def test_a_kink_that_rounding_tips_is_named_in_every_form():

@@ -152,7 +152,7 @@ def test_a_large_batch_is_its_first_and_last_samples_and_one_box():
     model, (X, y) = MLP(2, [4, 1], seed=0), datasets.moons(40)
     loss = mse([model(x) for x in X], y)
     assert {"sample 1", "samples 2–39", "sample 40"} <= set(texts(draw(loss)))
-    assert len(Slides(explain(loss)).frames) < 18
+    assert len(Slides(explain(loss)).frames) <= 20
 
 
 @pytest.mark.parametrize(

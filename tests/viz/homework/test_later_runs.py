@@ -22,9 +22,9 @@ def save(tmp_path, monkeypatch):
     formula = OwnFormula("a = w*x; y = a^2", {"w": (0.5, 0.5), "x": (4, 4)})
     homework = set_homework("hw", "class.csv", seed=0, formula=formula)
 
-    def save(folder, answers):
+    def save(folder, answers, **more):
         Path(folder).mkdir()
-        saved = {"set": homework.name, "sheet": 1, "student": "Ada", "answers": answers}
+        saved = {"set": homework.name, "sheet": 1, "student": "Ada", "answers": answers} | more
         Path(folder, "ada.json").write_text(json.dumps(saved))
         return folder
 
@@ -101,6 +101,24 @@ def test_a_spreadsheet_that_is_used_again_keeps_its_earlier_correction(save):
     mark(save("a", RIGHT | {"dy/dx": "9", "dy/dw": "9"}), typed("fix.csv", {"dy/dx": "2"}))
     assert mark(typed("fix.csv", {"dy/dw": "16"})) == save.letter(RIGHT)
     assert "fix.csv no longer has ∂y/∂x = 2" in report()
+
+
+def test_two_spreadsheets_of_one_name_leave_a_resubmission_alone(save):
+    for folder in "ab":
+        Path(folder).mkdir()
+    both = typed("a/fix.csv", RIGHT | {"dy/dx": "9"}), typed("b/fix.csv", {"dy/dx": "5"})
+    assert mark(*both) == mark(both[0]) == save.letter(RIGHT | {"dy/dx": "5"})
+    assert mark(save("late", RIGHT)) == mark(*both) == save.letter(RIGHT)
+    assert "a/fix.csv, line 2 has" in report() and "no longer" not in report()
+
+
+def test_earlier_answers_count_again_only_if_they_are_saved_afresh(save):
+    wrong = RIGHT | {"dy/dx": "9"}
+    mark(save("monday", RIGHT, saved="2027-01-04T10:00"))
+    mark(save("tuesday", wrong, saved="2027-01-05T10:00"))
+    assert mark(save("monday again", RIGHT, saved="2027-01-04T10:01")) == save.letter(wrong)
+    assert mark(save("friday", RIGHT, saved="2027-01-08T10:00"), "tuesday") == save.letter(RIGHT)
+    assert mark("monday", "tuesday") == save.letter(RIGHT)
 
 
 def test_a_run_is_taken_back_without_the_downloads(save):

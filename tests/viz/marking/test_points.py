@@ -185,3 +185,10 @@ def test_a_sheet_worked_by_hand():
     cases = right, from_five, two_slips, from_zero, {"x": 36}, dict.fromkeys(right, 0), {}
     assert [sheet.check(answers).points for answers in cases] == [22, 18, 14, 10, 4, 0, 0]
     assert "new x = 2: follows from the mistake above, but" in sheet.check(from_zero).text()
+
+
+def test_arithmetic_that_follows_from_a_wrong_0_still_earns():
+    sheet = worksheet(parse(MODEL, {"w": 2, "x": 6, "b": 1, "y": 3}))
+    slipped = sheet.check(fill_in(sheet, lambda s: 0 if s.label == "value z" else honest(s)))
+    line = next(line for line in slipped.text().splitlines() if "= -36:" in line)  # 2 · (0 − 3) · 6
+    assert "follows" in line and "no new work" not in line

@@ -65,7 +65,7 @@
   document.getElementById("save")?.addEventListener("click", () => {
     const { left, problem } = synchronise(), { set, number } = sheet.dataset;
     const student = nameField?.value ?? sheet.dataset.student ?? "";
-    const text = JSON.stringify({ gradwalk: 1, set, sheet: Number(number), student, answers: answers() }, null, 1);
+    const text = JSON.stringify({ gradwalk: 1, set, sheet: Number(number), student, saved: new Date().toISOString(), answers: answers() }, null, 1);
     const words = `answers ${set} ${student}`.match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
     const link = document.createElement("a");
     link.href = URL.createObjectURL(new Blob([text], { type: "application/json" }));

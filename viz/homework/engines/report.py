@@ -151,7 +151,9 @@ class Report:
         count = len(self.findings)
         faults = f"{count} fault{'s' if count > 1 else ''}" if count else "No fault"
         parts = [f"{faults} found. Score: {self.score} of {FULL_SCORE}.", *map(repr, self.findings)]
+        listed = {*self.right, *self.right_alone, *self.missing, *self.unfinished}
         lists = {
+            "Not right yet": [op for op in OPS if op not in listed and self.right_alone],
             "Right": self.right,
             "Right so far only by itself": [op for op in self.right_alone if op not in self.right],
             "Missing, as not written yet": self.missing,

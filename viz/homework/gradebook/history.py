@@ -26,6 +26,7 @@ class StudentHistory:
         self.doubled_rows: list[Submission] = []
         self._doubled_at = 0  # where among the steps the chosen file will go
         self._seen_files: set[frozenset[Cell]] = set()
+        self._last_saved = ""
         self._seen_cells: set[Cell] = set()
         self._last_read: dict[tuple[str, str], set[Cell]] = {}  # by spreadsheet and label
 
@@ -33,6 +34,11 @@ class StudentHistory:
         versions = {frozenset(file.answers.items()): file for file in files}
         new = [file for cells, file in versions.items() if cells not in self._seen_files]
         chosen = [f for f in self.doubled_files if frozenset(f.answers.items()) in versions]
+        if not (new or chosen):  # A student may go back to earlier answers, and save them afresh.
+            standing = [step.answers for step in self.steps if not step.table][-1:]
+            last = max(files, key=lambda file: file.saved)
+            new = [last] if last.saved > self._last_saved and last.answers not in standing else []
+        self._last_saved = max(self._last_saved, *(file.saved for file in files))
         self._seen_files.update(versions)
         if len(new) > 1:
             if not self.versions():  # Any corrections were for the files that these replace.

@@ -119,7 +119,7 @@ class Gradebook:
         for row in (step for step in counted if step.table and step.table in self._tables_now):
             still = {k: x for k, x in row.answers.items() if latest.answers[k] == x}
             if gone := _own_cells(row._replace(answers=still), *found):
-                notice("kept", f"{row.table} no longer has {gone}. That still counts")
+                notice("kept", f"{Path(row.table).name} no longer has {gone}. That still counts")
         feedback = sheet.check(latest.answers)
         for message in feedback.unreadable:
             notice("unreadable", message)

@@ -83,4 +83,4 @@ def _submission(homework: ClassSet, source: str, content: bytes) -> Submission |
         return Notice("damaged", source, f"it names {whose}, but has another sheet's blanks")
     if not answers:
         return Notice("damaged", source, f"it is by {whose}, and was saved with no answers")
-    return Submission(source, number, answers)
+    return Submission(source, number, answers, saved=str(saved.get("saved", "")))

@@ -13,7 +13,8 @@ class Submission(NamedTuple):
     source: str  # a file, or a line of a spreadsheet
     sheet: int
     answers: dict[str, str]
-    table: str = ""  # the name of the spreadsheet, if it is a row of one
+    table: str = ""  # the spreadsheet's whole path, if it is a row of one
+    saved: str = ""  # when the student saved the file, if their sheet noted that
 
 
 class Notice(NamedTuple):

@@ -32,7 +32,7 @@ def read_typed_rows(homework: ClassSet, path: Path) -> Iterator[Submission | Not
     labels = {i: x for i, x in labels.items() if any(s.labels.find(x) for s in homework.sheets)}
     if not labels:
         raise ValueError(f"no column of {path} is headed with a blank, as in teacher/answers.csv")
-    file = clean(path.name, 100)
+    file, table = clean(path.as_posix(), 300), str(path.resolve())
     for i in sorted(others.keys() - labels.keys()):
         source = f"{file}, column {clean(header[i])!r}"
         yield Notice("unmatched", source, "it is a blank on no sheet")
@@ -68,7 +68,7 @@ def read_typed_rows(homework: ClassSet, path: Path) -> Iterator[Submission | Not
             if answers is None:
                 yield Notice("damaged", source, "two of its columns answer the same blank")
             elif answers:
-                yield Submission(source, number, answers, file)
+                yield Submission(source, number, answers, table)
 
 
 def _unclear(source: str, typed: list[tuple[str, str]]) -> Iterator[Notice]:
