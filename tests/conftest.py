@@ -42,7 +42,8 @@ def browser():
     with sync_playwright() as playwright:
         # Each window would start processes for an address bar and a spare page that no test uses.
         unused = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess"
-        unused += ",RenderDocument"  # This list replaces that of Playwright, which has it too.
+        # This list replaces that of Playwright, so it repeats the two that bear on a reload.
+        unused += ",PaintHolding,ThirdPartyStoragePartitioning"
         yield playwright.chromium.launch(
             executable_path=path, args=[f"--disable-features={unused}"]
         )

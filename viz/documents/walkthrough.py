@@ -27,6 +27,7 @@ class Walkthrough(Story):
         title = [Heading(self.title, 1)] if self.has_own_title else []
         return plain([*title, *sections(self.steps())])
 
+    @gc_paused()
     def save(self, path: FilePath) -> Path:
         """Write one file: .html (a player), .pdf or .pptx (slides), .gif, .md, .tex or .txt."""
         # The writers load only now, so that printing a walkthrough stays instant.

@@ -42,6 +42,7 @@ _HARMLESS = re.compile("(?:[A-Za-z0-9 .,:;()+=/']|-(?!-))+")  # what every rende
 
 
 @lru_cache(maxsize=4096)
+@lru_cache(maxsize=8192)
 def math(node: Math, inline: bool = False) -> str:
     """For maths mode. `inline` keeps it to one line, as in a sentence or a picture."""
     if node.form == tree.NUMBER and node.text[-1].isdigit() and "e" in node.text:
