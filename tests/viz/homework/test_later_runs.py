@@ -121,6 +121,14 @@ def test_earlier_answers_count_again_only_if_they_are_saved_afresh(save):
     assert mark("monday", "tuesday") == save.letter(RIGHT)
 
 
+def test_a_fresh_save_of_earlier_answers_is_a_new_file_like_any_other(save):
+    mark(save("monday", RIGHT, saved="2027-01-04"), typed("fix.csv", {"dy/dx": "5"}))
+    assert mark(save("tuesday", RIGHT, saved="2027-01-05")) == save.letter(RIGHT)
+    wrong = save("wednesday", RIGHT | {"dy/dx": "9"}, saved="2027-01-06")
+    mark(wrong, save("thursday", RIGHT, saved="2027-01-07"))
+    assert "Doubled (1)" in report() and mark("thursday") == save.letter(RIGHT)
+
+
 def test_a_run_is_taken_back_without_the_downloads(save):
     assert main(["mark", "hw", "--column", "Homework 1", save("a", RIGHT)]) == 0
     before = Path("marks.csv").read_bytes()

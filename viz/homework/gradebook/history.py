@@ -31,14 +31,16 @@ class StudentHistory:
         self._last_read: dict[tuple[str, str], set[Cell]] = {}  # by spreadsheet and label
 
     def add_files(self, files: Batch) -> None:
-        versions = {frozenset(file.answers.items()): file for file in files}
-        new = [file for cells, file in versions.items() if cells not in self._seen_files]
+        """A student may go back to earlier answers, so a file is new too if it was saved since."""
+        in_order = sorted(files, key=lambda file: file.saved)
+        versions = {frozenset(file.answers.items()): file for file in in_order}
+        new = [
+            file
+            for cells, file in versions.items()
+            if cells not in self._seen_files or file.saved > self._last_saved
+        ]
         chosen = [f for f in self.doubled_files if frozenset(f.answers.items()) in versions]
-        if not (new or chosen):  # A student may go back to earlier answers, and save them afresh.
-            standing = [step.answers for step in self.steps if not step.table][-1:]
-            last = max(files, key=lambda file: file.saved)
-            new = [last] if last.saved > self._last_saved and last.answers not in standing else []
-        self._last_saved = max(self._last_saved, *(file.saved for file in files))
+        self._last_saved = max(self._last_saved, in_order[-1].saved)
         self._seen_files.update(versions)
         if len(new) > 1:
             if not self.versions():  # Any corrections were for the files that these replace.
