@@ -33,7 +33,7 @@ class Optimizer:
     @staticmethod
     def rule(grad: float, first: float, second: float, step: float, settings: Triple, /) -> Triple:
         """Return the direction, and the new `first` and `second`."""
-        raise NotImplementedError
+        raise NotImplementedError("an Optimizer of your own needs a rule, as SGD has")
 
     def settings(self) -> Triple:
         return 0.0, 0.0, 0.0
@@ -104,9 +104,9 @@ class Adam(Optimizer):
 
 def clip_gradients(parameters: Parameters, max_norm: float) -> float:
     """Shorten the gradient to at most `max_norm`, and return the length that it had."""
-    moving = [parameter for parameter in values_of(*parameters) if not parameter.frozen]
+    moving = [p for given in parameters for p in values_of(given) if not p.frozen]
     norm = math.hypot(*(parameter.grad for parameter in moving))
-    factor = shrinkage(norm, positive("clip_norm", max_norm))
+    factor = shrinkage(norm, positive("max_norm", max_norm))
     for parameter in moving:
         parameter.grad *= factor
     return norm

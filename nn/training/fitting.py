@@ -58,6 +58,9 @@ def fit(
     epochs = whole("epochs", epochs, 0)
     if patience is not None and whole("patience", patience) and validation is None:
         raise ValueError("patience watches the validation loss: give validation=(X_val, y_val)")
+    for name, hook in ("schedule", schedule), ("callback", callback):
+        if hook is not None and not callable(hook):
+            raise TypeError(f"{name} must be a function of the epoch, not a {kind_of(hook)}")
     job.clip_norm = None if clip_norm is None else positive("clip_norm", clip_norm)
     job.max_step = None if max_step is None else positive("max_step", max_step)
     every = snapshots if snapshots is True else whole("snapshots", snapshots, 0)

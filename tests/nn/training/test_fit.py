@@ -432,3 +432,9 @@ def test_a_textbook_net_with_no_biases(engine, tmp_path):
     assert len(model.parameters()) == 6
     with pytest.raises(ValueError, match="bias=False"):
         model.layers[0].set_weights([[1, 2], [3, 4]], biases=1)
+
+
+@pytest.mark.parametrize("hook", ["schedule", "callback"])
+def test_a_hook_that_is_no_function_is_named(hook):
+    with pytest.raises(TypeError, match=f"{hook} must be a function"):
+        fit(MLP(2, [1], seed=0), [[0, 1]], [1], **{hook: 0.1})
