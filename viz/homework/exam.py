@@ -15,11 +15,11 @@ from ..marking.feedback import Feedback
 from ..marking.marker import Mark, Marker
 from ..narration.narrator import narrate_all
 from ..narration.scalar_steps import SUBSCRIPT_NOTE
-from ..text.blocks import Block, Heading, Paragraph, Table, equation
+from ..text.blocks import SPACE, Block, Heading, Paragraph, Table, equation
 from ..text.notation import Math, maths, number, sentence
 from . import model
 from .figures import with_answers
-from .fill_in import NAME_LINE, NOBODY, SPACE, Owner
+from .fill_in import NAME_LINE, NOBODY, Owner
 from .sheet import Cell, Worksheet
 
 Ask: TypeAlias = Mapping[Any, float] | Iterable[Value | Array | str]

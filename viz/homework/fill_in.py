@@ -8,11 +8,9 @@ from html import escape
 from typing import NamedTuple
 
 from ..formats.web import asset, html, page
-from ..text.blocks import Block, Paragraph
-from ..text.notation import words
+from ..text.blocks import SPACE, Block, Paragraph
 
 NAME_LINE = Paragraph("Name: " + "_" * 40)
-SPACE = words("_" * 8)  # to write in, in an equation or a matrix
 
 
 class Owner(NamedTuple):

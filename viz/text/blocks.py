@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 from .notation import Line, Math, maths, words
 
 EQUALS = maths("=")
+SPACE = words("_" * 8)  # to write in, in an equation or a matrix
 
 
 class Heading(NamedTuple):
@@ -30,7 +31,7 @@ class Matrix(NamedTuple):
     @property
     def has_blanks(self) -> bool:
         """Its rows then need room for handwriting."""
-        return any(cell.text == "_" * 8 for row in self.rows for cell in row)
+        return any(cell.text == SPACE.text for row in self.rows for cell in row)
 
 
 class Bracket(NamedTuple):

@@ -41,7 +41,6 @@ _NEEDS_CARE = re.compile(f"[A-Za-z][{''.join(_TEXT_ACCENTS)}]|[^A-Za-z0-9 .]")
 _HARMLESS = re.compile("(?:[A-Za-z0-9 .,:;()+=/']|-(?!-))+")  # what every renderer takes in \text
 
 
-@lru_cache(maxsize=4096)
 @lru_cache(maxsize=8192)
 def math(node: Math, inline: bool = False) -> str:
     """For maths mode. `inline` keeps it to one line, as in a sentence or a picture."""
