@@ -195,10 +195,8 @@ def _derive(options: argparse.Namespace) -> None:
             raise ValueError(
                 f"--{option} is for a walkthrough with values, and not for a derivation"
             )
-    if _theme(options) != "light" and Path(options.output or "").suffix.lower() not in (
-        ".pdf",
-        ".pptx",
-    ):
+    suffix = Path(options.output or "").suffix.lower()
+    if _theme(options) != "light" and suffix not in (".pdf", ".pptx"):
         raise ValueError("a derivation has colours only as .pdf or .pptx: give -o d.pdf")
     derivation = derive(
         options.formula,

@@ -178,12 +178,13 @@ def _biases_and_divisors(
             yield names[leaf], 0
         elif op is ops.add and product and product.op.form == "product":
             for side, weights in enumerate(product.operands):
-                if names.get(behind(weights)[0], "").startswith(("W", "w")):
+                if not names.get(behind(weights)[0], "").startswith(("W", "w")):
+                    continue
+                if weights.ndim == 1:
+                    yield names[leaf], 0
+                else:
                     is_a_column = side == 0 and other.ndim == 2
-                    yield (
-                        names[leaf],
-                        0 if weights.ndim == 1 else [[0], [0]] if is_a_column else [0, 0],
-                    )
+                    yield names[leaf], [[0], [0]] if is_a_column else [0, 0]
 
 
 def _only_broadcast(calls: Sequence[ArrayCall], inputs: Mapping[str, Any]) -> list[str]:

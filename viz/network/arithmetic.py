@@ -113,9 +113,8 @@ class Step(NamedTuple):
     def blocks(self, digits: Digits) -> list[Block]:
         working = [EQUALS, *self.numbers(digits)] if self.holds() else []
         rule, numbers = self.symbols(), [*working, EQUALS, self.result.matrix(digits)]
-        if (
-            characters(numbers) <= LINE < characters([*rule, *numbers])
-        ):  # This takes the least height.
+        # A break after the rule takes the least height, where the numbers then fit on one line.
+        if characters(numbers) <= LINE < characters([*rule, *numbers]):
             return [Paragraph(self.told), Equation(rule), Equation(numbers)]
         return [Paragraph(self.told), Equation([*rule, *numbers])]
 

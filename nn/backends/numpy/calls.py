@@ -86,11 +86,8 @@ class Calls:
             free += type(operand) is tuple and operand not in self._known
         shape, is_test = np.broadcast(*arrays).shape, name in _OPPOSITES
         if out is None or out.shape != shape:
-            if name in (
-                "flag",
-                "mask",
-                "exp",
-            ):  # a gate's slope and a sigmoid's loss ask for these again
+            # A gate's slope and a sigmoid's loss ask for these again, so they get their own room.
+            if name in ("flag", "mask", "exp"):
                 out = self._known[expression] = _new(shape, False)
             elif (out := bottom.get(key := (shape, is_test, depth), self._stack.get(key))) is None:
                 out = self._stack[key] = _new(shape, is_test)
